@@ -1,0 +1,38 @@
+cmake_minimum_required(VERSION 3.22)
+project(heddle VERSION 0.1.0 DESCRIPTION "GEMMs written as expressions, for CUDA" LANGUAGES CXX)
+
+include(CMakeDependentOption)
+option(HEDDLE_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(HEDDLE_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(HEDDLE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+cmake_dependent_option(HEDDLE_BUILD_EMULATOR_TESTS
+  "Also run the kernels on the CPU emulator (needs Boost.Context)" ON HEDDLE_BUILD_TESTS OFF)
+set(HEDDLE_CUTLASS_DIR "" CACHE PATH "Prefix of CUTLASS's headers, an optional benchmark peer")
+set(HEDDLE_CUDA12_DIR "" CACHE PATH "Prefix of a CUDA 12 toolkit, for the machine-code checks")
+
+find_package(Boost 1.74 REQUIRED)
+
+add_library(heddle INTERFACE)
+add_library(heddle::heddle ALIAS heddle)
+target_include_directories(heddle INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_link_libraries(heddle INTERFACE Boost::headers)
+# A flag, because CMake knows the feature cuda_std_20 only from 3.25.2 on.
+target_compile_options(heddle INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>)
+
+include(cmake/Install.cmake)
+
+if(HEDDLE_BUILD_EXAMPLES OR HEDDLE_BUILD_BENCHMARKS OR HEDDLE_BUILD_TESTS)
+  include(cmake/Development.cmake)
+endif()
+if(HEDDLE_BUILD_TESTS)
+  enable_testing()
+endif()
+if(HEDDLE_BUILD_EXAMPLES AND EXISTS ${PROJECT_SOURCE_DIR}/examples/CMakeLists.txt)
+  add_subdirectory(examples)
+endif()
+if(HEDDLE_BUILD_BENCHMARKS AND EXISTS ${PROJECT_SOURCE_DIR}/bench/CMakeLists.txt)
+  add_subdirectory(bench)
+endif()
+if(HEDDLE_BUILD_TESTS)
+  add_subdirectory(tests)
+endif()

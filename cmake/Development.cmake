@@ -1,0 +1,31 @@
+# Compilers and flags for Heddle's own examples, benchmarks and tests. Consumers never read this.
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+# Build for this machine's first GPU. Without one build for Hopper, which compiles every backend.
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  execute_process(COMMAND nvidia-smi --id=0 --query-gpu=compute_cap --format=csv,noheader
+                  OUTPUT_VARIABLE capability ERROR_QUIET)
+  set(architecture 90a)
+  if(capability MATCHES "^([0-9]+)\\.([0-9])" AND NOT CMAKE_MATCH_0 STREQUAL "9.0")
+    set(architecture ${CMAKE_MATCH_1}${CMAKE_MATCH_2})
+  endif()
+  set(CMAKE_CUDA_ARCHITECTURES ${architecture}-real CACHE STRING "CUDA architectures")
+endif()
+
+enable_language(CUDA)
+find_package(CUDAToolkit 12 REQUIRED)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# The emulator's tests are compiled without nvcc, which would add these by itself.
+string(APPEND CMAKE_CXX_FLAGS " -std=c++20")
+list(GET CUDAToolkit_INCLUDE_DIRS 0 toolkit_include)
+include_directories(SYSTEM
+  $<$<COMPILE_LANGUAGE:CXX>:${toolkit_include}> $<$<COMPILE_LANGUAGE:CXX>:${toolkit_include}/cccl>)
+
+add_library(heddle_warnings INTERFACE)
+target_compile_options(heddle_warnings INTERFACE
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Werror;-Wno-unknown-pragmas>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;-Werror=all-warnings;-Xcompiler=-Wall,-Wextra,-Werror>")

@@ -1,0 +1,17 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+set(folders support conformance language linking compile_fail sass blas shgemm install)
+if(HEDDLE_BUILD_EMULATOR_TESTS)
+  list(PREPEND folders emulator)
+  list(APPEND folders mutation banks)
+endif()
+if(HEDDLE_BUILD_BENCHMARKS)
+  list(APPEND folders bench)
+endif()
+
+foreach(folder IN LISTS folders)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()
