@@ -1,0 +1,27 @@
+/// @file
+/// The emulator's stand-in for the library's header of this name.
+#pragma once
+
+#include <emulator/instructions.hpp>
+#include <heddle/core/elements.hpp>
+
+#include <cmath>
+
+namespace heddle::backends::ptx {
+
+inline std::uint32_t funnel_shift(std::uint32_t low, std::uint32_t high, int bits) {
+  return static_cast<std::uint32_t>((std::uint64_t{high} << 32 | low) >> (bits & 31));
+}
+
+template <Int8 A, Int8 B>
+std::int32_t dp4a(std::uint32_t a, std::uint32_t b, std::int32_t sum) {
+  return emulator::dp4a(a, std::is_signed_v<A>, b, std::is_signed_v<B>, sum);
+}
+
+inline std::uint32_t round_to_tf32(float x) { return emulator::round_to_tf32(x); }
+
+inline float fast_exp(float x) { return std::exp(x); }
+
+inline float fast_reciprocal(float x) { return 1.0F / x; }
+
+}  // namespace heddle::backends::ptx

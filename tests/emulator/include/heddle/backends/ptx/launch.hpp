@@ -1,0 +1,49 @@
+/// @file
+/// The emulator's stand-in for the library's header of this name.
+#pragma once
+
+#include <emulator/emulator.hpp>
+#include <emulator/instructions.hpp>
+#include <heddle/core/device.hpp>
+
+namespace heddle::backends::ptx {
+
+namespace {
+
+struct ThisUnit {
+  [[maybe_unused]] static constexpr int architectures[] = {HEDDLE_EMULATED_ARCHITECTURES};
+};
+
+}  // namespace
+
+template <class Unit>
+cudaError_t describe_device(Device& device) {
+  const emulator::Gpu gpu = emulator::settings().gpu;
+  device = {.architecture = gpu.architecture, .sms = gpu.sms, .shared_bytes = gpu.shared_bytes};
+  for (const int built : Unit::architectures) {
+    if (built <= gpu.architecture) device.built_for = most(device.built_for, built);
+  }
+  device.generation = generation_of(device.built_for, false);
+  return cudaSuccess;
+}
+
+template <class Unit, Generations CompiledFor, class Kernel>
+cudaError_t launch(const Kernel& kernel, const Launch& shape, const Device& device, cudaStream_t) {
+  static_assert(sizeof(Kernel) <= 4096, "a kernel's parameters may fill 4 KiB");
+  emulator::run({.blocks = shape.blocks,
+                 .threads = Kernel::threads,
+                 .shared_bytes = shape.shared_bytes,
+                 .cluster = shape.cluster,
+                 .built_for = device.built_for,
+                 .compiled = (CompiledFor & only(device.generation)) != 0,
+                 .kernel = &kernel,
+                 .call = [](const void* object) { (*static_cast<const Kernel*>(object))(); }});
+  return cudaSuccess;
+}
+
+inline cudaError_t clear(void* memory, std::size_t bytes, cudaStream_t) {
+  std::memset(memory, 0, bytes);
+  return cudaSuccess;
+}
+
+}  // namespace heddle::backends::ptx

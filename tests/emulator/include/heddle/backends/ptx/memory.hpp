@@ -1,0 +1,40 @@
+/// @file
+/// The emulator's stand-in for the library's header of this name.
+#pragma once
+
+#include <emulator/instructions.hpp>
+#include <heddle/core/utility.hpp>
+
+namespace heddle::backends::ptx {
+
+inline char* shared_memory() { return emulator::shared_memory(); }
+
+inline std::uint32_t shared_address(const void* pointer) {
+  return emulator::shared_address(pointer);
+}
+
+template <class Value>
+Value load_shared(const char* from) {
+  Value value;
+  emulator::load_shared(&value, from, sizeof(Value));
+  return value;
+}
+
+template <class Value>
+void store_shared(char* to, const Value& value) {
+  emulator::store_shared(to, &value, sizeof(Value));
+}
+
+template <class Value>
+Value load_global(const char* from) {
+  Value value;
+  emulator::load_global(&value, from, sizeof(Value));
+  return value;
+}
+
+template <class Value>
+void store_global(char* to, const Value& value) {
+  emulator::store_global(to, &value, sizeof(Value));
+}
+
+}  // namespace heddle::backends::ptx

@@ -1,0 +1,18 @@
+/// @file
+/// The emulator's stand-in for the library's header of this name.
+#pragma once
+
+#include <emulator/instructions.hpp>
+#include <heddle/backends/common/mma_form.hpp>
+
+namespace heddle::backends::ptx {
+
+template <class Form, class Sum, int Sums, class Register, int As, int Bs>
+void mma(Array<Sum, Sums>& c, const Array<Register, As>& a, const Array<Register, Bs>& b) {
+  static_assert(std::is_same_v<Sum, typename Form::Sum>);
+  static const emulator::Product& product =
+      emulator::decode_mma(Form::opcode.letters, sizeof(a), sizeof(b), sizeof(c));
+  emulator::multiply(product, &c, &a, &b);
+}
+
+}  // namespace heddle::backends::ptx

@@ -1,0 +1,62 @@
+#include "fibers.hpp"
+
+#include <sanitizer/asan_interface.h>
+
+#include <cstdlib>
+#include <utility>
+
+namespace heddle::emulator {
+
+Fibers::~Fibers() {
+  for (auto& stack : stacks_) allocator_.deallocate(stack);
+}
+
+int Fibers::run(std::span<const int> order, void (*body)()) {
+  while (stacks_.size() < order.size()) stacks_.push_back(allocator_.allocate());
+  contexts_.resize(order.size() + 1);
+  for (const int number : order) {
+    // Stacks that all began at a page's end would compete for the same few sets of the cache.
+    const int stagger = number % 32 * 192;
+    const auto& stack = stacks_[number];
+    context(number) = boost::context::detail::make_fcontext(static_cast<char*>(stack.sp) - stagger,
+                                                            stack.size - stagger, start);
+  }
+  ready_.assign(order.begin(), order.end());
+  body_ = body;
+  unfinished_ = static_cast<int>(order.size());
+  wait();
+  if (unfinished_ > 0) {
+    // Frames that never returned have left their red zones behind.
+    for (const auto& stack : stacks_) {
+      __asan_unpoison_memory_region(static_cast<char*>(stack.sp) - stack.size, stack.size);
+    }
+  }
+  return unfinished_;
+}
+
+void Fibers::wait() {
+  int next = host;
+  if (!ready_.empty()) {
+    next = ready_.back();
+    ready_.pop_back();
+  }
+  if (next == current_) return;
+  previous_ = std::exchange(current_, next);
+  arrive(boost::context::detail::jump_fcontext(context(next), this));
+}
+
+void Fibers::stop() {
+  ready_.clear();
+  wait();
+  std::abort();  // Nothing wakes this fiber again.
+}
+
+void Fibers::start(Transfer from) {
+  auto& fibers = *static_cast<Fibers*>(from.data);
+  fibers.arrive(from);
+  fibers.body_();
+  --fibers.unfinished_;
+  fibers.wait();
+}
+
+}  // namespace heddle::emulator

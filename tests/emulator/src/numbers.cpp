@@ -1,0 +1,109 @@
+#include "numbers.hpp"
+
+#include "block.hpp"
+
+#include <cuda_fp16.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstring>
+
+namespace heddle::emulator {
+namespace {
+
+constexpr std::uint32_t tf32_bits = 0xFFFFE000;
+
+double from_f16(std::uint16_t bits) {
+  static const auto table = [] {
+    std::vector<float> values(1 << 16);
+    for (int i = 0; i < 1 << 16; ++i) values[i] = __half2float(__half_raw{std::uint16_t(i)});
+    return values;
+  }();
+  return table[bits];
+}
+double from_bf16(std::uint16_t bits) { return std::bit_cast<float>(std::uint32_t{bits} << 16); }
+double from_tf32(std::uint32_t bits) { return std::bit_cast<float>(bits & tf32_bits); }
+template <class T>
+double exactly(T value) {
+  return value;
+}
+
+std::uint16_t to_f16(double sum) { return __half_raw(__double2half(sum)).x; }
+/// Tensor cores cut a float sum towards zero, which biases a long one.
+float to_f32(double sum) {
+  const auto nearest = static_cast<float>(sum);
+  const bool too_far = std::abs(nearest) > std::abs(sum) && !std::isinf(nearest);
+  return std::bit_cast<float>(std::bit_cast<std::uint32_t>(nearest) - (too_far ? 1 : 0));
+}
+std::int32_t to_s32(double sum) {
+  return static_cast<std::int32_t>(static_cast<std::int64_t>(sum));
+}
+
+template <class Stored, double (*Decode)(Stored)>
+void unpack(const void* registers, std::span<const int> places, double* matrix) {
+  for (const char* from = static_cast<const char*>(registers); const int place : places) {
+    Stored stored;
+    std::memcpy(&stored, from, sizeof(stored));
+    matrix[place] = Decode(stored);
+    from += sizeof(stored);
+  }
+}
+
+template <int Bits, bool Signed>
+void unpack_fields(const void* registers, std::span<const int> places, double* matrix) {
+  for (int i = 0; const int place : places) {
+    const auto value = static_cast<int>(field(registers, i++, Bits));
+    matrix[place] = Signed && value >= 1 << (Bits - 1) ? value - (1 << Bits) : value;
+  }
+}
+
+template <auto Encode>
+void pack(const double* matrix, std::span<const int> places, void* registers) {
+  for (char* to = static_cast<char*>(registers); const int place : places) {
+    const auto stored = Encode(matrix[place]);
+    std::memcpy(to, &stored, sizeof(stored));
+    to += sizeof(stored);
+  }
+}
+
+constexpr Format formats[] = {
+    {"f16", 16, unpack<std::uint16_t, from_f16>, pack<to_f16>},
+    {"bf16", 16, unpack<std::uint16_t, from_bf16>, nullptr},
+    {"tf32", 32, unpack<std::uint32_t, from_tf32>, nullptr},
+    {"f32", 32, unpack<float, exactly>, pack<to_f32>},
+    {"f64", 64, unpack<double, exactly>, pack<exactly<double>>},
+    {"s32", 32, unpack<std::int32_t, exactly>, pack<to_s32>},
+    {"s8", 8, unpack_fields<8, true>, nullptr},
+    {"u8", 8, unpack_fields<8, false>, nullptr},
+    {"s4", 4, unpack_fields<4, true>, nullptr},
+    {"u4", 4, unpack_fields<4, false>, nullptr},
+    {"b1", 1, unpack_fields<1, false>, nullptr},
+};
+
+}  // namespace
+
+const Format& format_named(std::string_view name) {
+  const auto* found = std::ranges::find(formats, name, &Format::name);
+  if (found == std::end(formats)) fail("no matrix instruction takes ", name);
+  return *found;
+}
+
+std::int32_t dp4a(std::uint32_t a, bool a_signed, std::uint32_t b, bool b_signed,
+                  std::int32_t sum) {
+  const auto byte = [](std::uint32_t word, int i, bool is_signed) -> std::int64_t {
+    const auto bits = static_cast<std::uint8_t>(word >> 8 * i);
+    return is_signed && bits >= 128 ? bits - 256 : bits;
+  };
+  std::int64_t total = sum;
+  for (int i = 0; i < 4; ++i) total += byte(a, i, a_signed) * byte(b, i, b_signed);
+  return static_cast<std::int32_t>(total);
+}
+
+std::uint32_t round_to_tf32(float x) {
+  Block::running().require(800, "cvt.rna.tf32.f32");
+  if (std::isnan(x)) return 0x7FFFFFFF & tf32_bits;
+  return (std::bit_cast<std::uint32_t>(x) + 0x1000) & tf32_bits;
+}
+
+}  // namespace heddle::emulator
