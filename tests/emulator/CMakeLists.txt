@@ -6,7 +6,6 @@ find_package(Threads REQUIRED)
 add_library(heddle_emulator STATIC
   src/banks.cpp src/block.cpp src/fibers.cpp src/memory.cpp src/mma.cpp src/numbers.cpp
   src/product.cpp src/shared_memory.cpp src/threads.cpp src/wmma.cpp)
-set_target_properties(heddle_emulator PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_include_directories(heddle_emulator PUBLIC include)
 target_compile_options(heddle_emulator
   PRIVATE -O2 -ftree-vectorize

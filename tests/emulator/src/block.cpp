@@ -10,7 +10,7 @@ namespace heddle::emulator {
 void raise_fault(std::string message) { Block::abandon(std::move(message)); }
 
 void Block::abandon(std::string message) {
-  Block* block = running_;
+  Block* block = active;
   if (block == nullptr) throw Fault(message);
   block->fault_ = join(message, " (block ", block->index, ", thread ", block->thread_index(), ")");
   std::string().swap(message);  // This stack is not unwound.
@@ -40,9 +40,9 @@ void Block::run_block() {
   shared.reset(grid.shared_bytes);
   threads_.assign(grid.threads, {});
   shuffle_threads();
-  running_ = this;
+  active = this;
   const int unfinished = fibers_.run(order_, thread_main);
-  running_ = nullptr;
+  active = nullptr;
   if (!fault_.empty()) throw Fault(std::exchange(fault_, {}));
   if (unfinished > 0) {
     const auto stuck = std::ranges::find_if(threads_, &Thread::waits_in);

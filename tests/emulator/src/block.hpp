@@ -44,8 +44,8 @@ class Block {
  public:
   /// The block of the calling kernel.
   static Block& running() {
-    if (running_ == nullptr) fail("a device function was called outside a kernel");
-    return *running_;
+    if (active == nullptr) fail("a device function was called outside a kernel");
+    return *active;
   }
 
   /// Runs all blocks of @p launched, in a shuffled order.
@@ -82,7 +82,7 @@ class Block {
   void run_block();
   void shuffle_threads();
 
-  static inline thread_local constinit Block* running_ = nullptr;
+  static inline thread_local constinit Block* active = nullptr;
   Fibers fibers_;
   std::vector<Thread> threads_;
   std::vector<Warp> warps_;

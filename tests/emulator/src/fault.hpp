@@ -20,7 +20,7 @@ std::string join(const Pieces&... pieces) {
 
 /// As raise_fault, with the message in @p pieces.
 template <class... Pieces>
-[[noreturn, gnu::cold, gnu::noinline]] void fail(Pieces... pieces) {
+[[noreturn, gnu::cold, gnu::noinline]] void fail(const Pieces&... pieces) {
   raise_fault(join(pieces...));
 }
 

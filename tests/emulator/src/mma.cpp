@@ -87,8 +87,7 @@ void spread_over_groups(Product& p) {
 void check_registers(const Product& product, const Fragment& fragment, int bytes) {
   const auto needed = static_cast<int>(fragment.of(0).size()) * fragment.format->bits / 8;
   if (bytes != needed) {
-    fail(product.name.c_str(), " takes ", needed, " bytes of registers where ", bytes,
-         " were given");
+    fail(product.name, " takes ", needed, " bytes of registers where ", bytes, " were given");
   }
 }
 
@@ -119,7 +118,7 @@ const Product& decode_mma(const char* opcode, int a_bytes, int b_bytes, int c_by
   check_registers(product, product.a, a_bytes);
   check_registers(product, product.b, b_bytes);
   check_registers(product, product.c, c_bytes);
-  return intern(std::move(product));
+  return intern(product);
 }
 
 }  // namespace heddle::emulator

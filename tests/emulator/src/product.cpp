@@ -43,15 +43,14 @@ int first_architecture(const std::string& name, std::string_view prefix,
   for (const Form& form : forms) {
     if (matches(name, join(prefix, form.pattern))) return form.since;
   }
-  fail("there is no instruction ", name.c_str());
+  fail("there is no instruction ", name);
 }
 
-const Product& intern(Product product) {
+const Product& intern(const Product& product) {
   static std::mutex mutex;
   static std::map<std::string, Product> products;
   const std::scoped_lock lock(mutex);
-  const std::string name = product.name;
-  return products.try_emplace(name, std::move(product)).first->second;
+  return products.try_emplace(product.name, product).first->second;
 }
 
 void multiply(const Product& product, void* c, const void* a, const void* b) {

@@ -42,6 +42,6 @@ int first_architecture(const std::string& name, std::string_view prefix,
                        std::span<const Form> forms);
 
 /// The one lasting Product of this name.
-const Product& intern(Product product);
+const Product& intern(const Product& product);
 
 }  // namespace heddle::emulator

@@ -10,9 +10,11 @@ namespace heddle::backends::ptx {
 template <class Form, class Sum, int Sums, class Register, int As, int Bs>
 void mma(Array<Sum, Sums>& c, const Array<Register, As>& a, const Array<Register, Bs>& b) {
   static_assert(std::is_same_v<Sum, typename Form::Sum>);
-  static const emulator::Product& product =
-      emulator::decode_mma(Form::opcode.letters, sizeof(a), sizeof(b), sizeof(c));
-  emulator::multiply(product, &c, &a, &b);
+  thread_local const emulator::Product* product = nullptr;
+  if (product == nullptr) {
+    product = &emulator::decode_mma(Form::opcode.letters, sizeof(a), sizeof(b), sizeof(c));
+  }
+  emulator::multiply(*product, &c, &a, &b);
 }
 
 }  // namespace heddle::backends::ptx

@@ -34,9 +34,11 @@ struct Wmma {
 
     template <bool Xor, class A, class B>
     void add_popcount(const A& a, const B& b) {
-      static const emulator::Product& product =
-          emulator::decode_wmma(M, N, K, A::type, B::type, name_of<Sum>, Xor);
-      emulator::multiply(product, registers, a.registers, b.registers);
+      thread_local const emulator::Product* product = nullptr;
+      if (product == nullptr) {
+        product = &emulator::decode_wmma(M, N, K, A::type, B::type, name_of<Sum>, Xor);
+      }
+      emulator::multiply(*product, registers, a.registers, b.registers);
     }
 
     void store(char* to, int stride) const { emulator::wmma_store(to, stride, matrix, registers); }
