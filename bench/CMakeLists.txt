@@ -1,0 +1,52 @@
+set(HEDDLE_BENCH_GROUPS "." CACHE STRING
+  "A regular expression for the groups of bench/kernels.hpp that heddle_bench holds")
+set(HEDDLE_BENCH_EXTRA_SOURCES "" CACHE STRING "More files of kernels to link into heddle_bench")
+set(HEDDLE_CUTLASS_PEERS "" CACHE FILEPATH "libheddle_cutlass_peers.a from an earlier build")
+
+find_package(benchmark REQUIRED)
+
+# All that needs no GPU. None of it is timed.
+add_library(heddle_bench_frame STATIC
+  arguments.cpp cases.cpp main.cpp printer.cpp session.cpp shapes.cpp worker.cpp)
+target_include_directories(heddle_bench_frame PUBLIC .)
+target_link_libraries(heddle_bench_frame PUBLIC heddle::heddle benchmark::benchmark heddle_warnings)
+target_compile_options(heddle_bench_frame PRIVATE -O0)
+
+# The rest of the program, but for Heddle's kernels.
+add_library(heddle_bench_gpu OBJECT measure_case.cu peers/cublaslt.cpp peers/unfused.cu)
+target_link_libraries(heddle_bench_gpu PUBLIC heddle_bench_frame CUDA::cublasLt)
+
+# heddle_add_bench(NAME GROUPS SOURCE...): a benchmark of the groups that match, and of the sources.
+function(heddle_add_bench name pattern)
+  set(table ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/kernels.hpp)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${table})
+  file(READ ${table} text)
+  string(REGEX MATCHALL "[a-z0-9_]+\\(auto add\\)" all_groups "${text}")
+  list(TRANSFORM all_groups REPLACE "\\(.*" "")
+  set(sources ${ARGN})
+  foreach(group IN LISTS all_groups)
+    if(group MATCHES "${pattern}")
+      configure_file(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/group.cu.in groups/${group}.cu @ONLY)
+      list(APPEND sources ${CMAKE_CURRENT_BINARY_DIR}/groups/${group}.cu)
+    endif()
+  endforeach()
+  if(NOT sources)
+    message(FATAL_ERROR "HEDDLE_BENCH_GROUPS: '${pattern}' matches none of ${all_groups}")
+  endif()
+  add_executable(${name} EXCLUDE_FROM_ALL ${sources})
+  target_link_libraries(${name} PRIVATE heddle_bench_gpu)
+endfunction()
+
+# Its kernels take minutes to compile, so it is built only by name.
+heddle_add_bench(heddle_bench "${HEDDLE_BENCH_GROUPS}" ${HEDDLE_BENCH_EXTRA_SOURCES})
+
+if(HEDDLE_CUTLASS_PEERS)
+  target_link_libraries(heddle_bench PRIVATE ${HEDDLE_CUTLASS_PEERS})
+  target_sources(heddle_bench PRIVATE peers/cutlass.cpp)
+elseif(HEDDLE_CUTLASS_DIR)
+  add_subdirectory(cutlass EXCLUDE_FROM_ALL)
+  target_link_libraries(heddle_bench PRIVATE heddle_cutlass_peers)
+  target_sources(heddle_bench PRIVATE peers/cutlass.cpp)
+else()
+  message(STATUS "heddle_bench will not compare with CUTLASS: HEDDLE_CUTLASS_DIR is not set")
+endif()

@@ -1,0 +1,3 @@
+#include "instantiate.cuh"
+
+cutlass_peers::Kernels cutlass_peers::sm80_f16_rc() { return sm80_f16<Row, Column>(); }

@@ -1,0 +1,143 @@
+// The descriptions that heddle_bench measures, with their usual shapes and peers.
+//
+// Each function is a group, which CMake finds by its first line and compiles on its own. A kernel's
+// name is its family, its types, then r or c for the layouts of a, b and the output.
+#pragma once
+
+#include <heddle/benchmark/options.hpp>
+#include <heddle/heddle.hpp>
+
+#include <cuda/std/complex>
+
+namespace kernels {
+
+using namespace heddle;
+using R = row_major;
+using C = col_major;
+
+/// d = a b
+template <class A, class B, class D, class LayoutA = R, class LayoutB = C, class LayoutD = R>
+constexpr auto product =
+    gemm(matrix<"d", D, LayoutD> = matmul(matrix<"a", A, LayoutA>, matrix<"b", B, LayoutB>));
+
+/// The same, with one element type throughout.
+template <class T, class LayoutA = R, class LayoutB = C, class LayoutD = R>
+constexpr auto plain = product<T, T, T, LayoutA, LayoutB, LayoutD>;
+
+// Descriptions with no scheduling clause.
+
+void auto_bf16(auto add) {
+  add("auto/bf16/rcr", plain<bf16>, "square,prefill,decode,deep-and-shallow,attention,unaligned",
+      "cublaslt");
+  add("host-time/bf16/rcr", plain<bf16>, "512,16x4096x4096", "cublaslt", {.host_time = true});
+}
+
+void auto_bf16_rcc(auto add) {
+  add("auto/bf16/rcc", plain<bf16, R, C, C>, "4096,8192", "cublaslt,auto/bf16/rcr");
+}
+
+void auto_bf16_rrr_ccc(auto add) {
+  add("auto/bf16/rrr", plain<bf16, R, R, R>, "4096,8192", "cublaslt,auto/bf16/rcr");
+  add("auto/bf16/ccc", plain<bf16, C, C, C>, "4096,8192,deepbench", "cublaslt,auto/bf16/rcr");
+}
+
+void auto_bf16_crr_crc(auto add) {
+  add("auto/bf16/crr", plain<bf16, C, R, R>, "4096,8192", "cublaslt,auto/bf16/rcr");
+  add("auto/bf16/crc", plain<bf16, C, R, C>, "4096,8192", "cublaslt,auto/bf16/rcr");
+}
+
+void auto_bf16_ccr_rrc(auto add) {
+  add("auto/bf16/ccr", plain<bf16, C, C, R>, "4096,8192", "cublaslt,auto/bf16/rcr");
+  add("auto/bf16/rrc", plain<bf16, R, R, C>, "4096,8192", "cublaslt,auto/bf16/rcr");
+}
+
+void auto_e4m3(auto add) { add("auto/e4m3/rcr", product<e4m3, e4m3, bf16>, "4096", "cublaslt"); }
+
+void auto_s8(auto add) { add("auto/s8/rcr", product<int8_t, int8_t, int32_t>, "4096", "cublaslt"); }
+
+void auto_tf32(auto add) { add("auto/tf32/rcr", plain<float> | tf32, "4096", "cublaslt"); }
+
+void auto_f64(auto add) { add("auto/f64/rcr", plain<double>, "4096", "cublaslt"); }
+
+void auto_c64(auto add) {
+  add("auto/c64/rcr", plain<cuda::std::complex<double>>, "4096", "cublaslt");
+}
+
+void fused(auto add) {
+  constexpr auto xw = matmul(matrix<"x", bf16, R>, matrix<"w", bf16, C>);
+  constexpr auto layer = silu(xw * per_row<"row_scale", float> + per_column<"bias", float>);
+  constexpr auto gated = layer * matrix<"gate", bf16, R> + matrix<"residual", bf16, R>;
+  add("fused/bf16/rcr", gemm(matrix<"y", bf16, R> = gated), "8192x8192x1024", "unfused");
+}
+
+// Float accuracy from tensor cores. A biased sum shows only on positive data.
+
+void corrected(auto add, const std::string& name, auto g, const char* shapes) {
+  add(name, g, shapes, "sgemm");
+  add(name + "/positive", g, shapes, "sgemm", {.data = Data::positive});
+}
+
+void split_f16_f32xf16(auto add) {
+  corrected(add, "split_f16/f32xf16/ccc", product<float, f16, float, C, C, C> | split_f16,
+            "4096,projection");
+}
+
+void split_f16_f32xf32(auto add) {
+  corrected(add, "split_f16/f32xf32/ccc", plain<float, C, C, C> | split_f16, "4096");
+}
+
+void split_tf32_f32xf16(auto add) {
+  corrected(add, "split_tf32/f32xf16/ccc", product<float, f16, float, C, C, C> | split_tf32,
+            "4096");
+}
+
+void split_tf32_f32xf32(auto add) {
+  corrected(add, "split_tf32/f32xf32/ccc", plain<float, C, C, C> | split_tf32, "4096");
+}
+
+// The older backends, against CUTLASS's kernels of the same kind, which need alignment too.
+
+template <class LayoutA, class LayoutB, class LayoutD>
+constexpr auto ampere = plain<f16, LayoutA, LayoutB, LayoutD> | sm80 | aligned<16>;
+
+void sm80_f16(auto add) {
+  constexpr auto ab = matmul(matrix<"a", f16, R>, matrix<"b", f16, C>);
+  constexpr auto linear = gemm(matrix<"d", f16, R> = relu(ab + per_column<"bias", float>));
+  add("sm80/f16/rcr", ampere<R, C, R>, "4096,8192", "cutlass-sm80");
+  add("sm80/f16/rcr/bias-relu", linear | sm80 | aligned<16>, "4096,8192", "sm80/f16/rcr");
+}
+
+void sm80_f16_rrr_ccc_rcc(auto add) {
+  add("sm80/f16/rrr", ampere<R, R, R>, "4096,8192", "cutlass-sm80,sm80/f16/rcr");
+  add("sm80/f16/ccc", ampere<C, C, C>, "4096,8192", "sm80/f16/rcr");
+  add("sm80/f16/rcc", ampere<R, C, C>, "4096,8192", "sm80/f16/rcr");
+}
+
+void sm80_f16_crr_crc_ccr_rrc(auto add) {
+  add("sm80/f16/crr", ampere<C, R, R>, "4096,8192", "cutlass-sm80,sm80/f16/rcr");
+  add("sm80/f16/crc", ampere<C, R, C>, "4096,8192", "sm80/f16/rcr");
+  add("sm80/f16/ccr", ampere<C, C, R>, "4096,8192", "cutlass-sm80,sm80/f16/rcr");
+  add("sm80/f16/rrc", ampere<R, R, C>, "4096,8192", "sm80/f16/rcr");
+}
+
+void sm80_types(auto add) {
+  add("sm80/s8/rcr", product<int8_t, int8_t, int32_t> | sm80 | aligned<16>, "4096", "cutlass-sm80");
+  add("sm80/tf32/rcr", plain<float> | tf32 | sm80 | aligned<16>, "4096", "cutlass-sm80");
+  add("sm80/f64/rcr", plain<double> | sm80 | aligned<16>, "4096", "cutlass-sm80");
+}
+
+void sm75_f16(auto add) {
+  add("sm75/f16/rcr", plain<f16> | sm75 | aligned<16>, "4096", "cutlass-sm75");
+}
+
+// Later GPUs only emulate Volta's other instruction, m8n8k4.
+void sm70_wmma(auto add) {
+  add("sm70/wmma/f16/rcr", plain<f16> | sm70 | wmma | aligned<16>, "4096", "cutlass-wmma");
+}
+
+void simt_floats(auto add) {
+  add("simt/f32/rcr", plain<float> | simt | aligned<16>, "4096", "cublaslt");
+  add("simt/c32/rcr", plain<cuda::std::complex<float>> | simt | aligned<16>, "4096", "cublaslt");
+}
+
+}  // namespace kernels

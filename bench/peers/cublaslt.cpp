@@ -1,0 +1,170 @@
+#include "cublaslt.hpp"
+
+#include <heddle/benchmark/gpu.hpp>
+
+#include <cublasLt.h>
+
+#include <array>
+
+#include "../catalogue.hpp"
+#include "product.hpp"
+
+namespace heddle::detail::bench {
+namespace {
+
+constexpr int heuristics = 8;
+constexpr std::size_t workspace_bytes = std::size_t{256} << 20;  // NVIDIA suggests 32 MiB.
+
+void require(cublasStatus_t status) {
+  if (status != CUBLAS_STATUS_SUCCESS) throw std::runtime_error(cublasLtGetStatusString(status));
+}
+
+// The object that `create` makes from these arguments, which `Destroy` will release.
+template <auto Destroy, class Handle, class... Parameters, class... Values>
+Owner<Handle, Destroy> make(cublasStatus_t (*create)(Handle*, Parameters...), Values... values) {
+  Handle created = nullptr;
+  require(create(&created, values...));
+  return Owner<Handle, Destroy>(created);
+}
+
+template <class Setter, class Object, class Attribute, class T>
+void set(Setter setter, const Object& object, Attribute attribute, T value) {
+  require(setter(object.get(), attribute, &value, sizeof value));
+}
+
+cublasLtHandle_t library() {
+  static const auto handle = make<cublasLtDestroy>(cublasLtCreate);
+  return handle.get();
+}
+
+cudaDataType_t data_type(Type type) {
+  constexpr std::array types{CUDA_R_16F, CUDA_R_16BF, CUDA_R_8F_E4M3, CUDA_R_8F_E5M2,
+                             CUDA_R_32F, CUDA_R_64F,  CUDA_C_32F,     CUDA_C_64F,
+                             CUDA_R_8I,  CUDA_R_8U,   CUDA_R_32I};  // In the order of Type.
+  return types.at(static_cast<std::size_t>(type));
+}
+
+cublasComputeType_t compute_type(const Signature& signature) {
+  if (signature.sum == Type::f16) return CUBLAS_COMPUTE_16F;
+  if (signature.sum == Type::s32) return CUBLAS_COMPUTE_32I;
+  if (signature.sum == Type::f64 || signature.sum == Type::c64) return CUBLAS_COMPUTE_64F;
+  return signature.tf32 ? CUBLAS_COMPUTE_32F_FAST_TF32 : CUBLAS_COMPUTE_32F;
+}
+
+// The number 1 in an accumulator's type, with room for an imaginary part.
+const void* one(Type sum) {
+  static constexpr std::uint16_t f16_bits = 0x3c00;
+  static constexpr std::int32_t integer = 1;
+  static constexpr float2 single{1, 0};
+  static constexpr double2 twice{1, 0};
+  if (sum == Type::f16) return &f16_bits;
+  if (sum == Type::s32) return &integer;
+  if (sum == Type::f64 || sum == Type::c64) return &twice;
+  return &single;
+}
+
+using Layout = Owner<cublasLtMatrixLayout_t, cublasLtMatrixLayoutDestroy>;
+
+// cuBLAS sees every matrix as column-major, and so a row-major one as its transpose.
+Layout layout_of(const Tensor& tensor) {
+  const bool as_is = tensor.order.column_major;
+  Layout layout = make<cublasLtMatrixLayoutDestroy>(
+      cublasLtMatrixLayoutCreate, data_type(tensor.type), as_is ? tensor.rows : tensor.columns,
+      as_is ? tensor.columns : tensor.rows, tensor.ld);
+  if (tensor.batch > 1) {
+    constexpr auto setter = cublasLtMatrixLayoutSetAttribute;
+    set(setter, layout, CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT,
+        static_cast<std::int32_t>(tensor.batch));
+    set(setter, layout, CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET, tensor.batch_stride);
+  }
+  return layout;
+}
+
+// A product's descriptors, made once, as a careful user of cuBLASLt would.
+class Matmul {
+ public:
+  Matmul(const Signature& signature, const Problem& problem)
+      : left_(signature.a.operand),
+        right_(signature.b.operand),
+        output_(signature.output),
+        alpha_(one(signature.sum)),
+        operation_(make<cublasLtMatmulDescDestroy>(
+            cublasLtMatmulDescCreate, compute_type(signature), data_type(signature.sum))) {
+    const std::vector<Tensor> tensors = tensors_of(signature, problem);
+    const bool column_major = tensors[output_].order.column_major;
+    if (!column_major) std::swap(left_, right_);  // The transpose of a b is b' a'.
+    const auto factor = [&](std::size_t i, cublasLtMatmulDescAttributes_t transposition) {
+      set(cublasLtMatmulDescSetAttribute, operation_, transposition,
+          tensors[i].order.column_major == column_major ? CUBLAS_OP_N : CUBLAS_OP_T);
+      return layout_of(tensors[i]);
+    };
+    a_ = factor(left_, CUBLASLT_MATMUL_DESC_TRANSA);
+    b_ = factor(right_, CUBLASLT_MATMUL_DESC_TRANSB);
+    d_ = layout_of(tensors[output_]);
+  }
+
+  [[nodiscard]] std::vector<cublasLtMatmulHeuristicResult_t> suggestions() const {
+    const auto preference = make<cublasLtMatmulPreferenceDestroy>(cublasLtMatmulPreferenceCreate);
+    set(cublasLtMatmulPreferenceSetAttribute, preference, CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES,
+        workspace_bytes);
+    std::vector<cublasLtMatmulHeuristicResult_t> found(heuristics);
+    int count = 0;
+    require(cublasLtMatmulAlgoGetHeuristic(library(), operation_.get(), a_.get(), b_.get(),
+                                           d_.get(), d_.get(), preference.get(), heuristics,
+                                           found.data(), &count));
+    found.resize(count);
+    return found;
+  }
+
+  void launch(const cublasLtMatmulAlgo_t& algorithm, const Call& call) const {
+    static constexpr double2 zero{0, 0};
+    void* const d = call.operands[output_].data;
+    require(cublasLtMatmul(library(), operation_.get(), alpha_, call.operands[left_].data, a_.get(),
+                           call.operands[right_].data, b_.get(), &zero, d, d_.get(), d, d_.get(),
+                           &algorithm, call.workspace, workspace_bytes, call.stream));
+  }
+
+ private:
+  std::size_t left_, right_, output_;
+  const void* alpha_;
+  Owner<cublasLtMatmulDesc_t, cublasLtMatmulDescDestroy> operation_;
+  Layout a_, b_, d_;
+};
+
+// The same types as the description.
+const bool same_types = catalogue().add_peer(
+    "cublaslt", [](const Signature& s, const Problem& p) { return cublaslt(product_of(s), p); });
+
+// True float arithmetic on the same values, widened beforehand and at no charge.
+const bool sgemm = catalogue().add_peer("sgemm", [](const Signature& s, const Problem& p) {
+  Signature floats = product_of(s);
+  floats.sum = Type::f32;
+  floats.tf32 = false;
+  for (Parameter& parameter : floats.parameters) {
+    parameter.holds_halves = parameter.type == Type::f16;
+    parameter.type = Type::f32;
+  }
+  return cublaslt(floats, p);
+});
+
+}  // namespace
+
+std::string start_cublaslt() {
+  library();
+  const std::size_t version = cublasLtGetVersion();
+  return text({"cuBLASLt ", version / 10000, ".", version / 100 % 100, ".", version % 100});
+}
+
+Contender cublaslt(const Signature& signature, const Problem& problem) {
+  const auto matmul = std::make_shared<const Matmul>(signature, problem);
+  Contender contender{"cublaslt", signature, workspace_bytes, {}};
+  for (const cublasLtMatmulHeuristicResult_t& suggestion : matmul->suggestions()) {
+    contender.variants.push_back({text({"heuristic ", contender.variants.size() + 1}),
+                                  [matmul, algorithm = suggestion.algo](const Call& call) {
+                                    matmul->launch(algorithm, call);
+                                  }});
+  }
+  return contender;
+}
+
+}  // namespace heddle::detail::bench

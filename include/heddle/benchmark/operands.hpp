@@ -1,0 +1,84 @@
+/// @file
+/// A contender's operands on the GPU, in enough copies that none is still in L2 at its next use.
+#pragma once
+
+#include <heddle/benchmark/for_each.hpp>
+#include <heddle/benchmark/gpu.hpp>
+#include <heddle/benchmark/values.hpp>
+
+namespace heddle::detail::bench {
+
+/// Random operands and a workspace for one contender.
+class Operands {
+ public:
+  /// Fills the memory that @p gpu keeps under the name @p slot.
+  Operands(Gpu& gpu, const std::string& slot, const Contender& contender, const Problem& problem,
+           Data data)
+      : signature_(contender.signature),
+        data_(data),
+        stream_(gpu.stream()),
+        workspace_bytes_(static_cast<Index>(contender.workspace_bytes)) {
+    const std::vector<Tensor> tensors = tensors_of(signature_, problem);
+    Index copy_bytes = 0;
+    for (const Tensor& tensor : tensors) copy_bytes += pitch(tensor);
+    const Index cache = gpu.properties().l2CacheSize;
+    copies_.assign(least(cache_multiple * cache / copy_bytes + 1, most_copies), tensors);
+
+    const Index workspace = round_up(workspace_bytes_, alignment);
+    workspace_ = gpu.memory(slot, workspace + copies() * copy_bytes);
+    char* next = static_cast<char*>(workspace_) + workspace;
+    for (std::size_t i = 0; i < tensors.size(); ++i) {
+      for (std::vector<Tensor>& copy : copies_) {
+        copy[i].data = next;
+        next += pitch(copy[i]);
+      }
+      fill(i, copies());
+    }
+  }
+
+  /// How many copies of the operands there are.
+  [[nodiscard]] Index copies() const { return static_cast<Index>(copies_.size()); }
+
+  /// The arguments of launch number @p launch. Launch 0 is the one that is checked.
+  [[nodiscard]] Call call(Index launch) const {
+    return {copies_[launch % copies()], workspace_, stream_};
+  }
+
+  /// Whether the output is an input too.
+  [[nodiscard]] bool in_place() const {
+    return signature_.parameters[signature_.output].element_wise;
+  }
+
+  /// Wipes out all that launch 0 wrote. A byte of 0xff makes every floating-point type NaN.
+  void poison() const {
+    const Tensor& output = copies_[0][signature_.output];
+    require(cudaMemsetAsync(workspace_, 0xff, workspace_bytes_, stream_), "poison the workspace");
+    require(cudaMemsetAsync(output.data, 0xff, output.bytes(), stream_), "poison the output");
+    if (in_place()) fill(signature_.output, 1);
+  }
+
+ private:
+  static constexpr Index alignment = 512;     // As cudaMalloc gives.
+  static constexpr Index cache_multiple = 3;  // L2 does not evict in strict order of age.
+  static constexpr Index most_copies = 256;
+
+  static Index pitch(const Tensor& tensor) { return round_up(tensor.bytes(), alignment); }
+
+  void fill(std::size_t operand, Index count) const {
+    const Parameter& parameter = signature_.parameters[operand];
+    const Tensor& tensor = copies_[0][operand];
+    const Fill words{tensor.data, tensor.type, parameter.holds_halves, data_,
+                     std::hash<std::string>{}(parameter.name)};
+    require(for_each(count * pitch(tensor) / words.word_bytes(), words, stream_),
+            "fill the operands");
+  }
+
+  Signature signature_;
+  Data data_;
+  cudaStream_t stream_;
+  Index workspace_bytes_;
+  void* workspace_ = nullptr;
+  std::vector<std::vector<Tensor>> copies_;
+};
+
+}  // namespace heddle::detail::bench
