@@ -1,0 +1,116 @@
+/// @file
+/// Builds 16-byte chunks of a factor that is misaligned, or that runs the wrong way.
+#pragma once
+
+#include <heddle/backends/common/view.hpp>
+#include <heddle/backends/ptx/arithmetic.hpp>
+#include <heddle/backends/ptx/memory.hpp>
+
+namespace heddle::backends {
+
+/// 16 bytes in registers.
+using Chunk = Array<std::uint32_t, 4>;
+
+/// The bytes of one matrix, from its first element to just past its last. All may be read.
+struct Span {
+  const char* begin;  ///< The first byte.
+  const char* end;    ///< Just past the last.
+
+  /// The span of the @p rows x @p columns matrix number @p batch of @p view.
+  template <class V>
+  HEDDLE_DEVICE static Span of(const V& view, Index batch, Index rows, Index columns) {
+    const char* begin = view.matrix(batch);
+    return {begin, begin + bytes_of<typename V::Element>(view.offset(rows - 1, columns - 1) + 1)};
+  }
+};
+
+/// The @p bits (0 to 128) at @p from, followed by zeros, read a byte at a time.
+HEDDLE_DEVICE Chunk gather_bytes(const char* from, int bits) {
+  Chunk chunk{};
+  HEDDLE_NO_UNROLL
+  for (int i = ceil_div(bits, 8) - 1; i >= 0; --i) {
+    const std::uint32_t byte = ptx::load_global<std::uint8_t>(from + i);
+    HEDDLE_UNROLL
+    for (int w = 3; w > 0; --w) chunk[w] = ptx::funnel_shift(chunk[w - 1], chunk[w], 24);
+    chunk[0] = chunk[0] << 8 | (byte & ((1U << least(bits - 8 * i, 8)) - 1));
+  }
+  return chunk;
+}
+
+/// A chunk at any address, read as the two aligned chunks that cover it.
+///
+/// Two wide loads and 15 register operations cost far less than eight narrow loads. The loads and
+/// the shift are separate steps, so that arithmetic can run while the loads are under way.
+/// @ingroup common
+struct ShiftedChunk {
+  Chunk low;   ///< The aligned chunk in which it starts.
+  Chunk high;  ///< The next one.
+  int shift;   ///< The byte of `low` at which it starts.
+
+  /// Starts to read the first @p bits of the chunk at @p from, in @p span. The rest is zero.
+  HEDDLE_DEVICE void fetch(const char* from, int bits, const Span& span) {
+    shift = misalignment(from);
+    const char* first = from - shift;
+    if (bits == 128 && first >= span.begin && first + 32 <= span.end) {
+      low = ptx::load_global<Chunk>(first);
+      if (shift != 0) high = ptx::load_global<Chunk>(first + 16);
+    } else {
+      low = gather_bytes(from, bits);
+      shift = 0;
+    }
+  }
+
+  /// The chunk.
+  [[nodiscard]] HEDDLE_DEVICE Chunk get() const {
+    Array<std::uint32_t, 8> words{low[0],  low[1],  low[2],  low[3],
+                                  high[0], high[1], high[2], high[3]};
+    HEDDLE_UNROLL
+    for (int w = 0; w < 6; ++w) words[w] = (shift & 8) != 0 ? words[w + 2] : words[w];
+    HEDDLE_UNROLL
+    for (int w = 0; w < 5; ++w) words[w] = (shift & 4) != 0 ? words[w + 1] : words[w];
+    Chunk chunk;
+    HEDDLE_UNROLL
+    for (int w = 0; w < 4; ++w) chunk[w] = ptx::funnel_shift(words[w], words[w + 1], shift % 4 * 8);
+    return chunk;
+  }
+};
+
+/// A chunk of @p count elements of @p T that lie @p step bytes apart, followed by zeros.
+template <class T>
+HEDDLE_DEVICE Chunk gather_strided(const char* from, Index step, int count) {
+  static_assert(!Packed<T> && sizeof(T) <= 4);
+  constexpr int per_word = 4 / sizeof(T);
+  using Bits = std::conditional_t<per_word == 4, std::uint8_t,
+                                  std::conditional_t<per_word == 2, std::uint16_t, std::uint32_t>>;
+  Chunk chunk{};
+  HEDDLE_UNROLL
+  for (int i = 0; i < per_chunk<T>; ++i) {
+    const std::uint32_t value = i < count ? ptx::load_global<Bits>(from + i * step) : 0;
+    chunk[i / per_word] |= value << (i % per_word * bits_of<T>);
+  }
+  return chunk;
+}
+
+/// The bytes from one line of @p view to the next.
+template <class V>
+HEDDLE_DEVICE Index line_step(const V& view) {
+  return bytes_of<typename V::Element>(V::Layout::line_offset(1, 0, view.ld));
+}
+
+/// The chunk that starts at (@p i, @p p) of an @p mn x @p k factor and runs along k (@p AlongK) or
+/// along mn, whatever the factor's own direction and alignment. Past the edges it is zero.
+template <bool AlongK, class V>
+HEDDLE_DEVICE Chunk gather(const V& view, const Span& span, Index i, Index p, Index mn, Index k) {
+  using T = typename V::Element;
+  const int count = i < mn && p < k ? inside(AlongK ? k - p : mn - i, per_chunk<T>) : 0;
+  const char* from = span.begin + view.byte_offset(i, p);
+  if constexpr (AlongK == (V::Layout::along == Along::row)) {
+    ShiftedChunk chunk{};
+    chunk.fetch(from, count * bits_of<T>, span);
+    return chunk.get();
+  } else {
+    return gather_strided<T>(from, line_step(view), count);
+  }
+}
+
+}  // namespace heddle::backends

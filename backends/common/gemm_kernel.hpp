@@ -1,0 +1,57 @@
+/// @file
+/// The kernel of SIMT, WMMA, Volta, Turing and Ampere.
+#pragma once
+
+#include <heddle/backends/common/drain.hpp>
+#include <heddle/backends/common/main_loop.hpp>
+#include <heddle/backends/concepts.hpp>
+
+namespace heddle::backends {
+
+/// A whole GEMM: for each of the block's tiles, the main loop and then the epilogue.
+/// @tparam P  the Policies
+/// @tparam E  the Epilogue
+/// @ingroup common
+template <class P, Epilogue E>
+struct GemmKernel {
+  static constexpr int threads = P::threads;              ///< Threads in a block.
+  static constexpr int blocks_per_sm = P::blocks_per_sm;  ///< Blocks that must fit the registers.
+
+  typename P::LoaderA::Source a;  ///< The left factor.
+  typename P::LoaderB::Source b;  ///< The right factor.
+  RasterScheduler scheduler;      ///< The order of the work.
+  Drain<E> drain;                 ///< Where sums go.
+
+  /// One thread's work.
+  HEDDLE_DEVICE void operator()() const {
+    const auto warp_index = static_cast<unsigned>(ptx::warp_index());
+    ptx::wait_for_earlier_kernels();
+    scheduler.for_each(
+        ptx::shared_memory(), [] { ptx::sync_block(); }, 1,
+        [&](const Work& work) {
+          WarpTile<P> warp(warp_index);
+          if (work.k_begin < work.k_end && drain.epilogue.tree.needs_product()) {
+            MainLoop<P>(a, b, scheduler.size, work).run(warp, work.k_begin, work.k_end);
+          }
+          finish(warp, work, static_cast<int>(warp_index % (P::warps_m * P::warps_n)));
+          ptx::sync_block();
+        });
+  }
+
+ private:
+  // The stages are free by now, so each warp takes a piece of them for its patch.
+  HEDDLE_DEVICE void finish(const WarpTile<P>& warp, const Work& work, int owner) const {
+    using Patch = typename P::Patch;
+    const Patch patch{ptx::shared_memory() + owner * Patch::bytes,
+                      warp.layer * 32 + ptx::lane_index()};
+    drain.run(patch, work, owner, warp.steps_m, [&](int band) {
+      warp.store_band(band, patch);
+      const Index row = work.row + warp.row + band * Patch::rows;
+      const Index column = work.column + warp.column;
+      return Place{row, column, inside(scheduler.size.m - row, Patch::rows),
+                   inside(scheduler.size.n - column, Patch::columns)};
+    });
+  }
+};
+
+}  // namespace heddle::backends

@@ -1,0 +1,120 @@
+/// @file
+/// The numbers that shape a kernel, and their defaults.
+#pragma once
+
+#include <heddle/core/elements.hpp>
+
+namespace heddle::backends {
+
+/// The families of instructions.
+enum class Family : std::uint8_t {
+  any,   ///< Whichever is fastest.
+  simt,  ///< Each thread's own arithmetic.
+  wmma,  ///< CUDA's portable warp matrix functions.
+  mma,   ///< `mma.sync`, a warp's instruction.
+  wgmma  ///< Hopper's asynchronous instruction of four warps.
+};
+
+/// A number for each of m, n and k.
+struct Shape {
+  int m = 0;  ///< Along the output's columns.
+  int n = 0;  ///< Along its rows.
+  int k = 0;  ///< Along the sum.
+
+  /// The product of the three.
+  [[nodiscard]] constexpr int count() const { return m * n * k; }
+  /// The same with m and n exchanged, if @p exchange is set.
+  [[nodiscard]] constexpr Shape transposed(bool exchange) const {
+    return exchange ? Shape{n, m, k} : *this;
+  }
+  /// Whether all are the same.
+  friend constexpr bool operator==(const Shape&, const Shape&) = default;
+};
+
+/// A Shape as a type.
+template <int M, int N, int K>
+struct Dims {
+  static constexpr int m = M;  ///< Along the output's columns.
+  static constexpr int n = N;  ///< Along its rows.
+  static constexpr int k = K;  ///< Along the sum.
+};
+
+/// The Shape of @p T: Dims, or an Mma policy.
+template <class T>
+inline constexpr Shape shape_of{T::m, T::n, T::k};
+
+/// What `tile`, `warps` and `stages` say. Zeros are still to be chosen.
+struct Geometry {
+  Shape tile;      ///< A block's tile.
+  Shape warps;     ///< The warps that share it.
+  int stages = 0;  ///< Tiles in shared memory.
+};
+
+/// The tiles that are compiled for a description that names none.
+struct TileSet {
+  Shape direct[3];  ///< For aligned factors, the largest first. Unused places are zero.
+  Shape general;    ///< For factors at any alignment.
+};
+
+/// How many of the wider factor's elements, in the product @p P, fill @p Bytes.
+template <class P, int Bytes>
+inline constexpr int depth_of = 8 * Bytes / most(bits_of<typename P::A>, bits_of<typename P::B>);
+
+/// Tiles of depth @p K for sums of 4 bytes. The largest fills half of an SM's registers with them.
+template <int K, int GeneralK = K>
+struct LargeTiles {
+  static constexpr TileSet set{{{128, 256, K}, {128, 128, K}, {64, 64, K}},
+                               {128, 128, GeneralK}};  ///< The tiles.
+};
+
+/// Tiles of depth @p K for sums of 8 bytes.
+template <int K>
+struct MediumTiles {
+  static constexpr TileSet set{{{128, 128, K}, {64, 64, K}, {}}, {64, 64, K}};  ///< The tiles.
+};
+
+/// Tiles of depth @p K for sums of 16 bytes.
+template <int K>
+struct SmallTiles {
+  static constexpr TileSet set{{{64, 64, K}, {32, 32, K}, {}}, {32, 32, K}};  ///< The tiles.
+};
+
+/// The registers of a thread's accumulators, when @p warps share @p tile.
+template <class Mma>
+constexpr int sum_registers(Shape tile, Shape warps) {
+  return tile.m / (warps.m * Mma::m) * (tile.n / (warps.n * Mma::n)) * Mma::sum_registers;
+}
+
+/// The registers of the fragments that a thread reads for one slice of k.
+template <class Mma>
+constexpr int fragment_registers(Shape tile, Shape warps) {
+  return tile.m / (warps.m * Mma::m) * Mma::ReaderA::registers +
+         tile.n / (warps.n * Mma::n) * Mma::ReaderB::registers;
+}
+
+/// The warps that read the least shared memory for @p tile, and still fit their registers.
+/// @param held  the bytes of a stage that pass through registers
+template <class Mma>
+constexpr Shape default_warps(Shape tile, int held) {
+  Shape best{1, 1, 1};
+  int lowest = INT32_MAX;
+  for (int m = 1; m <= 16; ++m) {
+    for (int n = 1; m * n <= 16; ++n) {
+      if (tile.m % (m * Mma::m) != 0 || tile.n % (n * Mma::n) != 0) continue;
+      const Shape warps{m, n, 1};
+      const int fragments = fragment_registers<Mma>(tile, warps);
+      const int sums = sum_registers<Mma>(tile, warps);
+      const int needed = sums + 2 * fragments + least(held / (128 * m * n), 48);
+      // Addresses take about 32 registers. An SM's four quarters each want a warp.
+      const int spilled = most(needed + 32 - least(2048 / (m * n), 256), 0) + most(sums - 128, 0);
+      const int cost = (spilled * 4 + (4 - m * n % 4) % 4) * 4096 + fragments * m * n;
+      if (cost < lowest) {
+        lowest = cost;
+        best = warps;
+      }
+    }
+  }
+  return best;
+}
+
+}  // namespace heddle::backends

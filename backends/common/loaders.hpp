@@ -1,0 +1,191 @@
+/// @file
+/// The copy of a factor's tiles from global to shared memory.
+///
+/// Only the last tile along k can end early, and only it holds the last line of the matrix. The
+/// main loop therefore takes that tile first, through `load_edge`. Every other tile is copied in
+/// whole accesses with one test each: what they bring from past the m or n edge is padding, or is
+/// left as it was, and reaches only sums that are never stored.
+#pragma once
+
+#include <heddle/backends/common/gather.hpp>
+#include <heddle/backends/common/tile_walk.hpp>
+#include <heddle/backends/ptx/cp_async.hpp>
+
+namespace heddle::backends {
+
+/// How a loader reads its factor.
+enum class Reading : std::uint8_t {
+  chunks,    ///< 16 aligned bytes at a time, in the stage's own direction.
+  elements,  ///< One element of at least 4 bytes at a time: any alignment and direction.
+  shifted,   ///< 16 bytes at any alignment, in the stage's own direction.
+  strided,   ///< Small elements one by one, across the stage's direction.
+};
+
+/// The fastest Reading of factor @p F into lines along k (@p AlongK) or mn, if it is @p Aligned.
+template <class F, bool AlongK, bool Aligned>
+inline constexpr Reading reading_of =
+    F::along_k == AlongK && (Aligned || bits_of<typename F::Element> == 128) ? Reading::chunks
+    : bits_of<typename F::Element> >= 32                                     ? Reading::elements
+    : F::along_k == AlongK                                                   ? Reading::shifted
+                                                                             : Reading::strided;
+
+/// The TileWalk whose accesses suit @p How.
+template <class F, class Stage, int Threads, Reading How>
+using WalkFor =
+    TileWalk<F, Stage, Threads, How == Reading::elements ? 1 : per_chunk<typename F::Element>>;
+
+/// Copies with `cp.async`, which needs no registers, so any number of tiles can be under way.
+/// Models Loader.
+/// @tparam Parts  how many calls of `issue` a tile is spread over, to keep the copies between MMAs
+/// @ingroup common
+template <class F, class Stage, int Threads, Reading How, int Parts>
+class AsyncLoader {
+  using T = typename F::Element;
+  using Walk = WalkFor<F, Stage, Threads, How>;
+  static constexpr int bytes = How == Reading::chunks ? 16 : sizeof(T);
+
+ public:
+  using Source = View<T, typename F::Layout>;  ///< What it reads.
+  static constexpr bool asynchronous = true;   ///< Its copies must be committed and waited for.
+  static constexpr int registers = 0;          ///< Registers that hold data on its way.
+  /// For `explain`.
+  static constexpr const char* name =
+      How == Reading::chunks ? "cp.async, 16 bytes" : "cp.async, by element";
+
+  /// Starts at k = 0 of the tile at @p first of matrix @p batch, which is @p extent x @p k.
+  HEDDLE_DEVICE AsyncLoader(const Source& view, Index batch, Index first, Index extent,
+                            [[maybe_unused]] Index k, int thread)
+      : walk_(view, batch, first, extent, thread) {}
+
+  /// Moves from the tile at k = @p from to the tile at k = @p to.
+  HEDDLE_DEVICE void move(Index from, Index to) { walk_.move(from, to); }
+
+  /// Copies a tile of which only @p depth lies in the matrix, with zeros for the rest.
+  HEDDLE_DEVICE void load_edge(char* stage, int depth) {
+    HEDDLE_UNROLL
+    for (int i = 0; i < Walk::accesses; ++i) {
+      if (!walk_.in_tile(i)) continue;
+      const int bits = walk_.count(i, depth) * bits_of<T>;
+      if (Packed<T> && bits % 8 != 0) {
+        ptx::store_shared(stage + walk_.target(i), gather_bytes(walk_.source(i), bits));
+      } else {
+        ptx::copy_async_padded<bytes>(stage + walk_.target(i), walk_.source(i), bits / 8);
+      }
+    }
+  }
+
+  /// Starts part number @p part of a whole tile's copy into @p stage, if it is @p wanted.
+  HEDDLE_DEVICE void issue(int part, char* stage, bool wanted) {
+    HEDDLE_UNROLL
+    for (int i = 0; i < Walk::accesses; ++i) {
+      if (i * Parts / Walk::accesses != part) continue;
+      ptx::copy_async<bytes>(stage + walk_.target(i), walk_.source(i),
+                             wanted && walk_.in_matrix(i));
+    }
+  }
+
+  /// Ends a tile's copy. The data lands by itself.
+  HEDDLE_DEVICE void publish(char* /*stage*/) {}
+
+ private:
+  Walk walk_;
+};
+
+/// Copies through registers: `issue` loads them, and they are stored once arithmetic has hidden the
+/// wait. It is all that Volta and Turing have, and the only way to shift or to turn small elements.
+/// Models Loader.
+/// @tparam Parts  how many parts a tile may be cut into, if a whole one takes too many registers
+/// @ingroup common
+template <class F, class Stage, int Threads, Reading How, int Parts>
+class RegisterLoader {
+  using T = typename F::Element;
+  using Walk = WalkFor<F, Stage, Threads, How>;
+  using Held = std::conditional_t<How == Reading::shifted, ShiftedChunk,
+                                  std::conditional_t<How == Reading::elements, T, Chunk>>;
+  static constexpr int each = sizeof(Held) / 4;
+  static constexpr int parts = Walk::accesses * each <= 24 ? 1 : least(Parts, Walk::accesses);
+  static constexpr int at_once = ceil_div(Walk::accesses, parts);
+
+ public:
+  using Source = View<T, typename F::Layout>;       ///< What it reads.
+  static constexpr bool asynchronous = false;       ///< A barrier is all that its stores need.
+  static constexpr int registers = at_once * each;  ///< Registers that hold data on its way.
+  /// For `explain`.
+  static constexpr const char* name = How == Reading::chunks    ? "registers, 16 bytes"
+                                      : How == Reading::shifted ? "registers, shifted 16 bytes"
+                                                                : "registers, by element";
+
+  /// Starts at k = 0 of the tile at @p first of matrix @p batch, which is @p extent x @p k.
+  HEDDLE_DEVICE RegisterLoader(const Source& view, Index batch, Index first, Index extent, Index k,
+                               int thread)
+      : walk_(view, batch, first, extent, thread), span_(Span::of(view, batch, extent, k)) {}
+
+  /// Moves from the tile at k = @p from to the tile at k = @p to.
+  HEDDLE_DEVICE void move(Index from, Index to) { walk_.move(from, to); }
+
+  /// Copies a tile of which only @p depth lies in the matrix, with zeros for the rest.
+  HEDDLE_DEVICE void load_edge(char* stage, int depth) {
+    HEDDLE_UNROLL
+    for (int part = 0; part < parts; ++part) {
+      for_each_in(part, [&](int i, Held& held) { fetch_some(i, held, walk_.count(i, depth)); });
+      store(part, stage);
+    }
+  }
+
+  /// Loads part number @p part of a whole tile, if it is @p wanted, and stores the part before.
+  HEDDLE_DEVICE void issue(int part, char* stage, bool wanted) {
+    if (part >= parts) return;
+    if (part > 0) store(part - 1, stage);
+    for_each_in(part, [&](int i, Held& held) {
+      if (!wanted || !walk_.in_matrix(i)) return;
+      if constexpr (How == Reading::chunks || How == Reading::elements) {
+        held = ptx::load_global<Held>(walk_.source(i));
+      } else {
+        fetch_some(i, held, Stage::along_k ? per_chunk<T> : walk_.count(i, Stage::k));
+      }
+    });
+  }
+
+  /// Stores what is left of the tile into @p stage.
+  HEDDLE_DEVICE void publish(char* stage) { store(parts - 1, stage); }
+
+ private:
+  template <class Action>
+  HEDDLE_DEVICE void for_each_in(int part, Action action) {
+    HEDDLE_UNROLL
+    for (int slot = 0; slot < at_once; ++slot) {
+      const int i = part * at_once + slot;
+      if (i < Walk::accesses && walk_.in_tile(i)) action(i, held_[slot]);
+    }
+  }
+
+  HEDDLE_DEVICE void fetch_some(int i, Held& held, int count) const {
+    const char* from = walk_.source(i);
+    if constexpr (How == Reading::shifted) {
+      held.fetch(from, count * bits_of<T>, span_);
+    } else if constexpr (How == Reading::strided) {
+      held = gather_strided<T>(from, line_step(walk_.view()), count);
+    } else if constexpr (How == Reading::elements) {
+      held = count > 0 ? ptx::load_global<Held>(from) : Held{};
+    } else {
+      held = count == per_chunk<T> ? ptx::load_global<Held>(from)
+                                   : gather_bytes(from, count * bits_of<T>);
+    }
+  }
+
+  HEDDLE_DEVICE void store(int part, char* stage) {
+    for_each_in(part, [&](int i, const Held& held) {
+      if constexpr (How == Reading::shifted) {
+        ptx::store_shared(stage + walk_.target(i), held.get());
+      } else {
+        ptx::store_shared(stage + walk_.target(i), held);
+      }
+    });
+  }
+
+  Walk walk_;
+  Span span_;
+  Array<Held, at_once> held_{};
+};
+
+}  // namespace heddle::backends

@@ -1,0 +1,204 @@
+/// @file
+/// The user's expression with its arguments bound: a tree that is passed to the kernel by value.
+///
+/// It has no operand names, and its rows and columns are the kernel's. Each node's `evaluate` gives
+/// its values, of the expression's one type `C`, at some Cells.
+#pragma once
+
+#include <heddle/backends/common/cells.hpp>
+#include <heddle/backends/common/functions.hpp>
+
+/// The nodes of a bound expression.
+namespace heddle::backends::nodes {
+
+/// A node's values at the cells @p At.
+template <class C, class At>
+using Values = Array<Array<C, At::width>, At::runs>;
+
+/// The Values that @p value_of gives for each run and each place in it.
+HEDDLE_EITHER_SIDE
+template <class C, class At, class F>
+HEDDLE_HOST_DEVICE Values<C, At> tabulate(F value_of) {
+  Values<C, At> values;
+  HEDDLE_UNROLL
+  for (int r = 0; r < At::runs; ++r) {
+    HEDDLE_UNROLL
+    for (int i = 0; i < At::width; ++i) values[r][i] = value_of(r, i);
+  }
+  return values;
+}
+
+/// The answers that most leaves give.
+struct Leaf {
+  static constexpr bool has_matrices = false;  ///< Whether it reads a matrix.
+  /// Whether it is a zero scalar, or a chain of `*` that has one.
+  [[nodiscard]] HEDDLE_HOST_DEVICE static bool is_zero() { return false; }
+  /// Whether evaluating it needs the product.
+  [[nodiscard]] HEDDLE_HOST_DEVICE static bool needs_product() { return false; }
+  /// Whether it may be read 16 bytes at a time.
+  [[nodiscard]] static bool aligned() { return true; }
+  /// Calls a function with the View of each matrix that evaluating it reads.
+  template <class F>
+  HEDDLE_DEVICE static void for_each_matrix(const F& /*visit*/) {}
+};
+
+/// The product.
+struct Sums : Leaf {
+  /// It does.
+  [[nodiscard]] HEDDLE_HOST_DEVICE static bool needs_product() { return true; }
+  /// The values at @p at.
+  template <class C, class At>
+  HEDDLE_HOST_DEVICE Values<C, At> evaluate(const At& at) const {
+    return tabulate<C, At>([&](int r, int i) { return convert<C>(at.sums[r][i]); });
+  }
+};
+
+/// A literal, already in the expression's type.
+template <class T>
+struct Constant : Leaf {
+  T value;  ///< The literal.
+  /// The values at some cells.
+  template <class C, class At>
+  HEDDLE_HOST_DEVICE Values<C, At> evaluate(const At& /*at*/) const {
+    return tabulate<C, At>([&](int, int) { return value; });
+  }
+};
+
+/// A `scalar` operand.
+template <class T>
+struct Scalar : Leaf {
+  T value;           ///< Its value, if it came by value.
+  const T* pointer;  ///< Otherwise, where it is.
+
+  /// Its value now.
+  [[nodiscard]] HEDDLE_HOST_DEVICE Common<T> get() const {
+    return widen(pointer != nullptr ? *pointer : value);
+  }
+  /// Whether it is zero, of either sign.
+  [[nodiscard]] HEDDLE_HOST_DEVICE bool is_zero() const { return get() == Common<T>{}; }
+  /// The values at some cells.
+  template <class C, class At>
+  HEDDLE_HOST_DEVICE Values<C, At> evaluate(const At& /*at*/) const {
+    const C scalar = convert<C>(get());
+    return tabulate<C, At>([&](int, int) { return scalar; });
+  }
+};
+
+/// The index of a cell: its column if it changes @p Direction a row, else its row.
+template <Along Direction>
+struct Position : Leaf {
+  /// The index of place @p i in run @p r of @p at.
+  template <class At>
+  HEDDLE_HOST_DEVICE static Index of(const At& at, int r, int i) {
+    return Direction == Along::row ? at.column[r] + i : at.row[r];
+  }
+  /// The values at @p at.
+  template <class C, class At>
+  HEDDLE_HOST_DEVICE Values<C, At> evaluate(const At& at) const {
+    return tabulate<C, At>([&](int r, int i) { return convert<C>(of(at, r, i)); });
+  }
+};
+
+/// A matrix or a vector operand. A vector is a matrix of one line that serves as every line.
+template <class T, class L, bool IsVector>
+struct Elements : Leaf {
+  static constexpr bool has_matrices = !IsVector;  ///< Whether it reads a matrix.
+  View<T, L> view;                                 ///< Where it is.
+
+  /// Whether it may be read 16 bytes at a time. One that runs down columns never is.
+  [[nodiscard]] bool aligned() const { return L::along == Along::column || view.aligned; }
+  /// Calls @p visit with its View, if it is a matrix.
+  template <class F>
+  HEDDLE_DEVICE void for_each_matrix(const F& visit) const {
+    if constexpr (!IsVector) visit(view);
+  }
+  /// The values at @p at.
+  template <class C, class At>
+  HEDDLE_HOST_DEVICE Values<C, At> evaluate(const At& at) const {
+    using Side = typename At::Where;
+    const char* base =
+        IsVector ? view.data + bytes_of<T>(at.batch * view.batch_stride) : view.matrix(at.batch);
+    const auto offset = [&](int r, int i) {
+      return IsVector ? Position<L::along>::of(at, r, i) : view.offset(at.row[r], at.column[r] + i);
+    };
+    if constexpr (L::along == Along::row && L::interleave % At::width == 0) {
+      Values<C, At> values;
+      HEDDLE_UNROLL
+      for (int r = 0; r < At::runs; ++r)
+        values[r] = read_run<Side, C, T, At::width>(base, offset(r, 0));
+      return values;
+    } else {
+      return tabulate<C, At>(
+          [&](int r, int i) { return read_run<Side, C, T, 1>(base, offset(r, i))[0]; });
+    }
+  }
+};
+
+/// Argument number @p I of an Apply.
+template <std::size_t I, class Node>
+struct Argument {
+  Node node;  ///< The argument.
+};
+
+/// A function of other nodes.
+/// @tparam F          one of `functions`
+/// @tparam Arguments  an Argument for each node
+template <class F, class... Arguments>
+struct Apply : Arguments... {
+  F function;  ///< The function.
+
+  /// Whether it reads a matrix.
+  static constexpr bool has_matrices = (decltype(Arguments::node)::has_matrices || ...);
+  /// Whether it is a chain of `*` that has a zero scalar. Its other factors are then not read.
+  [[nodiscard]] HEDDLE_HOST_DEVICE bool is_zero() const {
+    return std::is_same_v<F, functions::Times> && (Arguments::node.is_zero() || ...);
+  }
+  /// Whether evaluating it needs the product.
+  [[nodiscard]] HEDDLE_HOST_DEVICE bool needs_product() const {
+    return (Arguments::node.needs_product() || ...) && !is_zero();
+  }
+  /// Whether it may be read 16 bytes at a time.
+  [[nodiscard]] bool aligned() const { return (Arguments::node.aligned() && ...); }
+  /// Calls @p visit with the View of each matrix that evaluating it reads.
+  template <class Visit>
+  HEDDLE_DEVICE void for_each_matrix([[maybe_unused]] const Visit& visit) const {
+    if (!is_zero()) (Arguments::node.for_each_matrix(visit), ...);
+  }
+  /// The values at @p at.
+  template <class C, class At>
+  HEDDLE_HOST_DEVICE Values<C, At> evaluate(const At& at) const {
+    if (is_zero()) return {};
+    return combine<C, At>(argument<C>(function, Arguments::node, at)...);
+  }
+
+ private:
+  template <class C, class G, class Node, class At>
+  HEDDLE_HOST_DEVICE static auto argument(const G& /*function*/, const Node& node, const At& at) {
+    return node.template evaluate<C>(at);
+  }
+  // The user's function gets indices as they are, since a float cannot hold a large one.
+  template <class C, class G, Along Direction, class At>
+  HEDDLE_HOST_DEVICE static auto argument(const functions::Custom<G>& /*function*/,
+                                          const Position<Direction>& /*node*/, const At& at) {
+    return tabulate<Index, At>([&](int r, int i) { return Position<Direction>::of(at, r, i); });
+  }
+
+  template <class C, class At, class... Inputs>
+  HEDDLE_HOST_DEVICE Values<C, At> combine(const Inputs&... inputs) const {
+    return tabulate<C, At>([&]([[maybe_unused]] int r, [[maybe_unused]] int i) {
+      return call<C, typename At::Where>(inputs[r][i]...);
+    });
+  }
+
+  HEDDLE_EITHER_SIDE
+  template <class C, class Side, class... Inputs>
+  HEDDLE_HOST_DEVICE C call(Inputs... inputs) const {
+    if constexpr (requires { F::floating; }) {
+      return function(inputs...);
+    } else {
+      return convert<C>(Side::call(function.function, inputs...));
+    }
+  }
+};
+
+}  // namespace heddle::backends::nodes

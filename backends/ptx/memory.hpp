@@ -1,0 +1,76 @@
+/// @file
+/// Loads and stores of up to 16 bytes an instruction.
+///
+/// A value of 1, 2, 4, 8 or 16 bytes moves in one access and needs an address aligned to its size.
+/// A longer one moves in accesses of 16 bytes.
+#pragma once
+
+#include <heddle/core/utility.hpp>
+
+namespace heddle::backends::ptx {
+
+/// @addtogroup ptx
+/// @{
+
+/// The type of one access to a value of @p Bytes.
+template <int Bytes>
+using Access = std::conditional_t<
+    Bytes == 1, std::uint8_t,
+    std::conditional_t<Bytes == 2, std::uint16_t,
+                       std::conditional_t<Bytes == 4, std::uint32_t,
+                                          std::conditional_t<Bytes == 8, uint2, uint4>>>>;
+
+/// A @p Value as the accesses that move it.
+template <class Value>
+using Accesses = Array<Access<sizeof(Value)>, (sizeof(Value) + 15) / 16>;
+
+/// The block's shared memory, aligned to 1024 bytes.
+HEDDLE_DEVICE char* shared_memory() {
+  extern __shared__ __align__(1024) char heddle_shared_memory[];
+  return heddle_shared_memory;
+}
+
+/// The 32-bit address by which instructions name a place in shared memory.
+HEDDLE_DEVICE std::uint32_t shared_address(const void* pointer) {
+  return static_cast<std::uint32_t>(__cvta_generic_to_shared(pointer));
+}
+
+/// Reads shared memory.
+template <class Value>
+HEDDLE_DEVICE Value load_shared(const char* from) {
+  Accesses<Value> parts;
+  HEDDLE_UNROLL
+  for (int i = 0; i < parts.size; ++i) {
+    parts[i] = reinterpret_cast<const Access<sizeof(Value)>*>(from)[i];
+  }
+  return bit_cast<Value>(parts);
+}
+
+/// Writes shared memory.
+template <class Value>
+HEDDLE_DEVICE void store_shared(char* to, const Value& value) {
+  const auto parts = bit_cast<Accesses<Value>>(value);
+  HEDDLE_UNROLL
+  for (int i = 0; i < parts.size; ++i) reinterpret_cast<Access<sizeof(Value)>*>(to)[i] = parts[i];
+}
+
+/// Reads global memory.
+template <class Value>
+HEDDLE_DEVICE Value load_global(const char* from) {
+  __builtin_assume(__isGlobal(from));
+  return load_shared<Value>(from);
+}
+
+/// Writes global memory.
+template <class Value>
+HEDDLE_DEVICE void store_global(char* to, const Value& value) {
+  const auto parts = bit_cast<Accesses<Value>>(value);
+  HEDDLE_UNROLL
+  for (int i = 0; i < parts.size; ++i) {
+    __stwb(reinterpret_cast<Access<sizeof(Value)>*>(to) + i, parts[i]);
+  }
+}
+
+/// @}
+
+}  // namespace heddle::backends::ptx

@@ -1,0 +1,140 @@
+/// @file
+/// Picks the kernel, the tile and the slices for one call.
+#pragma once
+
+#include <heddle/backends/runtime/cost_model.hpp>
+#include <heddle/core/status.hpp>
+
+namespace heddle::backends {
+
+/// The way to run plan number @p number that needs the least: its own tile, and no more slices or
+/// copies than it must have.
+inline Choice plainest(Plans plans, int number, const Situation& situation) {
+  const Plan& plan = plans.first[number];
+  const bool reads = situation.size.k > 0;
+  Choice choice;
+  choice.plan = number;
+  choice.tile = plan.tile;
+  choice.stages = plan.stages;
+  choice.shared_bytes = plan.shared_bytes;
+  choice.slices = most(situation.request.slices, 1);
+  choice.copy_a = reads && situation.a.meets < plan.a.need;
+  choice.copy_b = reads && situation.b.meets < plan.b.need;
+  return choice;
+}
+
+/// Rows of tiles to take together: enough that a wave of blocks covers a square, in equal bands.
+inline int band_for(const Choice& choice, const Situation& situation) {
+  if (situation.request.band != 0) return situation.request.band;
+  const int height = choice.tile.m * choice.cluster.m;
+  const Index rows = ceil_div(situation.size.m, height);
+  return static_cast<int>(ceil_div(rows, ceil_div(rows, most(2048 / height, 1))));
+}
+
+/// Calls @p visit with @p choice, for each number of slices that is worth a look and has room.
+template <class Visit>
+void for_each_slicing(const Plan& plan, Choice choice, const Situation& situation, Visit& visit) {
+  const Extents& size = situation.size;
+  const Index tiles = round_up(ceil_div(size.m, choice.tile.m), choice.cluster.m) *
+                      round_up(ceil_div(size.n, choice.tile.n), choice.cluster.n) * size.batch;
+  const int limit = situation.request.slices != 0 ? 0 : most_slices(size, plan.sum_bytes);
+  for (int waves = 0; waves <= 4; ++waves) {
+    const auto slices = static_cast<int>(least(Index{waves} * situation.sms / tiles, limit));
+    if (waves > 0 && slices <= choice.slices) continue;
+    choice.slices = most(choice.slices, slices);
+    if (plan.lay_out != nullptr) plan.lay_out(choice, situation);
+    if (choice.shared_bytes <= situation.shared_bytes &&
+        WorkspaceLayout::of(plan, choice, situation).bytes() <= situation.workspace_bytes) {
+      visit(choice);
+    }
+  }
+}
+
+/// Calls @p visit with every Choice that can run in @p situation.
+template <class Visit>
+void for_each_choice(Plans plans, const Situation& situation, Visit visit) {
+  const Request& request = situation.request;
+  for (int number = 0; number < plans.count; ++number) {
+    const Plan& plan = plans.first[number];
+    Choice choice = plainest(plans, number, situation);
+    if ((choice.copy_a && !may_copy(plan.a.need, request.aligned)) ||
+        (choice.copy_b && !may_copy(plan.b.need, request.aligned)))
+      continue;
+    // Only TMA can share a load. Blocks that take turns cannot move in step with others.
+    const bool shares =
+        plan.family == Family::wgmma && plan.a.need != Need::nothing && !request.serial;
+    for (const Shape cluster : {Shape{1, 1, 1}, Shape{2, 1, 1}, Shape{1, 2, 1}, Shape{2, 2, 1}}) {
+      const bool pinned =
+          shares && request.cluster.m != 0 && request.cluster.count() <= situation.sms;
+      if (pinned ? cluster != request.cluster
+                 : cluster.count() > least(shares ? 2 : 1, situation.sms))
+        continue;
+      choice.cluster = cluster;
+      for (choice.tile.m = plan.fitted ? 64 : plan.tile.m; choice.tile.m <= plan.tile.m;
+           choice.tile.m *= 2) {
+        for (choice.tile.n = plan.fitted ? 16 : plan.tile.n; choice.tile.n <= plan.tile.n;
+             choice.tile.n += 16) {
+          choice.band = band_for(choice, situation);
+          for_each_slicing(plan, choice, situation, visit);
+        }
+      }
+    }
+  }
+}
+
+/// The Choice that the CostModel finds fastest. Each thread remembers its last few dozen.
+/// @ingroup common
+inline Choice choose(Plans plans, const Situation& situation) {
+  struct Memory {
+    const Plan* plans = nullptr;
+    Situation situation{};
+    Choice choice;
+  };
+  thread_local Memory memories[64];
+  const Extents& size = situation.size;
+  auto hash = static_cast<std::uint64_t>(reinterpret_cast<std::uintptr_t>(plans.first));
+  for (const Index value : {size.m, size.n, size.k, size.batch}) {
+    hash = (hash ^ static_cast<std::uint64_t>(value)) * 0x9E3779B97F4A7C15;
+  }
+  Memory& memory = memories[hash >> 58];
+  if (memory.plans == plans.first && memory.situation == situation) return memory.choice;
+
+  memory = {plans.first, situation, Choice{}};
+  double lowest = 0;
+  for_each_choice(plans, situation, [&](const Choice& choice) {
+    const double clocks = CostModel(plans.first[choice.plan], choice, situation).clocks();
+    if (memory.choice.plan < 0 || clocks < lowest) {
+      lowest = clocks;
+      memory.choice = choice;
+    }
+  });
+  return memory.choice;
+}
+
+/// The refusal for a @p situation in which none of @p plans can run.
+inline Status why_none_runs(Plans plans, const Situation& situation) {
+  int shared_bytes = INT32_MAX;
+  Index workspace_bytes = INT64_MAX;
+  for (int number = 0; number < plans.count; ++number) {
+    const Plan& plan = plans.first[number];
+    shared_bytes = least(shared_bytes, plan.shared_bytes);
+    if (plan.shared_bytes > situation.shared_bytes) continue;
+    workspace_bytes =
+        least(workspace_bytes,
+              WorkspaceLayout::of(plan, plainest(plans, number, situation), situation).bytes());
+  }
+  if (shared_bytes > situation.shared_bytes) {
+    return refuse(StatusCode::unsupported_device,
+                  {"the kernel needs ", shared_bytes,
+                   " bytes of shared memory, but this device gives a block ",
+                   situation.shared_bytes, ": choose a smaller `tile` or fewer `stages`"});
+  }
+  const Request& request = situation.request;
+  const char* clause = request.slices <= 1 ? "splitting floats for `wgmma`"
+                                           : (request.serial ? "`split_k_serial`" : "`split_k`");
+  return refuse(StatusCode::workspace_too_small,
+                {"`workspace`: it has ", situation.workspace_bytes, " bytes, but ", clause,
+                 " needs ", workspace_bytes, ": ask workspace_bytes()"});
+}
+
+}  // namespace heddle::backends

@@ -1,0 +1,98 @@
+/// @file
+/// Plans and choices in words, for `explain`.
+#pragma once
+
+#include <heddle/backends/runtime/choose.hpp>
+
+namespace heddle::backends {
+
+/// The name of an instruction family.
+constexpr const char* family_name(Family family) {
+  constexpr const char* names[] = {"any", "simt", "wmma", "mma", "wgmma"};
+  return names[static_cast<int>(family)];
+}
+
+/// Puts kernels into words, with rows and columns as the user sees them.
+struct Narrator {
+  const char* name_a;  ///< The operand that is the kernel's left factor.
+  const char* name_b;  ///< The one that is its right factor.
+  bool transposed;     ///< Whether the kernel computes the output's transpose.
+
+  /// The lines that describe @p plan as it was compiled.
+  [[nodiscard]] std::string compiled(const Plan& plan) const {
+    return heading(plan, plan.tile, plan.stages, plan.shared_bytes) +
+           (plan.fitted ? "  the tile shrinks to fit each problem\n" : "") + factors(plan);
+  }
+
+  /// The lines that describe @p choice, which was made among @p plans in @p situation.
+  [[nodiscard]] std::string chosen(Plans plans, const Choice& choice,
+                                   const Situation& situation) const {
+    const Plan& plan = plans.first[choice.plan];
+    std::string lines =
+        heading(plan, choice.tile, choice.stages, choice.shared_bytes) + factors(plan);
+    const Shape cluster = choice.cluster.transposed(transposed);
+    lines +=
+        text({"  raster ", choice.band, ", cluster ", cluster.m, "x", cluster.n, ", ",
+              choice.slices, choice.slices == 1 ? " slice of k" : " slices of k, added ",
+              choice.slices == 1 ? "" : (situation.request.serial ? "in turn" : "by a second pass"),
+              ", ", WorkspaceLayout::of(plan, choice, situation).bytes(), " bytes of workspace\n"});
+    if (situation.size.k > 0) {
+      lines += placing(name_a, plan.a, situation.a, choice.copy_a) +
+               placing(name_b, plan.b, situation.b, choice.copy_b);
+    }
+    Situation roomy = situation;
+    roomy.workspace_bytes = ample_workspace(plans, situation.size, situation.request);
+    const Index wanted = [&] {
+      const Choice faster = choose(plans, roomy);
+      return faster.plan < 0 ? 0
+                             : WorkspaceLayout::of(plans.first[faster.plan], faster, roomy).bytes();
+    }();
+    if (wanted > situation.workspace_bytes) {
+      lines += text({"note: a workspace of ", wanted, " bytes would allow a faster way\n"});
+    }
+    return lines;
+  }
+
+ private:
+  [[nodiscard]] std::string shape(Shape numbers) const {
+    numbers = numbers.transposed(transposed);
+    return text({numbers.m, "x", numbers.n, "x", numbers.k});
+  }
+
+  [[nodiscard]] std::string heading(const Plan& plan, Shape tile, int stages,
+                                    int shared_bytes) const {
+    return text({plan.backend, " ", family_name(plan.family), ": tile ", shape(tile), ", warps ",
+                 shape(plan.warps), ", ",
+                 stages == 0 ? "as many stages as fit"
+                             : text({stages, stages == 1 ? " stage, " : " stages, ", shared_bytes,
+                                     " bytes of shared memory"}),
+                 "\n  instruction: ", plan.instruction.letters, "\n"});
+  }
+
+  [[nodiscard]] std::string factors(const Plan& plan) const {
+    const auto line = [](const char* name, const FactorPlan& factor) {
+      return text({"  `", name, "`: ", factor.loader, ", into ", factor.layout, " stages",
+                   factor.need == Need::nothing ? ", from any alignment\n" : "\n"});
+    };
+    return transposed ? line(name_b, plan.b) + line(name_a, plan.a)
+                      : line(name_a, plan.a) + line(name_b, plan.b);
+  }
+
+  static std::string placing(const char* name, const FactorPlan& plan, const FactorState& state,
+                             bool copied) {
+    if (copied && plan.need == Need::copy) {
+      return text({"note: `", name, "` is first ",
+                   plan.parts == 2 ? "split" : "rearranged for the instruction",
+                   " in the workspace\n"});
+    }
+    if (state.meets == Need::nothing) {
+      return text({"note: `", name, "` is not aligned to 16 bytes, so it is ",
+                   copied ? "first copied to the workspace\n" : "read by a slower loader\n"});
+    }
+    return copied ? text({"note: TMA cannot address `", name,
+                          "`, so it is first copied to the workspace\n"})
+                  : "";
+  }
+};
+
+}  // namespace heddle::backends

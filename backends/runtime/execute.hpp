@@ -1,0 +1,139 @@
+/// @file
+/// Enqueues one call: copies of awkward factors, the GEMM, and the second pass of split-K.
+#pragma once
+
+#include <heddle/backends/common/drain.hpp>
+#include <heddle/backends/common/reduce_kernel.hpp>
+#include <heddle/backends/common/repack_kernel.hpp>
+#include <heddle/backends/runtime/choose.hpp>
+#include <heddle/backends/runtime/job.hpp>
+
+namespace heddle::backends {
+
+/// How a factor of @p mn rows or columns lies in memory, in a problem of @p size.
+template <class T, class L>
+FactorState state_of(const View<T, L>& view, Index mn, const Extents& size) {
+  // TMA takes 32-bit coordinates, with room for a tile past the edge, and strides of 40 bits.
+  const bool mappable = !view.table && view.batch_stride >= 0 &&
+                        most(most(mn, size.k), size.batch) < 1 << 30 &&
+                        bytes_of<T>(most(view.ld, view.batch_stride)) < Index{1} << 40;
+  const Need meets =
+      !view.aligned ? Need::nothing : (mappable ? Need::tensor_map : Need::alignment);
+  return {meets, bits_of<T>, view.table || view.batch_stride != 0 ? size.batch : 1};
+}
+
+/// All that the choice of a kernel for @p job depends on.
+template <class P, class E>
+Situation situation_of(const Job<P, E>& job, const Request& request, const Context& context) {
+  return {job.size,
+          request,
+          state_of(job.a, job.size.m, job.size),
+          state_of(job.b, job.size.n, job.size),
+          bits_of<typename E::Element>,
+          context.workspace_bytes,
+          context.sms(),
+          context.device.shared_bytes};
+}
+
+/// The launches of one call, once a Choice is made.
+/// @tparam Unit         the translation unit
+/// @tparam CompiledFor  the generations whose code holds the kernels
+/// @tparam Promised     whether the factors are promised to be aligned
+/// @tparam Reduces      whether a second pass may be chosen
+/// @ingroup common
+template <class Unit, Generations CompiledFor, bool Promised, bool Reduces, class P, class E>
+struct Execution {
+  const Job<P, E>& job;        ///< What to compute.
+  const Context& context;      ///< Where.
+  const Situation& situation;  ///< What the choice was made from.
+  const Choice& choice;        ///< How.
+
+  /// Enqueues it all, with the chosen one of @p Bundles.
+  template <class... Bundles>
+  [[nodiscard]] Status run(TypeList<Bundles...> /*bundles*/) const {
+    int number = 0;
+    cudaError_t error = cudaSuccess;
+    ((error = number++ == choice.plan ? run_with<Bundles>() : error), ...);
+    return from_cuda(error, "launch the kernel");
+  }
+
+ private:
+  template <class Bundle>
+  [[nodiscard]] cudaError_t run_with() const {
+    const Extents& size = job.size;
+    const WorkspaceLayout layout = WorkspaceLayout::of(Bundle::plan, choice, situation);
+    typename Bundle::SourceA a{job.a.data, job.a.ld, job.a.batch_stride, job.a.table,
+                               job.a.aligned};
+    typename Bundle::SourceB b{job.b.data, job.b.ld, job.b.batch_stride, job.b.table,
+                               job.b.aligned};
+    cudaError_t error = cudaSuccess;
+    if constexpr (may_copy(Bundle::plan.a.need, Promised)) {
+      if (choice.copy_a)
+        error = copy<Bundle::plan.a.parts>(job.a, a, Bundle::plan.a, size.m, situation.a.matrices,
+                                           layout.a);
+    }
+    if constexpr (may_copy(Bundle::plan.b.need, Promised)) {
+      if (choice.copy_b && error == cudaSuccess)
+        error = copy<Bundle::plan.b.parts>(job.b, b, Bundle::plan.b, size.n, situation.b.matrices,
+                                           layout.b);
+    }
+
+    const bool serial = choice.slices > 1 && situation.request.serial;
+    auto* tickets = serial ? reinterpret_cast<unsigned*>(part(layout.flags)) : nullptr;
+    const auto scheduler = RasterScheduler::of(size, choice.tile.m * choice.cluster.m,
+                                               choice.tile.n * choice.cluster.n, choice.tile.k,
+                                               choice.band, choice.slices, tickets);
+    if (serial && error == cudaSuccess) {
+      const Index flags = (scheduler.items / choice.slices + 1) * PartialSums::flags_per_tile;
+      error =
+          ptx::clear(tickets, static_cast<std::size_t>(flags) * sizeof(unsigned), context.stream);
+    }
+    const Index ld = round_up(size.n, PartialSums::row_multiple);
+    const PartialSums partials{part(layout.sums),
+                               serial ? tickets + PartialSums::flags_per_tile : nullptr,
+                               ld,
+                               size.m,
+                               serial ? 0 : size.batch * size.m * ld,
+                               choice.slices};
+    if (error != cudaSuccess) return error;
+    error = Bundle::template launch<Unit, CompiledFor>(
+        a, b, scheduler, Drain<E>{job.epilogue, partials}, choice, context);
+    if constexpr (Reduces) {
+      if (choice.slices > 1 && error == cudaSuccess) error = reduce(partials);
+    }
+    return error;
+  }
+
+  [[nodiscard]] char* part(Index offset) const {
+    const auto address = static_cast<Index>(reinterpret_cast<std::uintptr_t>(context.workspace));
+    return context.workspace + (round_up(address, WorkspaceLayout::alignment) - address) + offset;
+  }
+
+  // Enqueues the copy of a factor, and points `to` at it.
+  template <int Parts, class From, class To>
+  cudaError_t copy(const From& from, To& to, FactorPlan plan, Index mn, Index matrices,
+                   Index offset) const {
+    const CopyShape shape = CopyShape::of(plan, mn, job.size.k, matrices);
+    to = {part(offset), shape.ld, shape.batch_stride, false, true};
+    const RepackKernel<From, To, Parts, typename E::Expression> kernel{
+        job.epilogue.tree, from, to, mn, job.size.k, matrices};
+    return ptx::launch<Unit, CompiledFor>(kernel,
+                                          {context.blocks_for(kernel.pieces() * matrices), 0, 1},
+                                          context.device, context.stream);
+  }
+
+  [[nodiscard]] cudaError_t reduce(const PartialSums& partials) const {
+    using Kernel = ReduceKernel<typename P::Sum, E>;
+    const Index runs = partials.per_slice / Kernel::width;
+    int teams = 1;
+    while (teams < 8 && 8 * teams < partials.slices &&
+           runs * teams < Index{context.sms()} * 2 * Kernel::threads)
+      teams *= 2;
+    const Launch shape{context.blocks_for(ceil_div(runs * teams, Kernel::threads)),
+                       Kernel::shared_bytes, 1};
+    return ptx::launch<Unit, CompiledFor>(Kernel{job.epilogue, partials, job.size, teams}, shape,
+                                          context.device, context.stream);
+  }
+};
+
+}  // namespace heddle::backends

@@ -1,0 +1,177 @@
+/// @file
+/// Puts a call's arguments into its expression, which makes the Job that a backend runs.
+#pragma once
+
+#include <heddle/core/checks.hpp>
+#include <heddle/dsl/argument_rules.hpp>
+
+namespace heddle::detail {
+
+namespace nodes = backends::nodes;
+
+/// One call of the description @p G, with an argument for each operand.
+template <class G, class Inputs = typename Parts<G>::Inputs>
+class BoundCall;
+
+/// The call of a description whose element-wise operands are @p Inputs.
+template <class G, class... Inputs>
+class BoundCall<G, hana::basic_tuple<hana::basic_type<Inputs>...>> {
+  using Is = Anatomy<G>;
+  using Value = typename Is::Value;
+  static constexpr bool transposed = Is::transposed;
+  static constexpr int count = 3 + sizeof...(Inputs);
+
+  template <class Op>
+  struct Kept {
+    Unpacked<typename Op::Element> value;
+  };
+  struct Values : Kept<Inputs>... {};
+
+  template <class Op>
+  static constexpr int place_of() {
+    int place = 3;
+    static_cast<void>(((!std::is_same_v<Op, Inputs> && ++place > 0) && ...));
+    return place;
+  }
+
+  template <class Op, class... Arguments>
+  static Use use_of(Role role, const Arguments&... arguments) {
+    using T = typename Op::Element;
+    using L = typename Op::Layout;
+    return {Op::name,
+            Op::kind,
+            role,
+            bits_of<T>,
+            alignof(T),
+            L::along,
+            L::interleave,
+            argument_for<Op>(arguments...).binding,
+            role == Role::output,
+            false,
+            {}};
+  }
+
+  // The View of use number `place`, as the kernel sees it.
+  template <class V>
+  [[nodiscard]] V view(int place) const {
+    const Binding& binding = uses_[place].binding;
+    // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): only the output's is written through.
+    char* data = uses_[place].live ? static_cast<char*>(const_cast<void*>(binding.data)) : nullptr;
+    return {data, binding.ld, binding.batch_stride, binding.table,
+            uses_[place].aligned || !uses_[place].live};
+  }
+
+  // Whether a node is a chain of `*` with a zero scalar that came by value.
+  template <class N>
+  static bool is_zero(const N& /*node*/) {
+    return false;
+  }
+  template <class Word, class T, class L>
+  [[nodiscard]] bool is_zero(const Operand<Kind::scalar, Word, T, L>& /*node*/) const {
+    using Op = Operand<Kind::scalar, Word, T, L>;
+    return uses_[place_of<Op>()].binding.by_value && widen(values_.Kept<Op>::value) == Common<T>{};
+  }
+  template <class X, class Y>
+  [[nodiscard]] bool is_zero(const Call<functions::Times, X, Y>& node) const {
+    return is_zero(hana::at_c<0>(node.arguments)) || is_zero(hana::at_c<1>(node.arguments));
+  }
+
+  // Marks the operands that evaluating a node reads.
+  template <class N>
+  void mark_live(const N& node) {
+    if constexpr (IsOperand<N>::value) {
+      uses_[place_of<N>()].live = true;
+    } else if constexpr (IsMatmul<N>::value) {
+      uses_[1].live = uses_[2].live = true;
+    } else if constexpr (requires { node.arguments; }) {
+      if (!is_zero(node))
+        hana::unpack(node.arguments, [&](const auto&... each) { (this->mark_live(each), ...); });
+    }
+  }
+
+  // Each node as a kernel evaluates it.
+  template <class A, class B, bool Xor>
+  static nodes::Sums bind(const Matmul<A, B, Xor>& /*node*/) {
+    return {};
+  }
+  template <Along Direction>
+  static nodes::Position<LinesOf<Lines<Direction, 0>, transposed>::along> bind(
+      const IndexOf<Direction>& /*node*/) {
+    return {};
+  }
+  template <class T>
+  static nodes::Constant<Value> bind(const Literal<T>& node) {
+    return {{}, convert<Value>(node.value)};
+  }
+  template <Kind K, class Word, class T, class L>
+  [[nodiscard]] auto bind(const Operand<K, Word, T, L>& /*node*/) const {
+    using Op = Operand<K, Word, T, L>;
+    if constexpr (K == Kind::scalar) {
+      const Use& use = uses_[place_of<Op>()];
+      return nodes::Scalar<T>{{},
+                              values_.Kept<Op>::value,
+                              static_cast<const T*>(use.live ? use.binding.data : nullptr)};
+    } else {
+      using Layout = LinesOf<L, transposed>;
+      return nodes::Elements<T, Layout, K != Kind::matrix>{
+          {}, view<backends::View<T, Layout>>(place_of<Op>())};
+    }
+  }
+  template <class F, class... Arguments>
+  [[nodiscard]] auto bind(const Call<F, Arguments...>& node) const {
+    return bind_call(node, std::index_sequence_for<Arguments...>{});
+  }
+  template <class F, class... Arguments, std::size_t... I>
+  [[nodiscard]] auto bind_call(const Call<F, Arguments...>& node,
+                               std::index_sequence<I...> /*places*/) const {
+    return nodes::Apply<F, nodes::Argument<I, decltype(bind(hana::at_c<I>(node.arguments)))>...>{
+        {bind(hana::at_c<I>(node.arguments))}..., node.function};
+  }
+
+  const G& description_;
+  Problem problem_;
+  Use uses_[count];
+  Values values_;
+
+ public:
+  /// Binds @p arguments, which keep the ArgumentRules.
+  template <class... Arguments>
+  BoundCall(const G& description, const Problem& problem, const Arguments&... arguments)
+      : description_(description),
+        problem_(problem),
+        uses_{use_of<typename Is::Output>(Role::output, arguments...),
+              use_of<typename Is::A>(Role::left, arguments...),
+              use_of<typename Is::B>(Role::right, arguments...),
+              use_of<Inputs>(Role::element_wise, arguments...)...},
+        values_{{argument_for<Inputs>(arguments...).value}...} {
+    mark_live(description.assignment.expression);
+  }
+
+  /// Checks the arguments against the problem and the @p workspace, and fills in their defaults.
+  Status check(const WorkspaceOption& workspace) {
+    constexpr bool on_gpu = !Schedule<G>::on_host;
+    const auto start =
+        static_cast<Index>(reinterpret_cast<std::uintptr_t>(workspace.data) % (2 * too_many));
+    return check_uses(problem_, uses_, count, on_gpu && Schedule<G>::template has<keys::Aligned>,
+                      {start, on_gpu ? workspace.bytes : 0, {}, {}});
+  }
+
+  /// Whether the checked call has nothing to write.
+  [[nodiscard]] bool empty() const { return !uses_[0].live; }
+
+  /// The checked call as a backend takes it.
+  [[nodiscard]] auto job() const {
+    using Out = backends::View<typename Is::Output::Element,
+                               LinesOf<typename Is::Output::Layout, transposed>>;
+    const auto tree = bind(description_.assignment.expression);
+    using E = backends::ExpressionEpilogue<Out, Value, std::remove_const_t<decltype(tree)>>;
+    using Job = backends::Job<typename Is::Product, E>;
+    return Job{view<decltype(Job::a)>(transposed ? 2 : 1),
+               view<decltype(Job::b)>(transposed ? 1 : 2),
+               E{tree, view<Out>(0), uses_[0].aligned && tree.aligned()},
+               {transposed ? problem_.n : problem_.m, transposed ? problem_.m : problem_.n,
+                uses_[1].live ? Index{problem_.k} : 0, problem_.batch}};
+  }
+};
+
+}  // namespace heddle::detail

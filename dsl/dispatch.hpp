@@ -1,0 +1,124 @@
+/// @file
+/// Which backend runs a description in each image of a translation unit.
+#pragma once
+
+#include <heddle/backends/runtime/describe.hpp>
+#include <heddle/backends/runtime/execute.hpp>
+#include <heddle/dsl/lowering.hpp>
+
+namespace heddle::detail {
+
+/// The generations of code that @p Unit may hold. The host cannot tell sm_90 from sm_90a.
+template <class Unit>
+constexpr Generations generations_in() {
+  Generations set = 0;
+  for (const int architecture : Unit::architectures) {
+    set |= only(generation_of(architecture, false)) | only(generation_of(architecture, true));
+  }
+  return set;
+}
+
+/// The backends that @p Unit compiles for the description @p G.
+template <class Unit, class G>
+class Dispatch {
+  template <Generation Code>
+  static auto pick() {
+    if constexpr ((generations_in<Unit>() & only(Code)) != 0) {
+      return std::type_identity<BackendFor<G, Code>>{};
+    } else {
+      return std::type_identity<void>{};
+    }
+  }
+  template <Generation Code>
+  using Pick = typename decltype(pick<Code>())::type;
+
+  template <class Backend, Generation... Codes>
+  static constexpr Generations picked_by =
+      ((std::is_same_v<Pick<Codes>, Backend> ? only(Codes) : 0) | ...);
+
+ public:
+  /// The generations whose code holds the kernels of @p Backend.
+  template <class Backend>
+  static constexpr Generations compiled_for =
+      picked_by<Backend, Generation::sm70, Generation::sm75, Generation::sm80, Generation::sm90>;
+
+  /// Calls @p visit with the `basic_type` of each backend that runs in some of the code in @p set.
+  template <class Visit>
+  static void for_each(Generations set, Visit visit) {
+    visit_if<backends::Sm90>(set, visit);
+    visit_if<backends::Sm80>(set, visit);
+    visit_if<backends::Sm75>(set, visit);
+    visit_if<backends::Sm70>(set, visit);
+  }
+
+  /// The refusal for a @p device on which none of them runs.
+  static Status refusal(const Device& device) {
+    std::string built;
+    for (const int architecture : Unit::architectures)
+      built += text({built.empty() ? "sm_" : ", sm_", architecture / 10});
+    const char* needs = "a build for sm_90a, and Hopper";
+    if constexpr (!std::is_void_v<BackendFor<G, Generation::sm70>>) {
+      needs = "sm_70 or later";
+    } else if constexpr (!std::is_void_v<BackendFor<G, Generation::sm75>>) {
+      needs = "sm_75 or later";
+    } else if constexpr (!std::is_void_v<BackendFor<G, Generation::sm80>>) {
+      needs = "sm_80 or later";
+    }
+    return refuse(StatusCode::unsupported_device,
+                  {"no kernel was compiled for this device: it is sm_", device.architecture / 10,
+                   ", the code was built for ", built, ", and the description needs ", needs});
+  }
+
+ private:
+  template <class Backend, class Visit>
+  static void visit_if([[maybe_unused]] Generations set, [[maybe_unused]] Visit& visit) {
+    if constexpr (compiled_for<Backend> != 0) {
+      if ((compiled_for<Backend> & set) != 0) visit(hana::basic_type<Backend>{});
+    }
+  }
+};
+
+/// The Execution of @p G, with the Epilogue @p E, on @p Backend.
+template <class Unit, class G, class Backend, class E>
+using ExecutionOn =
+    backends::Execution<Unit, Dispatch<Unit, G>::template compiled_for<Backend>,
+                        Schedule<G>::template has<keys::Aligned>,
+                        Schedule<G>::Split::value != 1 && !Schedule<G>::Split::serial,
+                        typename Anatomy<G>::Product, E>;
+
+/// The lines that say why @p G, on @p Backend, does not run on something faster.
+/// @param wants_flag  whether Hopper's kernels are missing only because sm_90a was not built for
+template <class G, class Backend>
+std::string notes_on(bool wants_flag) {
+  using S = Schedule<G>;
+  using P = typename Anatomy<G>::Product;
+  std::string notes;
+  if constexpr (std::is_void_v<typename S::Backend> && Backend::generation < Generation::sm90) {
+    if constexpr (legal<typename Lowering<G, backends::Sm90>::Verdict>) {
+      if (wants_flag)
+        notes +=
+            "note: on Hopper, sm90 is faster: build for sm_90a (-gencode "
+            "arch=compute_90a,code=sm_90a)\n";
+    } else {
+      notes += "note: sm90 cannot honour the clauses; add `sm90` to see why\n";
+    }
+  }
+  if (Lowering<G, Backend>::list[0].family == backends::Family::simt &&
+      S::family == backends::Family::any) {
+    notes += OneOf<float, typename P::A, typename P::B> && S::precision == backends::Precision::full
+                 ? "note: float is multiplied in full, by simt; `split_f16`, `split_tf32` or "
+                   "`tf32` would use tensor cores\n"
+                 : text({"note: the tensor cores of ", Backend::name, " do not take ",
+                         name_of<typename P::A>, " x ", name_of<typename P::B>, " into ",
+                         name_of<typename P::Sum>, " in this way, so it falls back to simt\n"});
+  }
+  return notes;
+}
+
+/// What puts the kernels of @p G into words.
+template <class G, class Is = Anatomy<G>>
+inline constexpr backends::Narrator narrator_of{Is::transposed ? Is::B::name : Is::A::name,
+                                                Is::transposed ? Is::A::name : Is::B::name,
+                                                Is::transposed};
+
+}  // namespace heddle::detail

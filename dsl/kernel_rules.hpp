@@ -1,0 +1,117 @@
+/// @file
+/// The rules that a kernel's tile, warps and stages must keep.
+#pragma once
+
+#include <heddle/dsl/anatomy.hpp>
+#include <heddle/dsl/verdict.hpp>
+
+namespace heddle::detail {
+
+/// That GPUs can read and write the operands of @p G in their layouts.
+template <class G, class Operands = typename Anatomy<G>::Operands>
+struct LayoutRules;
+/// @cond
+template <class G, class... Ops>
+struct LayoutRules<G, hana::basic_tuple<hana::basic_type<Ops>...>> {
+  using Is = Anatomy<G>;
+  template <class Op, int N = Op::Layout::interleave>
+  using Pieces = Rule<N == 0 || (power_of_two_in(N) == N && N >= per_chunk<typename Op::Element>),
+                      errors::interleave_unsupported<Named<Op>, errors::given<N>>>;
+  using Verdict = All<Rule<Is::FactorA::along_k || !Packed<typename Is::A::Element>,
+                           errors::packed_not_along_k<Named<typename Is::A>>>,
+                      Rule<Is::FactorB::along_k || !Packed<typename Is::B::Element>,
+                           errors::packed_not_along_k<Named<typename Is::B>>>,
+                      Pieces<Ops>...>;
+};
+/// @endcond
+
+/// One kernel that @p G might compile: a catalogue @p Row of @p Backend, on a tile.
+/// @tparam Tile     the Dims of the tile, as the kernel sees it
+/// @tparam General  whether it is to take factors at any alignment
+template <class G, class Backend, class Row, class Tile, bool General>
+class Candidate {
+  using Shape = backends::Shape;
+  using S = Schedule<G>;
+  using P = typename Anatomy<G>::Product;
+  using Mma = typename Row::Mma;
+  static constexpr bool transposed = Anatomy<G>::transposed;
+  static constexpr backends::Request request = S::request(transposed);
+  static constexpr backends::Geometry asked = S::geometry(transposed);
+  static constexpr backends::Geometry geometry = Row::template complete<Backend, P>(
+      {backends::shape_of<Tile>, asked.warps, asked.stages}, General);
+  static constexpr Shape tile = geometry.tile;
+  static constexpr Shape warps = geometry.warps;
+  static constexpr Shape step = backends::shape_of<Mma>;
+
+  // A Shape in an error, as the user would write it.
+  template <template <int, int, int> class Fact, int M, int N, int K>
+  using Shown = Fact<transposed ? N : M, transposed ? M : N, K>;
+  using TileFact = Shown<errors::tile, tile.m, tile.n, tile.k>;
+  using WarpsFact = Shown<errors::warps, warps.m, warps.n, warps.k>;
+  using StepFact = Shown<errors::step, step.m, step.n, step.k>;
+
+  template <class F, class Reader>
+  static constexpr bool whole_chunks(int mn) {
+    return (Reader::along_k ? tile.k : mn) % per_chunk<typename F::Element> == 0;
+  }
+  template <class F>
+  static constexpr bool whole_pieces(int mn) {
+    const int length = F::along_k ? tile.k : mn;
+    return F::Layout::interleave == 0 || power_of_two_in(length) == length;
+  }
+
+  static constexpr bool divides = tile.m % (warps.m * step.m) == 0 &&
+                                  tile.n % (warps.n * step.n) == 0 &&
+                                  tile.k % (warps.k * step.k) == 0;
+  static constexpr int sums = backends::sum_registers<Mma>(tile, warps);
+  using LockstepRules = FirstError<
+      Rule<request.cluster.count() <= 1, errors::cluster_needs_wgmma<Backend>>,
+      Rule<Backend::asynchronous || geometry.stages <= 2,
+           errors::too_many_stages<errors::given<geometry.stages>, errors::limit<2>>>,
+      Rule<
+          warps.count() <= 32,
+          errors::too_many_threads<WarpsFact, errors::threads<32 * least(warps.count(), 1 << 20)>>>,
+      Rule<divides, errors::tile_not_divisible<TileFact, WarpsFact, StepFact>>,
+      Rule<whole_chunks<typename P::Left, typename Mma::ReaderA>(tile.m) &&
+               whole_chunks<typename P::Right, typename Mma::ReaderB>(tile.n),
+           errors::tile_lines_ragged<TileFact>>,
+      Rule<whole_pieces<typename P::Left>(tile.m) && whole_pieces<typename P::Right>(tile.n),
+           errors::tile_splits_pieces<TileFact>>,
+      Rule<sums <= 256, errors::too_many_sums<TileFact, WarpsFact, errors::needs_registers<sums>,
+                                              errors::limit<256>>>>;
+
+  using HopperRules = FirstError<
+      Rule<OneOf<Constant<tile.m>, Constant<64>, Constant<128>, Constant<256>> &&
+               tile.n % step.n == 0 && tile.n <= 256 && tile.k % step.k == 0,
+           errors::wgmma_tile<TileFact, Shown<errors::step, 64, step.n, step.k>>>,
+      Rule<(warps.m == 4 || warps.m == 8) && warps.n == 1 && warps.k == 1 && divides,
+           errors::wgmma_warps<TileFact, WarpsFact>>,
+      Rule<geometry.stages != 1 && geometry.stages <= 32,
+           errors::wgmma_stages<errors::given<geometry.stages>>>,
+      Rule<sums <= 192, errors::too_many_sums<TileFact, WarpsFact, errors::needs_registers<sums>,
+                                              errors::limit<192>>>,
+      Rule<request.cluster.m <= 2 && request.cluster.n <= 2,
+           errors::cluster_too_large<errors::given<most(request.cluster.m, request.cluster.n)>,
+                                     errors::limit<2>>>,
+      Rule<request.cluster.count() <= 1 || !request.serial,
+           errors::cluster_takes_turns<errors::given<request.cluster.count()>>>>;
+
+  template <class Bundle>
+  struct MemoryRule
+      : FirstError<
+            Rule<Bundle::plan.shared_bytes <= Backend::shared_bytes,
+                 errors::shared_memory_exceeded<errors::needs_bytes<Bundle::plan.shared_bytes>,
+                                                errors::limit_bytes<Backend::shared_bytes>>>> {};
+
+ public:
+  /// Its policies. They are instantiated only if its geometry is legal.
+  using Bundle =
+      typename Row::template Bundle<Backend, P, Tile, backends::Dims<warps.m, warps.n, warps.k>,
+                                    geometry.stages, General, S::template has<keys::Tile>>;
+  /// The first rule that it breaks.
+  using Verdict = typename InTurn<
+      std::conditional_t<Row::family == backends::Family::wgmma, HopperRules, LockstepRules>,
+      MemoryRule<Bundle>>::Verdict;
+};
+
+}  // namespace heddle::detail

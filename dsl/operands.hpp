@@ -1,0 +1,154 @@
+/// @file
+/// Operands: the named inputs and output of a description.
+#pragma once
+
+#include <heddle/core/spelling.hpp>
+#include <heddle/dsl/arguments.hpp>
+#include <heddle/dsl/expressions.hpp>
+
+namespace heddle {
+namespace detail {
+
+/// A string literal as a template argument.
+template <std::size_t N>
+struct Name {
+  char letters[N] = {};                         ///< The string.
+  static constexpr std::size_t length = N - 1;  ///< Its length.
+
+  /// A copy of @p literal.
+  constexpr Name(const char (&literal)[N]) {  // NOLINT(google-explicit-constructor)
+    for (std::size_t i = 0; i < N; ++i) letters[i] = literal[i];
+  }
+};
+
+/// Any whole number, as a stride.
+template <class T>
+concept Count = std::is_integral_v<T> || std::is_same_v<T, Size>;
+
+/// A value that a scalar of @p T can be made from without losing its kind.
+template <class Value, class T>
+concept ValueFor =
+    (std::is_arithmetic_v<Value> || Element<Value>) && !Packed<Value> && Element<T> &&
+    (Complex<T> || !Complex<Value>) && (!Integer<T> || std::is_integral_v<Value>);
+
+/// An operand. Calling it binds it, and assigning to it makes it the output.
+/// @tparam Word  its name
+template <Kind K, class Word, class T, class L>
+struct Operand : Node {
+  using Element = T;                                  ///< Its elements' type.
+  using Layout = L;                                   ///< Its layout. A vector is one line.
+  using Spelled = Word;                               ///< Its name as a type.
+  static constexpr Kind kind = K;                     ///< Its kind.
+  static constexpr const char* name = Word::letters;  ///< Its name.
+
+  /// The assignment of @p expression to it, for `gemm`.
+  template <class E>
+  // NOLINTNEXTLINE(misc-unconventional-assign-operator,cppcoreguidelines-c-copy-assignment-signature)
+  constexpr Assignment<Operand, Lifted<E>> operator=(E expression) const {
+    return {lift(expression)};
+  }
+
+  /// It, bound to @p first and the strides in @p rest, as an argument for `run`.
+  template <class First = Node, class... Rest>
+  auto operator()(First first = {}, [[maybe_unused]] Rest... rest) const {
+    constexpr int strides = sizeof...(Rest);
+    constexpr bool strides_fit = K == Kind::matrix ? strides <= 2 && (Count<Rest> && ...)
+                                                   : strides <= (K == Kind::scalar ? 0 : 1) &&
+                                                         (std::is_same_v<Rest, BatchStride> && ...);
+    if constexpr (strides_fit && requires { locate(first); }) {
+      auto bound = locate(first);
+      if constexpr (K == Kind::matrix) {
+        const Index given[] = {static_cast<Index>(rest)..., 0, 0};
+        bound.binding.has_ld = strides > 0;
+        bound.binding.has_stride = strides > 1;
+        bound.binding.ld = given[0];
+        bound.binding.batch_stride = given[1];
+      } else {
+        bound.binding.batch_stride = (rest.elements + ... + 0);
+      }
+      return bound;
+    } else if constexpr (K == Kind::matrix && strides <= 1 && strides_fit &&
+                         requires { table(first); }) {
+      auto bound = table(first);
+      bound.binding.has_ld = strides > 0;
+      bound.binding.ld = (static_cast<Index>(rest) + ... + 0);
+      return bound;
+    } else if constexpr (K == Kind::scalar && strides == 0 && ValueFor<First, T> && !Packed<T>) {
+      Bound<Operand, false> bound;
+      bound.binding.by_value = true;
+      if constexpr (std::is_integral_v<First>) {
+        bound.value = convert<T>(static_cast<std::conditional_t<Integer<T>, Index, double>>(first));
+      } else {
+        bound.value = convert<T>(first);
+      }
+      return bound;
+    } else if constexpr (strides == 0 && spans<First>()) {
+      return Bound<Operand, !std::is_const_v<typename First::element_type>>{
+          binding_of<K, L::along>(first), {}};
+    } else {
+      return Mistyped<Operand, First, Rest...>{};
+    }
+  }
+
+ private:
+  template <class S>
+  static constexpr bool spans() {
+    if constexpr (Mdspan<S> && K != Kind::scalar && requires { requires L::interleave == 0; }) {
+      constexpr std::size_t rank = K == Kind::matrix ? 2 : 1;
+      return !Packed<T> && Holds<typename S::element_type, T> &&
+             (S::rank() == rank || S::rank() == rank + 1);
+    }
+    return false;
+  }
+
+  template <Holds<T> Pointee>
+  static Bound<Operand, !std::is_const_v<Pointee>> locate(Pointee* pointer) {
+    Bound<Operand, !std::is_const_v<Pointee>> bound;
+    bound.binding.data = pointer;
+    return bound;
+  }
+  template <std::same_as<std::nullptr_t> Null>
+  static Bound<Operand, true> locate(Null /*null*/) {
+    return {};
+  }
+
+  template <Holds<T> Pointee>
+  static Bound<Operand, !std::is_const_v<Pointee>> table(PointerArray<Pointee> array) {
+    Bound<Operand, !std::is_const_v<Pointee>> bound;
+    bound.binding.data = static_cast<const void*>(array.pointers);
+    bound.binding.table = true;
+    return bound;
+  }
+};
+
+}  // namespace detail
+
+/// @addtogroup language
+/// @{
+
+/// A matrix of @p T in @p Layout. Its size follows from its place in the expression.
+///
+/// It binds as `x(pointer)`, `x(pointer, ld)` or `x(pointer, ld, batch_stride)`, counted in
+/// elements and packed by default. A stride of 0 shares an input across the batch. It also binds as
+/// `x(pointer_array(table))`, with or without `ld`, and as `x(mdspan)`.
+template <detail::Name Name, class T, class Layout>
+inline constexpr detail::Operand<detail::Kind::matrix, detail::WordOf<Name>, T, Layout> matrix{};
+
+/// A value for each of the m rows. It binds as `v(pointer)`, which the batch shares, as
+/// `v(pointer, batch_stride(s))`, or as `v(mdspan)`.
+template <detail::Name Name, class T>
+inline constexpr detail::Operand<detail::Kind::per_row, detail::WordOf<Name>, T, col_major>
+    per_row{};
+
+/// A value for each of the n columns. It binds like `per_row`.
+template <detail::Name Name, class T>
+inline constexpr detail::Operand<detail::Kind::per_column, detail::WordOf<Name>, T, row_major>
+    per_column{};
+
+/// One value. It binds as `s(value)`, or as `s(pointer)` to be read when the kernel runs.
+template <detail::Name Name, class T>
+inline constexpr detail::Operand<detail::Kind::scalar, detail::WordOf<Name>, T, row_major> scalar{};
+
+/// @}
+
+}  // namespace heddle

@@ -1,0 +1,50 @@
+/// @file
+/// What the library needs to know about a GPU, and how it asks one to run a kernel.
+#pragma once
+
+#include <heddle/core/utility.hpp>
+
+namespace heddle::detail {
+
+/// The instruction sets that differ for Heddle. Machine code or PTX is built for exactly one.
+enum class Generation : std::uint8_t {
+  none,  ///< No device code: the host pass of the compiler, or a GPU before Volta.
+  sm70,  ///< Volta.
+  sm75,  ///< Turing.
+  sm80,  ///< Ampere and everything later, except for sm_90a.
+  sm90,  ///< Hopper with its own instructions (sm_90a).
+};
+
+/// The generation of code built for @p architecture (750 for sm_75), with sm_90a's @p features.
+HEDDLE_HOST_DEVICE constexpr Generation generation_of(int architecture, bool features) {
+  if (architecture == 900 && features) return Generation::sm90;
+  if (architecture >= 800) return Generation::sm80;
+  if (architecture >= 750) return Generation::sm75;
+  return architecture >= 700 ? Generation::sm70 : Generation::none;
+}
+
+/// A set of generations, as a bit for each.
+using Generations = unsigned;
+
+/// The set that holds @p generation alone.
+HEDDLE_HOST_DEVICE constexpr Generations only(Generation generation) {
+  return 1U << static_cast<unsigned>(generation);
+}
+
+/// A GPU, as one translation unit's code sees it.
+struct Device {
+  int architecture = 0;  ///< The card's own: 900 for an H100.
+  int built_for = 0;     ///< That of the code that the card runs, or 0 if there is none for it.
+  Generation generation = Generation::none;  ///< The generation of that code.
+  int sms = 0;                               ///< Multiprocessors.
+  int shared_bytes = 0;                      ///< The most shared memory that a block may have.
+};
+
+/// The shape of one kernel launch.
+struct Launch {
+  int blocks = 1;        ///< Blocks in the grid.
+  int shared_bytes = 0;  ///< Shared memory for each.
+  int cluster = 1;       ///< Blocks in a cluster.
+};
+
+}  // namespace heddle::detail

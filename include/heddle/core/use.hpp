@@ -1,0 +1,56 @@
+/// @file
+/// One operand in one role, as plain data, so that the checks are compiled only once.
+#pragma once
+
+#include <heddle/core/layouts.hpp>
+#include <heddle/core/overlap.hpp>
+
+namespace heddle::detail {
+
+/// The kinds of operand.
+enum class Kind : std::uint8_t {
+  matrix,      ///< A value for each row and column.
+  per_row,     ///< One for each row.
+  per_column,  ///< One for each column.
+  scalar       ///< One for all.
+};
+
+/// What an operand is used as.
+enum class Role : std::uint8_t {
+  output,       ///< The m x n result.
+  left,         ///< The m x k factor.
+  right,        ///< The k x n factor.
+  element_wise  ///< An input outside the product.
+};
+
+/// The memory that the caller gave for an operand.
+struct Binding {
+  const void* data = nullptr;  ///< The first element, or a table of pointers.
+  Index ld = 0;                ///< The leading dimension.
+  Index batch_stride = 0;      ///< Elements from matrix to matrix.
+  bool has_ld = false;         ///< Whether `ld` was given.
+  bool has_stride = false;     ///< Whether `batch_stride` was given.
+  bool table = false;          ///< Whether `data` is a table of pointers.
+  bool by_value = false;       ///< Whether it is a scalar that came by value, and so has no memory.
+  Index rows = -1;             ///< An mdspan's rows, to check against the problem's.
+  Index columns = -1;          ///< Its columns.
+  Index matrices = -1;         ///< Its matrices.
+  Index step = 1;              ///< Its stride in the direction that must be contiguous.
+};
+
+/// An operand in one Role.
+struct Use {
+  const char* name;  ///< The operand's name.
+  Kind kind;         ///< Its kind.
+  Role role;         ///< Its role.
+  int bits;          ///< The width of an element.
+  int alignment;     ///< The bytes that an element is aligned to.
+  Along along;       ///< The direction of its lines.
+  int interleave;    ///< The length of their pieces, or 0.
+  Binding binding;   ///< Its memory. The checks fill in the defaults.
+  bool live;         ///< Whether it is read or written at all.
+  bool aligned;      ///< Found by the checks: whether every line starts on 16 bytes.
+  Footprint bytes;   ///< Found by the checks: the memory that is known to be used.
+};
+
+}  // namespace heddle::detail

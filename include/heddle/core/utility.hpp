@@ -1,0 +1,97 @@
+/// @file
+/// Small vocabulary for code that runs on both sides.
+///
+/// `cuda::std` has most of it, but `<cuda/std/array>` alone takes longer to compile than a kernel.
+#pragma once
+
+#include <heddle/core/config.hpp>
+
+#include <cstdint>
+#include <cstring>
+#include <initializer_list>
+#include <type_traits>
+
+namespace heddle::detail {
+
+/// A size, a coordinate or an offset in global memory.
+using Index = std::int64_t;
+
+/// A fixed number of values, which live in registers as long as every index is a constant.
+template <class T, int N>
+struct Array {
+  static constexpr int size = N;  ///< The number of values.
+  T values[N];                    ///< The values.
+
+  /// The value at @p i.
+  HEDDLE_HOST_DEVICE constexpr T& operator[](int i) { return values[i]; }
+  /// The value at @p i.
+  HEDDLE_HOST_DEVICE constexpr const T& operator[](int i) const { return values[i]; }
+};
+
+/// A list of types.
+template <class... Ts>
+struct TypeList {};
+
+/// Whether @p T is one of @p Ts.
+template <class T, class... Ts>
+concept OneOf = (std::is_same_v<T, Ts> || ...);
+
+/// The bits of @p from, read as a @p To.
+template <class To, class From>
+HEDDLE_HOST_DEVICE To bit_cast(const From& from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  memcpy(static_cast<void*>(&to), static_cast<const void*>(&from), sizeof(To));
+  return to;
+}
+
+/// The smaller of two numbers.
+template <class T>
+HEDDLE_HOST_DEVICE constexpr T least(T a, std::type_identity_t<T> b) {
+  return b < a ? b : a;
+}
+
+/// The larger of two numbers.
+template <class T>
+HEDDLE_HOST_DEVICE constexpr T most(T a, std::type_identity_t<T> b) {
+  return a < b ? b : a;
+}
+
+/// How much of a run of @p length lies inside, when @p left places remain from its start.
+HEDDLE_HOST_DEVICE constexpr int inside(Index left, int length) {
+  return static_cast<int>(most(least(left, length), 0));
+}
+
+/// The quotient of non-negative numbers, rounded up.
+template <class T>
+HEDDLE_HOST_DEVICE constexpr T ceil_div(T a, std::type_identity_t<T> b) {
+  return (a + b - 1) / b;
+}
+
+/// The first multiple of @p step that is at least @p a.
+template <class T>
+HEDDLE_HOST_DEVICE constexpr T round_up(T a, std::type_identity_t<T> step) {
+  return ceil_div(a, step) * step;
+}
+
+/// More bytes or elements than any machine has, yet few enough that several of them can be added.
+inline constexpr Index too_many = Index{1} << 59;
+
+/// The product of non-negative @p factors, or `too_many` if it is more.
+constexpr Index capped_product(std::initializer_list<Index> factors) {
+  Index product = 1;
+  for (const Index factor : factors) {
+    product = factor > 0 && product > too_many / factor ? too_many : product * factor;
+  }
+  return product;
+}
+
+/// The largest power of two that divides @p n.
+HEDDLE_HOST_DEVICE constexpr int power_of_two_in(int n) { return n & -n; }
+
+}  // namespace heddle::detail
+
+/// The policy classes that descriptions lower to. They are outside the compatibility promise.
+namespace heddle::backends {
+using namespace detail;  // NOLINT(google-build-using-namespace): both are the library's own.
+}  // namespace heddle::backends

@@ -1,0 +1,8 @@
+/// @file
+/// The whole language, and `run`.
+#pragma once
+
+#include <heddle/dsl/clauses.hpp>
+#include <heddle/dsl/expressions.hpp>
+#include <heddle/dsl/operands.hpp>
+#include <heddle/run.hpp>

@@ -1,0 +1,187 @@
+/// @file
+/// Running a description, and asking about one.
+#pragma once
+
+#include <heddle/dsl/binding.hpp>
+#include <heddle/dsl/dispatch.hpp>
+
+namespace heddle {
+namespace detail {
+
+/// The translation unit that is being compiled.
+using ThisUnit = backends::ptx::ThisUnit;
+
+/// What `explain` says of `host`.
+inline constexpr const char* host_plan = "host: tile 32x32x32, on the calling thread\n";
+
+/// Checks a call, chooses how to run it, and hands both to @p act.
+/// @param act  called as `act(job)` for `host`, and else with the backend, the Execution and the
+/// plans
+template <class Unit, class G, class Act, class... Arguments>
+Status prepare(const G& description, const Problem& problem, Act act,
+               const Arguments&... arguments) {
+  const auto workspace = argument_for<WorkspaceOption>(arguments...);
+  const Index max_sms = argument_for<SmsOption>(arguments...).sms;
+  if (max_sms < 1)
+    return refuse(StatusCode::invalid_problem,
+                  {"`max_sms` is ", max_sms, ", but it must be at least 1"});
+  BoundCall<G> call(description, problem, arguments...);
+  Status status = call.check(workspace);
+  if (!status.ok() || call.empty()) return status;
+  const auto job = call.job();
+
+  if constexpr (Schedule<G>::on_host) {
+    return act(job);
+  } else {
+    backends::Context context{{},
+                              argument_for<StreamOption>(arguments...).stream,
+                              static_cast<char*>(workspace.data),
+                              workspace.bytes,
+                              max_sms};
+    status = from_cuda(backends::ptx::describe_device<Unit>(context.device), "find a GPU");
+    if (!status.ok()) return status;
+
+    constexpr backends::Request request = Schedule<G>::request(Anatomy<G>::transposed);
+    const backends::Situation situation = situation_of(job, request, context);
+    bool compiled = false;
+    Dispatch<Unit, G>::for_each(
+        only(context.device.generation), [&]<class Backend>(hana::basic_type<Backend> backend) {
+          compiled = true;
+          constexpr backends::Plans plans = Lowering<G, Backend>::plans;
+          const backends::Choice choice = choose(plans, situation);
+          using Execution = ExecutionOn<Unit, G, Backend, decltype(job.epilogue)>;
+          status = choice.plan < 0 ? why_none_runs(plans, situation)
+                                   : act(backend, Execution{job, context, situation, choice});
+        });
+    return compiled ? status : Dispatch<Unit, G>::refusal(context.device);
+  }
+}
+
+/// The action of `run`.
+template <class G>
+struct Enqueue {
+  /// Computes a @p job on the CPU.
+  template <class P, class E>
+  Status operator()(const backends::Job<P, E>& job) const {
+    backends::HostGemm<P>::run(job);
+    return {};
+  }
+  /// Enqueues an @p execution on a GPU.
+  template <class Backend, class Execution>
+  Status operator()(hana::basic_type<Backend> /*backend*/, const Execution& execution) const {
+    return execution.run(typename Lowering<G, Backend>::Bundles{});
+  }
+};
+
+/// The action of `explain`.
+template <class G>
+struct Narrate {
+  std::string& lines;  ///< Where the words go.
+
+  /// Describes a job on the CPU.
+  template <class Job>
+  Status operator()(const Job& /*job*/) const {
+    lines = host_plan;
+    return {};
+  }
+  /// Describes an @p execution on a GPU.
+  template <class Backend, class Execution>
+  Status operator()(hana::basic_type<Backend> /*backend*/, const Execution& execution) const {
+    lines =
+        narrator_of<G>.chosen(Lowering<G, Backend>::plans, execution.choice, execution.situation) +
+        notes_on<G, Backend>(execution.context.device.architecture == 900);
+    return {};
+  }
+};
+
+}  // namespace detail
+
+/// @addtogroup running
+/// @{
+
+/// Checks the arguments, and enqueues the GEMM. On `host`, computes it.
+///
+/// It never allocates device memory, synchronises, throws or prints, and it may be captured in a
+/// graph. A refusal writes nothing. A description or arguments that break a rule do not compile.
+/// @param description  from `gemm`, with any clauses
+/// @param problem      the sizes
+/// @param arguments    in any order: each operand bound once, as in `x(pointer, ld)`, and any of
+///                     `stream`, `workspace` and `max_sms`
+template <class G, class... Arguments, class Unit = detail::ThisUnit>
+Status run([[maybe_unused]] const G& description, [[maybe_unused]] const Problem& problem,
+           [[maybe_unused]] const Arguments&... arguments) {
+  using Verdict = detail::VerdictOnCall<G, Arguments...>;
+  if constexpr (detail::legal<Verdict>) {
+    return detail::prepare<Unit>(description, problem, detail::Enqueue<G>{}, arguments...);
+  } else {
+    return {static_cast<StatusCode>(sizeof(Verdict)), ""};  // Taking its size reports the error.
+  }
+}
+
+/// The workspace that lets `run` take its fastest way for @p problem, on any GPU and at any
+/// alignment. It needs no GPU. It is 0 for a problem that is empty or that `run` would refuse.
+template <class G, class Unit = detail::ThisUnit>
+std::size_t workspace_bytes(const G& /*description*/, [[maybe_unused]] const Problem& problem) {
+  using Verdict = detail::VerdictOn<G>;
+  if constexpr (!detail::legal<Verdict>) {
+    return sizeof(Verdict);
+  } else if constexpr (detail::Schedule<G>::on_host) {
+    return 0;
+  } else {
+    if (!detail::check_sizes(problem).ok() ||
+        detail::capped_product({problem.m, problem.n, problem.batch}) == 0)
+      return 0;
+    constexpr bool transposed = detail::Anatomy<G>::transposed;
+    const backends::Extents size{transposed ? problem.n : problem.m,
+                                 transposed ? problem.m : problem.n, problem.k, problem.batch};
+    detail::Index bytes = 0;
+    detail::Dispatch<Unit, G>::for_each(
+        ~0U, [&]<class Backend>(boost::hana::basic_type<Backend> /*backend*/) {
+          bytes = detail::most(bytes, ample_workspace(detail::Lowering<G, Backend>::plans, size,
+                                                      detail::Schedule<G>::request(transposed)));
+        });
+    return static_cast<std::size_t>(bytes);
+  }
+}
+
+/// The kernels that a description compiles, for each architecture that is being built for: their
+/// policies, tiles, stages and shared memory, and why nothing faster was taken. It needs no GPU.
+template <class G, class Unit = detail::ThisUnit>
+std::string explain(const G& /*description*/) {
+  using Verdict = detail::VerdictOn<G>;
+  if constexpr (!detail::legal<Verdict>) {
+    return std::string(sizeof(Verdict), ' ');
+  } else if constexpr (detail::Schedule<G>::on_host) {
+    return detail::host_plan;
+  } else {
+    std::string lines;
+    detail::Dispatch<Unit, G>::for_each(
+        ~0U, [&]<class Backend>(boost::hana::basic_type<Backend> /*backend*/) {
+          for (const backends::Plan& plan : detail::Lowering<G, Backend>::plans)
+            lines += detail::narrator_of<G>.compiled(plan);
+          lines += detail::notes_on<G, Backend>(true);
+        });
+    return lines.empty() ? "no kernel: none of the architectures that are being built for runs "
+                           "this description\n"
+                         : lines;
+  }
+}
+
+/// What `run` would do with the same arguments on the current GPU, or why it would refuse them.
+template <class G, class... Arguments, class Unit = detail::ThisUnit>
+std::string explain([[maybe_unused]] const G& description, [[maybe_unused]] const Problem& problem,
+                    [[maybe_unused]] const Arguments&... arguments) {
+  using Verdict = detail::VerdictOnCall<G, Arguments...>;
+  if constexpr (detail::legal<Verdict>) {
+    std::string lines = "nothing to do: the output is empty\n";
+    const Status status =
+        detail::prepare<Unit>(description, problem, detail::Narrate<G>{lines}, arguments...);
+    return status.ok() ? lines : "refused: " + status.message() + "\n";
+  } else {
+    return std::string(sizeof(Verdict), ' ');
+  }
+}
+
+/// @}
+
+}  // namespace heddle
