@@ -79,7 +79,7 @@ struct ElementReader {
           run[e] = ptx::load_shared<T>(stage + Layout::offset(row, first + e));
       }
     }
-    return bit_cast<Fragment>(runs);
+    return detail::bit_cast<Fragment>(runs);  // Complex elements would bring cuda::std's.
   }
 };
 
