@@ -43,13 +43,13 @@ HEDDLE_DEVICE Value load_shared(const char* from) {
   for (int i = 0; i < parts.size; ++i) {
     parts[i] = reinterpret_cast<const Access<sizeof(Value)>*>(from)[i];
   }
-  return bit_cast<Value>(parts);
+  return detail::bit_cast<Value>(parts);
 }
 
 /// Writes shared memory.
 template <class Value>
 HEDDLE_DEVICE void store_shared(char* to, const Value& value) {
-  const auto parts = bit_cast<Accesses<Value>>(value);
+  const auto parts = detail::bit_cast<Accesses<Value>>(value);
   HEDDLE_UNROLL
   for (int i = 0; i < parts.size; ++i) reinterpret_cast<Access<sizeof(Value)>*>(to)[i] = parts[i];
 }
@@ -64,7 +64,7 @@ HEDDLE_DEVICE Value load_global(const char* from) {
 /// Writes global memory.
 template <class Value>
 HEDDLE_DEVICE void store_global(char* to, const Value& value) {
-  const auto parts = bit_cast<Accesses<Value>>(value);
+  const auto parts = detail::bit_cast<Accesses<Value>>(value);
   HEDDLE_UNROLL
   for (int i = 0; i < parts.size; ++i) {
     __stwb(reinterpret_cast<Access<sizeof(Value)>*>(to) + i, parts[i]);
