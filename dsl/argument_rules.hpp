@@ -18,38 +18,44 @@ struct Purpose<Bound<Op, Writable>> : std::type_identity<Op> {};
 template <class T, class Out, class... Ops>
 struct ArgumentRule
     : FirstError<
-          Rule<OneOf<T, StreamOption, WorkspaceOption, SmsOption>, errors::argument_unknown<T>>> {};
+          Rule<OneOf<T, StreamOption, WorkspaceOption, SmsOption>, errors::ArgumentUnknown<T>>> {};
 /// @cond
 template <class Op, bool Writable, class Out, class... Ops>
 struct ArgumentRule<Bound<Op, Writable>, Out, Ops...>
-    : FirstError<Rule<OneOf<Op, Ops...>, errors::argument_foreign<Named<Op>, typename Op::Element,
-                                                                  typename Op::Layout>>,
-                 Rule<Writable || !std::is_same_v<Op, Out>, errors::output_is_const<Named<Op>>>> {};
+    : FirstError<Rule<OneOf<Op, Ops...>, errors::ArgumentForeign<Named<Op>, typename Op::Element,
+                                                                 typename Op::Layout>>,
+                 Rule<Writable || !std::is_same_v<Op, Out>, errors::OutputIsConst<Named<Op>>>> {};
 template <class Op, class... Given, class Out, class... Ops>
 struct ArgumentRule<Mistyped<Op, Given...>, Out, Ops...>
-    : FirstError<errors::argument_mistyped<Named<Op>, typename Op::Element, Given...>> {};
+    : FirstError<errors::ArgumentMistyped<Named<Op>, typename Op::Element, Given...>> {};
 
 template <class T>
 struct Shown : std::type_identity<T> {};
 template <Kind K, class Word, class T, class L>
 struct Shown<Operand<K, Word, T, L>> : std::type_identity<Named<Operand<K, Word, T, L>>> {};
 
-template <class G, class... Ops, class... Arguments>
-auto argument_verdict(hana::basic_tuple<hana::basic_type<Ops>...>, TypeList<Arguments...>) -> All<
-    typename ArgumentRule<Arguments, typename Anatomy<G>::Output, Ops...>::Verdict...,
-    Rule<count_of<typename Purpose<Arguments>::type, typename Purpose<Arguments>::type...> == 1,
-         errors::argument_repeated<typename Shown<typename Purpose<Arguments>::type>::type>>...,
-    Rule<OneOf<Ops, typename Purpose<Arguments>::type...>,
-         errors::argument_missing<Named<Ops>>>...>*;
+/// @endcond
+
+/// The rules on all @p Arguments, for a description with the output @p Out among @p Operands.
+template <class Out, class Operands, class... Arguments>
+struct MatchingRules;
+/// @cond
+template <class Out, class... Ops, class... Arguments>
+struct MatchingRules<Out, hana::basic_tuple<hana::basic_type<Ops>...>, Arguments...> {
+  template <class Wanted>
+  static constexpr int given = count_of<Wanted, typename Purpose<Arguments>::type...>;
+  template <class Wanted>
+  using Once = Rule<given<Wanted> == 1, errors::ArgumentRepeated<typename Shown<Wanted>::type>>;
+  using Verdict = All<typename ArgumentRule<Arguments, Out, Ops...>::Verdict...,
+                      Once<typename Purpose<Arguments>::type>...,
+                      Rule<given<Ops> != 0, errors::ArgumentMissing<Named<Ops>>>...>;
+};
 /// @endcond
 
 /// That @p Arguments bind each operand of @p G once, and give each option at most once.
 template <class G, class... Arguments>
-struct ArgumentRules {
-  /// The verdict.
-  using Verdict = std::remove_pointer_t<decltype(detail::argument_verdict<G>(
-      Anatomy<G>::operands, TypeList<Arguments...>{}))>;
-};
+struct ArgumentRules
+    : MatchingRules<typename Anatomy<G>::Output, typename Anatomy<G>::Operands, Arguments...> {};
 
 /// The first rule that a call of @p G with @p Arguments breaks, or Legal.
 template <class G, class... Arguments>

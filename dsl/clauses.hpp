@@ -78,11 +78,35 @@ constexpr Description<Statement, Old..., New...> operator|(Description<Statement
   return {g.assignment};
 }
 
+/// Adds clauses that stand before a description.
+template <class... New, class Statement, class... Old>
+constexpr Description<Statement, Old..., New...> operator|(Clauses<New...> more,
+                                                           Description<Statement, Old...> g) {
+  return g | more;
+}
+
 /// Keeps what is no clause, for the rules to report.
 template <class Statement, class... Old, class Other>
 constexpr Description<Statement, Old..., Setting<void, Other>> operator|(
     Description<Statement, Old...> g, Other /*other*/) {
   return {g.assignment};
+}
+
+/// The same among clauses that have no description yet.
+template <class... Old, class Other>
+constexpr Clauses<Old..., Setting<void, Other>> operator|(Clauses<Old...> /*clauses*/,
+                                                          Other /*other*/) {
+  return {};
+}
+
+/// Clauses that were joined to something other than a description, for the rules to report.
+template <class... Settings>
+struct Misplaced {};
+
+/// Joins clauses to such a thing: most often an expression, after a slip of a parenthesis.
+template <class Other, class... New>
+constexpr Misplaced<New...> operator|(Other /*other*/, Clauses<New...> /*clauses*/) {
+  return {};
 }
 
 }  // namespace detail

@@ -16,11 +16,11 @@ struct LayoutRules<G, hana::basic_tuple<hana::basic_type<Ops>...>> {
   using Is = Anatomy<G>;
   template <class Op, int N = Op::Layout::interleave>
   using Pieces = Rule<N == 0 || (power_of_two_in(N) == N && N >= per_chunk<typename Op::Element>),
-                      errors::interleave_unsupported<Named<Op>, errors::given<N>>>;
+                      errors::InterleaveUnsupported<Named<Op>, N, per_chunk<typename Op::Element>>>;
   using Verdict = All<Rule<Is::FactorA::along_k || !Packed<typename Is::A::Element>,
-                           errors::packed_not_along_k<Named<typename Is::A>>>,
+                           errors::PackedNotAlongK<Named<typename Is::A>, typename Is::A::Layout>>,
                       Rule<Is::FactorB::along_k || !Packed<typename Is::B::Element>,
-                           errors::packed_not_along_k<Named<typename Is::B>>>,
+                           errors::PackedNotAlongK<Named<typename Is::B>, typename Is::B::Layout>>,
                       Pieces<Ops>...>;
 };
 /// @endcond
@@ -44,11 +44,11 @@ class Candidate {
   static constexpr Shape step = backends::shape_of<Mma>;
 
   // A Shape in an error, as the user would write it.
-  template <template <int, int, int> class Fact, int M, int N, int K>
-  using Shown = Fact<transposed ? N : M, transposed ? M : N, K>;
-  using TileFact = Shown<errors::tile, tile.m, tile.n, tile.k>;
-  using WarpsFact = Shown<errors::warps, warps.m, warps.n, warps.k>;
-  using StepFact = Shown<errors::step, step.m, step.n, step.k>;
+  template <int M, int N, int K>
+  using Shown = backends::Dims<transposed ? N : M, transposed ? M : N, K>;
+  using TileFact = Shown<tile.m, tile.n, tile.k>;
+  using WarpsFact = Shown<warps.m, warps.n, warps.k>;
+  using StepFact = Shown<step.m, step.n, step.k>;
 
   template <class F, class Reader>
   static constexpr bool whole_chunks(int mn) {
@@ -65,43 +65,42 @@ class Candidate {
                                   tile.k % (warps.k * step.k) == 0;
   static constexpr int sums = backends::sum_registers<Mma>(tile, warps);
   using LockstepRules = FirstError<
-      Rule<request.cluster.count() <= 1, errors::cluster_needs_wgmma<Backend>>,
+      Rule<request.cluster.count() <= 1, errors::ClusterNeedsWgmma<Backend>>,
       Rule<Backend::asynchronous || geometry.stages <= 2,
-           errors::too_many_stages<errors::given<geometry.stages>, errors::limit<2>>>,
-      Rule<
-          warps.count() <= 32,
-          errors::too_many_threads<WarpsFact, errors::threads<32 * least(warps.count(), 1 << 20)>>>,
-      Rule<divides, errors::tile_not_divisible<TileFact, WarpsFact, StepFact>>,
+           errors::TooManyStages<geometry.stages, 2>>,
+      Rule<warps.count() <= 32, errors::TooManyThreads<WarpsFact, warps.count(), 32>>,
+      Rule<divides, errors::TileNotDivisible<TileFact, WarpsFact, StepFact>>,
       Rule<whole_chunks<typename P::Left, typename Mma::ReaderA>(tile.m) &&
                whole_chunks<typename P::Right, typename Mma::ReaderB>(tile.n),
-           errors::tile_lines_ragged<TileFact>>,
+           errors::TileLinesRagged<TileFact>>,
       Rule<whole_pieces<typename P::Left>(tile.m) && whole_pieces<typename P::Right>(tile.n),
-           errors::tile_splits_pieces<TileFact>>,
-      Rule<sums <= 256, errors::too_many_sums<TileFact, WarpsFact, errors::needs_registers<sums>,
-                                              errors::limit<256>>>>;
+           errors::TileSplitsPieces<TileFact>>,
+      Rule<sums <= 256, errors::TooManySums<TileFact, WarpsFact, sums, 256>>>;
 
   using HopperRules = FirstError<
       Rule<OneOf<Constant<tile.m>, Constant<64>, Constant<128>, Constant<256>> &&
                tile.n % step.n == 0 && tile.n <= 256 && tile.k % step.k == 0,
-           errors::wgmma_tile<TileFact, Shown<errors::step, 64, step.n, step.k>>>,
+           errors::WgmmaTile<TileFact, Shown<64, step.n, step.k>>>,
       Rule<(warps.m == 4 || warps.m == 8) && warps.n == 1 && warps.k == 1 && divides,
-           errors::wgmma_warps<TileFact, WarpsFact>>,
-      Rule<geometry.stages != 1 && geometry.stages <= 32,
-           errors::wgmma_stages<errors::given<geometry.stages>>>,
-      Rule<sums <= 192, errors::too_many_sums<TileFact, WarpsFact, errors::needs_registers<sums>,
-                                              errors::limit<192>>>,
+           errors::WgmmaWarps<TileFact, WarpsFact>>,
+      Rule<geometry.stages != 1 && geometry.stages <= 32, errors::WgmmaStages<geometry.stages>>,
+      Rule<sums <= 192, errors::TooManySums<TileFact, WarpsFact, sums, 192>>,
       Rule<request.cluster.m <= 2 && request.cluster.n <= 2,
-           errors::cluster_too_large<errors::given<most(request.cluster.m, request.cluster.n)>,
-                                     errors::limit<2>>>,
+           errors::ClusterTooLarge<most(request.cluster.m, request.cluster.n), 2>>,
       Rule<request.cluster.count() <= 1 || !request.serial,
-           errors::cluster_takes_turns<errors::given<request.cluster.count()>>>>;
+           errors::ClusterTakesTurns<request.cluster.count()>>>;
 
+  template <auto Bytes>
+  using Exceeded = errors::SharedMemoryExceeded<Backend, TileFact, geometry.stages, Bytes,
+                                                Backend::shared_bytes>;
+  // Policies count bytes in an int, so a ring that might overflow one is not laid out.
+  static constexpr Index ring_bytes =
+      Index{most(geometry.stages, 1)} * tile.k *
+      (tile.m * bits_of<typename P::A> + tile.n * bits_of<typename P::B>) / 8;
+  using RingRule = FirstError<Rule<ring_bytes <= 1 << 24, Exceeded<ring_bytes>>>;
   template <class Bundle>
-  struct MemoryRule
-      : FirstError<
-            Rule<Bundle::plan.shared_bytes <= Backend::shared_bytes,
-                 errors::shared_memory_exceeded<errors::needs_bytes<Bundle::plan.shared_bytes>,
-                                                errors::limit_bytes<Backend::shared_bytes>>>> {};
+  struct MemoryRule : FirstError<Rule<Bundle::plan.shared_bytes <= Backend::shared_bytes,
+                                      Exceeded<Bundle::plan.shared_bytes>>> {};
 
  public:
   /// Its policies. They are instantiated only if its geometry is legal.
@@ -111,7 +110,7 @@ class Candidate {
   /// The first rule that it breaks.
   using Verdict = typename InTurn<
       std::conditional_t<Row::family == backends::Family::wgmma, HopperRules, LockstepRules>,
-      MemoryRule<Bundle>>::Verdict;
+      RingRule, MemoryRule<Bundle>>::Verdict;
 };
 
 }  // namespace heddle::detail

@@ -53,7 +53,14 @@ class RowLowering {
       Candidate<G, Backend, Row, backends::Dims<tile_at(I).m, tile_at(I).n, tile_at(I).k>, General>;
   template <bool General, int... Is>
   using Tried = Distinct<Types<At<tile_at(Is).m == 0 ? 0 : Is, General>...>>;
-  using Direct = Filtered<Tried<false, 0, 1, 2>, IsLegal>;
+  static constexpr auto direct() {
+    if constexpr (Row::one_tile_serves && IsLegal<At<0, false>>::value) {
+      return Types<At<0, false>>{};
+    } else {
+      return Filtered<Tried<false, 0, 1, 2>, IsLegal>{};
+    }
+  }
+  using Direct = decltype(direct());
 
   static constexpr auto lower() {
     if constexpr (std::is_same_v<Direct, Types<>>) {
@@ -149,8 +156,8 @@ constexpr auto lower() {
   if constexpr (!legal<typename LayoutRules<G>::Verdict>) {
     return hana::basic_type<typename LayoutRules<G>::Verdict*>{};
   } else if constexpr (std::is_same_v<Rows, Types<>>) {
-    return hana::basic_type<errors::no_instruction<Backend, typename Is::A::Element,
-                                                   typename Is::B::Element, typename Is::Sum>*>{};
+    return hana::basic_type<errors::NoInstruction<Backend, typename Is::A::Element,
+                                                  typename Is::B::Element, typename Is::Sum>*>{};
   } else {
     return decltype(lower_rows<G, Backend>(Rows{})){};
   }

@@ -48,6 +48,12 @@ struct Operand : Node {
     return {lift(expression)};
   }
 
+  /// The assignment of its own value plus @p expression to it.
+  template <class E>
+  constexpr auto operator+=(E expression) const {
+    return *this = *this + expression;
+  }
+
   /// It, bound to @p first and the strides in @p rest, as an argument for `run`.
   template <class First = Node, class... Rest>
   auto operator()(First first = {}, [[maybe_unused]] Rest... rest) const {

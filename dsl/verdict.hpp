@@ -61,12 +61,8 @@ template <class First, class... Rest>
 struct InTurn<First, Rest...>
     : std::conditional_t<legal<typename First::Verdict>, InTurn<Rest...>, First> {};
 
-/// The name that @p Word spells, in the form that compilers print most plainly.
-template <class Word>
-inline constexpr Name<sizeof(Word::letters)> readable{Word::letters};
-
 /// How an error names the operand @p Op.
 template <class Op>
-using Named = errors::operand<readable<typename Op::Spelled>>;
+using Named = typename Op::Spelled;
 
 }  // namespace heddle::detail

@@ -4,6 +4,7 @@
 
 #include <heddle/dsl/binding.hpp>
 #include <heddle/dsl/dispatch.hpp>
+#include <heddle/dsl/rejections.hpp>
 
 namespace heddle {
 namespace detail {
@@ -108,14 +109,9 @@ struct Narrate {
 /// @param arguments    in any order: each operand bound once, as in `x(pointer, ld)`, and any of
 ///                     `stream`, `workspace` and `max_sms`
 template <class G, class... Arguments, class Unit = detail::ThisUnit>
-Status run([[maybe_unused]] const G& description, [[maybe_unused]] const Problem& problem,
-           [[maybe_unused]] const Arguments&... arguments) {
-  using Verdict = detail::VerdictOnCall<G, Arguments...>;
-  if constexpr (detail::legal<Verdict>) {
-    return detail::prepare<Unit>(description, problem, detail::Enqueue<G>{}, arguments...);
-  } else {
-    return {static_cast<StatusCode>(sizeof(Verdict)), ""};  // Taking its size reports the error.
-  }
+  requires detail::LegalCall<G, Arguments...>
+Status run(const G& description, const Problem& problem, const Arguments&... arguments) {
+  return detail::prepare<Unit>(description, problem, detail::Enqueue<G>{}, arguments...);
 }
 
 /// The workspace that lets `run` take its fastest way for @p problem, on any GPU and at any
@@ -124,7 +120,7 @@ template <class G, class Unit = detail::ThisUnit>
 std::size_t workspace_bytes(const G& /*description*/, [[maybe_unused]] const Problem& problem) {
   using Verdict = detail::VerdictOn<G>;
   if constexpr (!detail::legal<Verdict>) {
-    return sizeof(Verdict);
+    return sizeof(Verdict);  // Taking its size reports the error.
   } else if constexpr (detail::Schedule<G>::on_host) {
     return 0;
   } else {
@@ -146,12 +142,9 @@ std::size_t workspace_bytes(const G& /*description*/, [[maybe_unused]] const Pro
 
 /// The kernels that a description compiles, for each architecture that is being built for: their
 /// policies, tiles, stages and shared memory, and why nothing faster was taken. It needs no GPU.
-template <class G, class Unit = detail::ThisUnit>
+template <detail::LegalDescription G, class Unit = detail::ThisUnit>
 std::string explain(const G& /*description*/) {
-  using Verdict = detail::VerdictOn<G>;
-  if constexpr (!detail::legal<Verdict>) {
-    return std::string(sizeof(Verdict), ' ');
-  } else if constexpr (detail::Schedule<G>::on_host) {
+  if constexpr (detail::Schedule<G>::on_host) {
     return detail::host_plan;
   } else {
     std::string lines;
@@ -169,17 +162,12 @@ std::string explain(const G& /*description*/) {
 
 /// What `run` would do with the same arguments on the current GPU, or why it would refuse them.
 template <class G, class... Arguments, class Unit = detail::ThisUnit>
-std::string explain([[maybe_unused]] const G& description, [[maybe_unused]] const Problem& problem,
-                    [[maybe_unused]] const Arguments&... arguments) {
-  using Verdict = detail::VerdictOnCall<G, Arguments...>;
-  if constexpr (detail::legal<Verdict>) {
-    std::string lines = "nothing to do: the output is empty\n";
-    const Status status =
-        detail::prepare<Unit>(description, problem, detail::Narrate<G>{lines}, arguments...);
-    return status.ok() ? lines : "refused: " + status.message() + "\n";
-  } else {
-    return std::string(sizeof(Verdict), ' ');
-  }
+  requires detail::LegalCall<G, Arguments...>
+std::string explain(const G& description, const Problem& problem, const Arguments&... arguments) {
+  std::string lines = "nothing to do: the output is empty\n";
+  const Status status =
+      detail::prepare<Unit>(description, problem, detail::Narrate<G>{lines}, arguments...);
+  return status.ok() ? lines : "refused: " + status.message() + "\n";
 }
 
 /// @}

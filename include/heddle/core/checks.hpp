@@ -53,6 +53,14 @@ class UseCheck {
     return status;
   }
 
+  /// Refuses a problem that gives the operand another size in its @p other use.
+  [[nodiscard]] Status agrees(const UseCheck& other) const {
+    if (!use_.live || (rows_ == other.rows_ && columns_ == other.columns_)) return {};
+    return fail(StatusCode::invalid_problem,
+                {"the problem makes it ", other.rows_, " x ", other.columns_,
+                 " in one place of the expression, and ", rows_, " x ", columns_, " in another"});
+  }
+
  private:
   [[nodiscard]] Status fail(StatusCode code, std::initializer_list<Piece> pieces) const {
     return refuse(code, {"`", use_.name, "`: ", text(pieces)});
@@ -166,7 +174,14 @@ inline bool in_place(const Use& input, const Use& output) {
 inline Status check_uses(const Problem& problem, Use* uses, int count, bool promised,
                          const Footprint& workspace) {
   Status status = check_sizes(problem);
-  for (int i = 0; i < count && status.ok(); ++i) status = UseCheck(uses[i], problem).run(promised);
+  for (int i = 0; i < count && status.ok(); ++i) {
+    UseCheck check(uses[i], problem);
+    status = check.run(promised);
+    // Only a factor can have a second use of another size.
+    for (int factor = 1; factor < least(i, 3) && status.ok(); ++factor) {
+      if (uses[factor].name == uses[i].name) status = check.agrees({uses[factor], problem});
+    }
+  }
   if (!status.ok()) return status;
   const Use& output = uses[0];
   if (overlaps_itself(output.bytes)) {
