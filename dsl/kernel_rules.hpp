@@ -50,9 +50,12 @@ class Candidate {
   using WarpsFact = Shown<warps.m, warps.n, warps.k>;
   using StepFact = Shown<step.m, step.n, step.k>;
 
-  template <class F, class Reader>
-  static constexpr bool whole_chunks(int mn) {
-    return (Reader::along_k ? tile.k : mn) % per_chunk<typename F::Element> == 0;
+  static constexpr bool whole_chunks() {
+    if constexpr (backends::Mma<Mma>) {
+      return (Mma::ReaderA::along_k ? tile.k : tile.m) % per_chunk<typename P::A> == 0 &&
+             (Mma::ReaderB::along_k ? tile.k : tile.n) % per_chunk<typename P::B> == 0;
+    }
+    return true;
   }
   template <class F>
   static constexpr bool whole_pieces(int mn) {
@@ -70,9 +73,7 @@ class Candidate {
            errors::TooManyStages<geometry.stages, 2>>,
       Rule<warps.count() <= 32, errors::TooManyThreads<WarpsFact, warps.count(), 32>>,
       Rule<divides, errors::TileNotDivisible<TileFact, WarpsFact, StepFact>>,
-      Rule<whole_chunks<typename P::Left, typename Mma::ReaderA>(tile.m) &&
-               whole_chunks<typename P::Right, typename Mma::ReaderB>(tile.n),
-           errors::TileLinesRagged<TileFact>>,
+      Rule<whole_chunks(), errors::TileLinesRagged<TileFact>>,
       Rule<whole_pieces<typename P::Left>(tile.m) && whole_pieces<typename P::Right>(tile.n),
            errors::TileSplitsPieces<TileFact>>,
       Rule<sums <= 256, errors::TooManySums<TileFact, WarpsFact, sums, 256>>>;

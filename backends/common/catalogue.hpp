@@ -19,6 +19,7 @@ struct Row {
   static constexpr Family family = F;             ///< The instruction's family.
   static constexpr bool needs_workspace = false;  ///< Whether it cannot run without one.
   static constexpr TileSet tiles = Tiles::set;    ///< The default tiles.
+  static constexpr bool one_tile_serves = false;  ///< Whether only the first legal one is compiled.
   using Mma = MmaPolicy;                          ///< The Mma policy.
 
   /// The bundle of policies for a complete Geometry.

@@ -18,6 +18,11 @@ struct ExpressionEpilogue {
   using Value = C;                        ///< The expression's type.
   using Expression = Tree;                ///< The expression.
 
+  /// Whether it may be evaluated where the sums are, and stored as plain rows of small elements.
+  /// Another matrix would then be read in the scattered order of the accumulators.
+  static constexpr bool in_registers =
+      !Tree::has_matrices && Layout::interleave == 0 && !Packed<Element> && sizeof(Element) <= 4;
+
   Tree tree;     ///< The expression.
   Out out;       ///< The output.
   bool aligned;  ///< Whether the output and all that the expression reads take 16-byte accesses.

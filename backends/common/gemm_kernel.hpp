@@ -25,7 +25,6 @@ struct GemmKernel {
   /// One thread's work.
   HEDDLE_DEVICE void operator()() const {
     const auto warp_index = static_cast<unsigned>(ptx::warp_index());
-    ptx::wait_for_earlier_kernels();
     scheduler.for_each(
         ptx::shared_memory(), [] { ptx::sync_block(); }, 1,
         [&](const Work& work) {

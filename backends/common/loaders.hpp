@@ -95,8 +95,9 @@ class AsyncLoader {
 /// wait. It is all that Volta and Turing have, and the only way to shift or to turn small elements.
 /// Models Loader.
 /// @tparam Parts  how many parts a tile may be cut into, if a whole one takes too many registers
+/// @tparam Tf32   whether floats are rounded to tf32 on their way
 /// @ingroup common
-template <class F, class Stage, int Threads, Reading How, int Parts>
+template <class F, class Stage, int Threads, Reading How, int Parts, bool Tf32 = false>
 class RegisterLoader {
   using T = typename F::Element;
   using Walk = WalkFor<F, Stage, Threads, How>;
@@ -177,6 +178,8 @@ class RegisterLoader {
     for_each_in(part, [&](int i, const Held& held) {
       if constexpr (How == Reading::shifted) {
         ptx::store_shared(stage + walk_.target(i), held.get());
+      } else if constexpr (Tf32) {
+        ptx::store_shared(stage + walk_.target(i), ptx::round_to_tf32(held));
       } else {
         ptx::store_shared(stage + walk_.target(i), held);
       }

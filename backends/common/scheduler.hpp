@@ -75,19 +75,24 @@ struct RasterScheduler {
   /// them can deadlock.
   /// @param scratch  4 bytes of shared memory that are free between items
   /// @param sync     waits for the whole block
-  /// @param cluster  how many blocks take each item together
+  /// @param cluster  how many blocks take each item together: 1, 2 or 4
   template <class Sync, class Visit>
   HEDDLE_DEVICE void for_each(char* scratch, Sync sync, int cluster, Visit visit) const {
+    const int shift = cluster / 2;
     HEDDLE_NO_UNROLL
-    for (Index item = ptx::block_index() / cluster;; item += ptx::block_count() / cluster) {
+    for (Index item = ptx::block_index() >> shift;; item += ptx::block_count() >> shift) {
       if (tickets != nullptr) {
+        ptx::wait_for_earlier_kernels();
         if (ptx::thread_index() == 0) ptx::store_shared(scratch, ptx::take_ticket(tickets));
         sync();
         item = ptx::load_shared<unsigned>(scratch);
         sync();
       }
       if (item >= items) return;
-      visit(at(item));
+      // The first item's divisions overlap the end of the stream's last kernel.
+      const Work work = at(item);
+      ptx::wait_for_earlier_kernels();
+      visit(work);
     }
   }
 

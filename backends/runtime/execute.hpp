@@ -13,13 +13,8 @@ namespace heddle::backends {
 /// How a factor of @p mn rows or columns lies in memory, in a problem of @p size.
 template <class T, class L>
 FactorState state_of(const View<T, L>& view, Index mn, const Extents& size) {
-  // TMA takes 32-bit coordinates, with room for a tile past the edge, and strides of 40 bits.
-  const bool mappable = !view.table && view.batch_stride >= 0 &&
-                        most(most(mn, size.k), size.batch) < 1 << 30 &&
-                        bytes_of<T>(most(view.ld, view.batch_stride)) < Index{1} << 40;
-  const Need meets =
-      !view.aligned ? Need::nothing : (mappable ? Need::tensor_map : Need::alignment);
-  return {meets, bits_of<T>, view.table || view.batch_stride != 0 ? size.batch : 1};
+  return {needs_met(view, mn, size.k, size.batch), bits_of<T>,
+          view.table || view.batch_stride != 0 ? size.batch : 1};
 }
 
 /// All that the choice of a kernel for @p job depends on.
@@ -30,6 +25,7 @@ Situation situation_of(const Job<P, E>& job, const Request& request, const Conte
           state_of(job.a, job.size.m, job.size),
           state_of(job.b, job.size.n, job.size),
           bits_of<typename E::Element>,
+          E::in_registers,
           context.workspace_bytes,
           context.sms(),
           context.device.shared_bytes};

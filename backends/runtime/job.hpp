@@ -21,6 +21,16 @@ struct Job {
   Extents size;  ///< The sizes. k is 0 if the product is unused.
 };
 
+/// The highest Need that a @p view of @p batch matrices of @p rows x @p columns meets as it is.
+template <class T, class L>
+Need needs_met(const View<T, L>& view, Index rows, Index columns, Index batch) {
+  // TMA takes 32-bit coordinates, with room for a tile past the edge, and strides of 40 bits.
+  const bool mappable = !view.table && view.batch_stride >= 0 &&
+                        most(most(rows, columns), batch) < 1 << 30 &&
+                        bytes_of<T>(most(view.ld, view.batch_stride)) < Index{1} << 40;
+  return !view.aligned ? Need::nothing : (mappable ? Need::tensor_map : Need::alignment);
+}
+
 /// Where to compute it.
 struct Context {
   Device device;          ///< The GPU.

@@ -58,6 +58,7 @@ struct Situation {
   FactorState a;          ///< The left factor.
   FactorState b;          ///< The right factor.
   int output_bits;        ///< The width of the output's elements.
+  bool writes_boxes;      ///< Whether Hopper can evaluate the expression where the sums are.
   Index workspace_bytes;  ///< The size of the workspace.
   int sms;                ///< The multiprocessors that may be used.
   int shared_bytes;       ///< The most shared memory that a block may have.
@@ -73,6 +74,7 @@ struct Choice {
   Shape cluster{1, 1, 1};  ///< Blocks that share their loads.
   int stages = 0;          ///< Tiles in shared memory.
   int shared_bytes = 0;    ///< Shared memory for a block.
+  int boxes = 0;           ///< On Hopper: the boxes of results that each warp has there.
   int slices = 1;          ///< Slices of k.
   int band = 1;            ///< Rows of tiles that are taken together.
   bool copy_a = false;     ///< Whether the left factor is first copied to the workspace.

@@ -3,10 +3,51 @@
 #pragma once
 
 #include <heddle/backends/sm80/sm80.hpp>
+#include <heddle/backends/sm90/policies.hpp>
 
 namespace heddle::backends {
+namespace sm90 {
 
-/// Hopper.
+/// One form of wgmma in Hopper's catalogue, run by the SpecialisedKernel. It is used like a Row.
+/// @tparam Part  what floats are split into, or void
+/// @ingroup sm90
+template <bool Accepts, class P, class Part = void>
+struct GroupRow {
+  using Mma = GroupMma<P, Part>;  ///< The instruction.
+  /// Whether it can compute the product. TMA's boxes cannot follow an interleaved factor.
+  static constexpr bool accepts =
+      Accepts && P::Left::Layout::interleave == 0 && P::Right::Layout::interleave == 0;
+  static constexpr Family family = Family::wgmma;                 ///< The instruction's family.
+  static constexpr bool needs_workspace = !std::is_void_v<Part>;  ///< Floats are split there.
+  /// The depth of a panel.
+  static constexpr int depth =
+      needs_workspace ? (std::is_same_v<Part, f16> ? 64 : 32) : depth_of<P, line_bytes>;
+  /// The default tiles. Sums that are promoted need two sets of registers, so theirs is narrower.
+  static constexpr TileSet tiles{
+      {{128, needs_workspace || Float8<typename P::A> ? 192 : 256, depth},
+       {128, 128, depth},
+       {64, 64, depth}},
+      {128, 128, depth}};
+  /// A tile that is fitted to each problem stands for all the smaller ones.
+  static constexpr bool one_tile_serves = true;
+
+  /// The bundle of policies for a complete Geometry.
+  template <class Backend, class Product, class Tile, class Warps, int Stages, bool General,
+            bool Pinned>
+  using Bundle = Policies<Backend, Mma, P, Tile, Warps, Stages, General,
+                          !Pinned && !General && Tile::m == Warps::m * 16>;
+
+  /// @p asked, which has a tile, with default warps. Its stages are left to each launch.
+  template <class Backend, class Product>
+  static constexpr Geometry complete(Geometry asked, bool /*general*/) {
+    if (asked.warps.m == 0) asked.warps = {asked.tile.m > 64 ? 8 : 4, 1, 1};
+    return asked;
+  }
+};
+
+}  // namespace sm90
+
+/// Hopper: wgmma fed by TMA. What wgmma does not take runs on `mma.sync`, doubles in a wider shape.
 /// @ingroup sm90
 struct Sm90 {
   static constexpr const char* name = "sm90";                 ///< For `explain`.
@@ -16,7 +57,16 @@ struct Sm90 {
 
   /// Its instructions for the product @p P.
   template <class P>
-  using Catalogue = TypeList<Sm80::MmaRows<P, 16, 8>, WmmaRows<P, generation>, SimtRows<P>>;
+  using Catalogue = TypeList<
+      TypeList<sm90::GroupRow<
+                   P::template is<f16, float, f16> || P::template is<bf16, float> || P::int8, P>,
+               sm90::GroupRow<Float8<typename P::A> && Float8<typename P::B> &&
+                                  std::is_same_v<typename P::Sum, float>,
+                              P>,
+               sm90::GroupRow<P::template is<float, float> && P::precision == Precision::tf32, P>,
+               sm90::GroupRow<P::template floats_under<Precision::split_f16>, P, f16>,
+               sm90::GroupRow<P::template floats_under<Precision::split_tf32>, P, float>>,
+      Sm80::MmaRows<P, 16, 8>, WmmaRows<P, generation>, SimtRows<P>>;
 };
 
 }  // namespace heddle::backends

@@ -1,0 +1,52 @@
+/// @file
+/// Hopper's groups of threads: warpgroups with their own roles, and clusters of blocks.
+#pragma once
+
+#include <heddle/core/utility.hpp>
+
+namespace heddle::backends::ptx {
+
+/// @addtogroup ptx
+/// @{
+
+/// Waits for all threads of the cluster's blocks.
+HEDDLE_DEVICE void sync_cluster() {
+  asm volatile("barrier.cluster.arrive.aligned; barrier.cluster.wait.aligned;" ::: "memory");
+}
+
+/// Waits for the block's @p Threads threads, which may be at different places in the code.
+template <int Threads>
+HEDDLE_DEVICE void sync_roles() {
+  asm volatile("barrier.sync 1, %0;" ::"n"(Threads) : "memory");
+}
+
+/// True in one lane of the warp, always the same. The compiler then knows that one lane runs.
+HEDDLE_DEVICE bool elect_one() {
+  int elected = 0;
+  asm volatile("{ .reg .pred p; elect.sync _|p, 0xffffffff; selp.b32 %0, 1, 0, p; }"
+               : "=r"(elected));
+  return elected != 0;
+}
+
+/// @p value, which all lanes have alike. The shuffle tells the compiler so, and what follows from
+/// it then stays in the uniform registers that wgmma and TMA read.
+HEDDLE_DEVICE int uniform(int value) {
+  asm volatile("shfl.sync.idx.b32 %0, %0, 0, 31, 0xffffffff;" : "+r"(value));
+  return value;
+}
+
+/// Hands back all but @p Registers of each of this warpgroup's threads.
+template <int Registers>
+HEDDLE_DEVICE void give_up_registers() {
+  asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(Registers));
+}
+
+/// Waits until each of this warpgroup's threads can have @p Registers.
+template <int Registers>
+HEDDLE_DEVICE void claim_registers() {
+  asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(Registers));
+}
+
+/// @}
+
+}  // namespace heddle::backends::ptx

@@ -1,0 +1,77 @@
+/// @file
+/// Hopper's asynchronous matrix multiply-accumulate, which four warps issue together.
+#pragma once
+
+#include <heddle/core/spelling.hpp>
+#include <heddle/core/utility.hpp>
+
+#ifdef __CUDA_ARCH_FEAT_SM90_ALL
+#include <boost/preprocessor/arithmetic/inc.hpp>
+#include <boost/preprocessor/repetition/enum.hpp>
+#include <boost/preprocessor/repetition/repeat_from_to.hpp>
+#include <boost/preprocessor/stringize.hpp>
+#endif
+
+namespace heddle::backends::ptx {
+
+/// @addtogroup ptx
+/// @{
+
+/// Comes before a batch of wgmma, so that they see what other instructions did to their registers.
+HEDDLE_DEVICE void begin_wgmma() { asm volatile("wgmma.fence.sync.aligned;" ::: "memory"); }
+
+/// Closes a group: the wgmma that this warp issued since the last one.
+HEDDLE_DEVICE void commit_wgmma() { asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory"); }
+
+/// Waits until at most the newest @p Pending of this warp's groups are still running.
+template <int Pending>
+HEDDLE_DEVICE void wait_for_wgmma() {
+  asm volatile("wgmma.wait_group.sync.aligned %0;" ::"n"(Pending) : "memory");
+}
+
+/// Keeps the compiler from reading an accumulator's register before the wait that comes first.
+HEDDLE_DEVICE void settle(std::uint32_t& word) { asm volatile("" : "+r"(word)::"memory"); }
+
+/// Starts the instruction that @p Form names: @p d = @p a * @p b, plus @p d if @p add is set.
+/// @tparam Form  has the `opcode`, the `options` that follow the operands, and the count of `words`
+/// @param d      the accumulator, of which the first `Form::words` are used
+/// @param a, b   descriptors of the factors in shared memory
+template <class Form, int Words>
+HEDDLE_DEVICE void wgmma([[maybe_unused]] Array<std::uint32_t, Words>& d,
+                         [[maybe_unused]] std::uint64_t a, [[maybe_unused]] std::uint64_t b,
+                         [[maybe_unused]] bool add) {
+#ifdef __CUDA_ARCH_FEAT_SM90_ALL
+  using Opcode = WordOf<Form::opcode>;
+  using Options = WordOf<Form::options>;
+  // Inline PTX has no lists, so the preprocessor writes out one statement for each length.
+  // clang-format off
+#define HEDDLE_PLACE(z, i, unused) ", %" #i
+#define HEDDLE_WORD(z, i, unused) "+r"(d[i])
+#define HEDDLE_1(n) BOOST_PP_INC(n)
+#define HEDDLE_2(n) HEDDLE_1(HEDDLE_1(n))
+#define HEDDLE_AT(n) "%" BOOST_PP_STRINGIZE(n)
+#define HEDDLE_WGMMA(n)                                                                          \
+  if constexpr (Form::words == n) {                                                              \
+    asm volatile("{ .reg .pred add; setp.ne.b32 add, " HEDDLE_AT(HEDDLE_2(n)) ", 0; "            \
+                 HEDDLE_AT(HEDDLE_1(HEDDLE_2(n))) " {%0" BOOST_PP_REPEAT_FROM_TO(1, n, HEDDLE_PLACE, ~) "}, " \
+                 HEDDLE_AT(n) ", " HEDDLE_AT(HEDDLE_1(n)) ", add" HEDDLE_AT(HEDDLE_2(HEDDLE_2(n))) "; }" \
+                 : BOOST_PP_ENUM(n, HEDDLE_WORD, ~)                                              \
+                 : "l"(a), "l"(b), "r"(static_cast<int>(add)), "C"(Opcode::letters), "C"(Options::letters)); \
+  }
+  HEDDLE_WGMMA(4) HEDDLE_WGMMA(8) HEDDLE_WGMMA(12) HEDDLE_WGMMA(16) HEDDLE_WGMMA(20) HEDDLE_WGMMA(24)
+  HEDDLE_WGMMA(28) HEDDLE_WGMMA(32) HEDDLE_WGMMA(36) HEDDLE_WGMMA(40) HEDDLE_WGMMA(44) HEDDLE_WGMMA(48)
+  HEDDLE_WGMMA(52) HEDDLE_WGMMA(56) HEDDLE_WGMMA(60) HEDDLE_WGMMA(64) HEDDLE_WGMMA(72) HEDDLE_WGMMA(80)
+  HEDDLE_WGMMA(88) HEDDLE_WGMMA(96) HEDDLE_WGMMA(104) HEDDLE_WGMMA(112) HEDDLE_WGMMA(120) HEDDLE_WGMMA(128)
+  // clang-format on
+#undef HEDDLE_WGMMA
+#undef HEDDLE_AT
+#undef HEDDLE_2
+#undef HEDDLE_1
+#undef HEDDLE_WORD
+#undef HEDDLE_PLACE
+#endif
+}
+
+/// @}
+
+}  // namespace heddle::backends::ptx

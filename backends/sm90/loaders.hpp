@@ -1,0 +1,112 @@
+/// @file
+/// How a factor's panels reach Hopper's stages.
+#pragma once
+
+#include <heddle/backends/common/loaders.hpp>
+#include <heddle/backends/common/stage_layouts.hpp>
+#include <heddle/backends/ptx/tma.hpp>
+#include <heddle/backends/sm90/group_mma.hpp>
+#include <heddle/backends/sm90/ring.hpp>
+
+namespace heddle::backends::sm90 {
+
+/// Which panel of a factor to load.
+struct Panel {
+  Index batch;  ///< The matrix.
+  Index first;  ///< Its first row or column.
+  Index k;      ///< Its first k.
+  int part;     ///< 1 for the low parts of split floats, else 0.
+};
+
+/// The blocks of a cluster that want the same panel. Each loads a share of it for all of them.
+struct Sharing {
+  int blocks;          ///< How many they are.
+  int place;           ///< Which of them this one is.
+  std::uint16_t mask;  ///< A bit for each one's rank.
+};
+
+/// Has TMA copy a factor's panels, which costs the SM one instruction for each box.
+/// @tparam Parts  2 if each matrix of high parts is followed by one of low parts
+/// @ingroup sm90
+template <class T, bool AlongK, int Parts>
+struct TmaLoader {
+  using Source = View<T, PlainLines<AlongK>>;  ///< What it reads.
+  static constexpr const char* name = "TMA";   ///< For `explain`.
+
+  ptx::TensorMap map;  ///< The factor and its boxes.
+  int rows;            ///< Rows in a panel.
+  int matrix_step;     ///< The map's matrices for each of the batch: 0 if all share one.
+
+  /// Prepares to load panels of @p panel_rows from @p view, which is @p mn x @p k, each in @p
+  /// shares.
+  cudaError_t prepare(const Source& view, Index mn, Index k, Index batch, int panel_rows,
+                      int shares) {
+    rows = panel_rows;
+    matrix_step = view.batch_stride == 0 ? 0 : Parts;
+    const Index lines = AlongK ? mn : k;
+    return ptx::encode(
+        map, ptx::Boxes{view.data, sizeof(T), std::is_same_v<T, float>, AlongK ? k : mn, lines,
+                        (view.batch_stride == 0 ? 1 : batch) * Parts, view.ld,
+                        Parts == 1 ? view.batch_stride : lines * view.ld,
+                        (AlongK ? rows : 64) / shares});
+  }
+
+  /// Starts this block's share of the copy of @p panel to the shared address @p to. One thread
+  /// calls it, and the bytes arrive at @p barrier.
+  HEDDLE_DEVICE void load(std::uint32_t to, const Panel& panel, const Sharing& sharing,
+                          std::uint32_t barrier) const {
+    const int skipped = sharing.place * (AlongK ? rows : 64) / 2;
+    const auto k = static_cast<int>(panel.k);
+    const int matrix = static_cast<int>(panel.batch) * matrix_step + panel.part;
+    HEDDLE_NO_UNROLL
+    for (int row = 0; row < (AlongK ? 1 : rows); row += 64) {
+      const int mn = static_cast<int>(panel.first) + row;
+      const ptx::Corner corner =
+          AlongK ? ptx::Corner{k, mn + skipped, matrix} : ptx::Corner{mn, k + skipped, matrix};
+      const std::uint32_t box = to + (row + skipped) * line_bytes;
+      if (sharing.blocks == 1) {
+        ptx::load_box(box, map, corner, barrier);
+      } else {
+        ptx::multicast_box(box, map, corner, barrier, sharing.mask);
+      }
+    }
+  }
+};
+
+/// Has a warpgroup copy a factor that TMA cannot address, into the layout that TMA would give it.
+/// @tparam F     the Factor
+/// @tparam Rows  rows in a panel
+/// @tparam Held  the registers that each thread can spare for data on its way
+/// @ingroup sm90
+template <class F, bool AlongK, int Rows, int Held>
+struct GatherLoader {
+  using T = typename F::Element;                                    ///< The element type.
+  using Source = View<T, typename F::Layout>;                       ///< What it reads.
+  static constexpr int depth = line_bytes / sizeof(T);              ///< The depth of a panel.
+  static constexpr Reading reading = reading_of<F, AlongK, false>;  ///< How it reads.
+  /// The loader of the shared main loop that does the work, as many parts at a time as fit.
+  using Inner = RegisterLoader<F, SwizzledLayout<T, AlongK, Rows, depth>, 128, reading,
+                               ceil_div(Rows*(reading == Reading::shifted ? 9 : 4) / 16, Held),
+                               std::is_same_v<T, float>>;
+  static constexpr const char* name = Inner::name;  ///< For `explain`.
+
+  Source view;   ///< The factor.
+  Index extent;  ///< Its rows or columns.
+  Index k;       ///< Its depth.
+
+  /// Prepares to load from @p source, which is @p mn x @p length.
+  cudaError_t prepare(const Source& source, Index mn, Index length, Index /*batch*/,
+                      int /*panel_rows*/, int /*shares*/) {
+    *this = {source, mn, length};
+    return cudaSuccess;
+  }
+
+  /// Copies @p panel to @p to. All threads of the warpgroup call it, each with its number.
+  HEDDLE_DEVICE void load(char* to, const Panel& panel, int thread) const {
+    Inner inner(view, panel.batch, panel.first, extent, k, thread);
+    inner.move(0, panel.k);
+    inner.load_edge(to, inside(k - panel.k, depth));
+  }
+};
+
+}  // namespace heddle::backends::sm90
