@@ -1,0 +1,69 @@
+# One suite, two programs: conformance_emulator and conformance_gpu. Each runs every check (the .cpp
+# files here) on every description (the rows in tables/) that it applies to.
+option(HEDDLE_CONFORMANCE_WIDE "Also build the conformance rows that CI has no time for" OFF)
+set(HEDDLE_CONFORMANCE_TABLES
+    host defaults words layouts simt wmma sm70 sm75 sm80 split sm90 sm90_defaults
+    CACHE STRING "The conformance tables to build")
+
+# How many translation units share each table's rows: without the wide rows, and with them.
+set(units_host 1 1)
+set(units_defaults 1 4)
+set(units_words 1 2)
+set(units_layouts 0 5)
+set(units_simt 1 4)
+set(units_wmma 1 4)
+set(units_sm70 1 3)
+set(units_sm75 1 4)
+set(units_sm80 2 6)
+set(units_split 1 4)
+set(units_sm90 1 10)
+set(units_sm90_defaults 1 8)
+
+# Adds the program conformance_<machine>, and a test for each of its tables.
+function(add_conformance machine extension foreign_tables)
+  set(program conformance_${machine})
+  add_executable(${program})
+  target_link_libraries(${program} PRIVATE ${ARGN} conformance_checks conformance_harness)
+  set(wide 0)
+  if(HEDDLE_CONFORMANCE_WIDE)
+    set(wide 1)
+  endif()
+  set(tables ${HEDDLE_CONFORMANCE_TABLES})
+  list(FILTER tables EXCLUDE REGEX ${foreign_tables})
+  foreach(table IN LISTS tables)
+    list(GET units_${table} ${wide} shards)
+    if(shards EQUAL 0)
+      continue()
+    endif()
+    foreach(shard RANGE 1 ${shards})
+      set(source ${CMAKE_CURRENT_BINARY_DIR}/${table}_${shard}.${extension})
+      configure_file(shard.in ${source} @ONLY)
+      target_sources(${program} PRIVATE ${source})
+    endforeach()
+    add_test(NAME ${program}.${table} COMMAND ${program} --gtest_filter=${table}/*)
+    set_tests_properties(${program}.${table} PROPERTIES
+      SKIP_RETURN_CODE 77 LABELS ${machine} ENVIRONMENT HEDDLE_TEST_SECONDS=120)
+  endforeach()
+endfunction()
+
+add_library(conformance_checks OBJECT
+  shapes.cpp arguments.cpp scalars.cpp numerics.cpp accuracy.cpp slices.cpp refusals.cpp huge.cpp)
+set_target_properties(conformance_checks PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_compile_options(conformance_checks PRIVATE -O0)
+target_link_libraries(conformance_checks PRIVATE conformance_harness)
+
+add_conformance(gpu cu "^host$" conformance_on_gpu)
+# PyTorch's builds turn off the operators and conversions of f16 and bf16. No kernel may need them.
+target_compile_definitions(conformance_gpu PRIVATE __CUDA_NO_HALF_OPERATORS__
+  __CUDA_NO_HALF_CONVERSIONS__ __CUDA_NO_HALF2_OPERATORS__ __CUDA_NO_BFLOAT16_CONVERSIONS__)
+target_sources(conformance_gpu PRIVATE streams.cpp)
+target_compile_options(conformance_gpu PRIVATE $<IF:$<COMPILE_LANGUAGE:CUDA>,-Xcompiler=-O0,-O0>)
+# In a process of its own, each of these is its description's first call.
+add_test(NAME conformance_gpu.first_call COMMAND conformance_gpu --gtest_filter=*.GraphCapture)
+set_tests_properties(conformance_gpu.first_call PROPERTIES SKIP_RETURN_CODE 77 LABELS gpu)
+
+if(TARGET heddle_emulator)
+  add_conformance(emulator cpp "^sm90" heddle_emulator conformance_on_emulator)
+  target_sources(conformance_emulator PRIVATE devices.cpp harness.cpp)
+  target_compile_options(conformance_emulator PRIVATE -Og)
+endif()

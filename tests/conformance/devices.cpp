@@ -1,0 +1,44 @@
+// Cards that only the emulator can stand in for.
+#include <emulator/emulator.hpp>
+#include <support/check.hpp>
+
+namespace conformance {
+namespace {
+
+namespace emulator = heddle::emulator;
+
+// The emulator faults if a kernel asks for more shared memory than the card has.
+const Check fits(
+    "DefaultPlanFitsTheCard",
+    [](const Spec& spec) { return !spec.pins_tile() && spec.backend != Backend::host; },
+    [](const Subject& subject) {
+      for (const emulator::Gpu gpu : {emulator::volta, emulator::turing, emulator::ada}) {
+        if (gpu.architecture < first_to_run(subject.spec.backend)) continue;
+        const emulator::Scope card({.gpu = gpu});
+        SCOPED_TRACE(gpu.architecture);
+        for (const Case& problem : {Case(512, 512, 72), Case(5, 200, 300)}) {
+          expect_right(subject, problem);
+        }
+      }
+    });
+
+const Check too_old(
+    "CardIsTooOld", [](const Spec& spec) { return spec.backend >= Backend::sm75; },
+    [](const Subject& subject) {
+      Trial trial(subject, {8, 8, 16});
+      const emulator::Scope card({.gpu = emulator::volta});
+      trial.expect_refusal(heddle::StatusCode::unsupported_device, {"70"});
+    });
+
+const Check too_small(
+    "TooLittleSharedMemory", [](const Spec& spec) { return spec.backend > Backend::host; },
+    [](const Subject& subject) {
+      Trial trial(subject, {8, 8, 16});
+      emulator::Gpu gpu = emulator::settings().gpu;
+      gpu.shared_bytes = 333;
+      const emulator::Scope card({.gpu = gpu});
+      trial.expect_refusal(heddle::StatusCode::unsupported_device, {"shared memory", "333"});
+    });
+
+}  // namespace
+}  // namespace conformance

@@ -1,0 +1,118 @@
+// Any size works: the edges of tiles, every depth of the pipeline, and many waves of blocks.
+#include <support/check.hpp>
+
+namespace conformance {
+namespace {
+
+// The one check that is small enough for compute-sanitizer.
+const Check small("Small", always, [](const Subject& subject) {
+  const Extents tile = subject.spec.block();
+  Case problem(tile.m + 9, tile.n + 17, 5 * tile.k + 3);
+  problem.aligned = true;
+  expect_right(subject, problem);
+  if (!subject.spec.unaligned) return;
+  problem.aligned = false;
+  expect_right(subject, problem);
+  if (subject.spec.split_k != 0) return;
+  problem.workspace = 0;
+  expect_right(subject, problem);
+});
+
+const Check edges("Edges", always, [](const Subject& subject) {
+  const Extents tile = subject.spec.block();
+  for (const Case& problem :
+       {Case(1, 1, 1), Case(2, 4, 3), Case(1, 105, 107), Case(105, 1, 7),
+        Case(tile.m, tile.n, tile.k), Case(tile.m - 1, tile.n + 1, tile.k + 1),
+        Case(tile.m + 1, tile.n - 1, 2 * tile.k - 1), Case(2 * tile.m, 2 * tile.n, tile.k / 2)}) {
+    expect_right(subject, problem);
+  }
+});
+
+const Check depths("Depths", always, [](const Subject& subject) {
+  const Extents tile = subject.spec.block();
+  const Index stages = subject.spec.stages != 0 ? subject.spec.stages : sized(8, 4);
+  for (Index tiles = 1; tiles <= 2 * stages + 1; ++tiles) {
+    Case problem(tile.m, tile.n, tiles * tile.k);
+    problem.seed = static_cast<unsigned>(tiles);
+    expect_right(subject, problem);
+  }
+});
+
+const Check empty("Empty", always, [](const Subject& subject) {
+  for (Case problem : {Case(0, 8, 8), Case(8, 0, 8), Case(8, 8, 8, 0), Case(0, 0, 0)}) {
+    for (const Role role : all_roles) problem[role].null = !is_scalar(role);
+    expect_right(subject, problem);
+  }
+});
+
+const Check no_depth("NoDepth", always, [](const Subject& subject) {
+  Case problem = Case(128, 128, 0).with_scalars(1, 2);
+  problem[Role::a].null = problem[Role::b].null = true;
+  expect_right(subject, problem);
+  if (!is_linear(subject.spec)) return;
+  problem[Role::c].fill = constant(3);
+  expect_value(subject, problem, 6);
+});
+
+// More tiles than blocks, in a grid whose sides no raster or cluster divides.
+const Check waves("Waves", is_thorough, [](const Subject& subject) {
+  const Extents tile = subject.spec.block();
+  for (const int max_sms : {0, 1, 3}) {
+    Case problem(5 * tile.m - 3, 3 * tile.n - 5, sized(9, 1) * tile.k + 8);
+    problem.max_sms = max_sms;
+    expect_right(subject, problem);
+  }
+});
+
+const Check reported(
+    "ReportedShapes",
+    [](const Spec& spec) { return machine::is_gpu() || spec.tile.m + spec.tile.n == 64 + 128; },
+    [](const Subject& subject) {
+      expect_right(subject, {384, 640, 96});
+      if (!machine::is_gpu()) return;
+      expect_right(subject, {1000, 999, 1001});
+      if (subject.spec.thorough) expect_right(subject, {1752, 4720, 584});
+    });
+
+bool chooses_on_gpu(const Spec& spec) { return machine::is_gpu() && !spec.pins_tile(); }
+
+// The next three reach every tile, cluster and count of slices that the library chooses among.
+const Check landmarks("ChosenForLandmarks", chooses_on_gpu, [](const Subject& subject) {
+  for (Case problem :
+       {Case(512, 512, 512), Case(1024, 1024, 1024), Case(2048, 2048, 1024), Case(4096, 4096, 512),
+        Case(1, 4096, 4096), Case(4096, 1, 4096), Case(16, 6144, 4096), Case(128, 4096, 4096),
+        Case(128, 128, 16384), Case(512, 8, 50000), Case(4096, 4096, 64), Case(2047, 2049, 1021),
+        Case(256, 50257, 96), Case(35, 8457, 1024), Case(1024, 1024, 64, 12),
+        Case(1024, 64, 1024, 12)}) {
+    expect_right(subject, problem);
+    problem.workspace = 0;
+    if (subject.spec.thorough) expect_right(subject, problem);
+  }
+});
+
+const Check widths("ChosenForWidths", chooses_on_gpu, [](const Subject& subject) {
+  for (Index side = 8; side <= 2200; side += 8 * (1 + side / 56)) {
+    expect_right(subject, {side, 2112, 200});
+    expect_right(subject, {2112, side, 200});
+  }
+});
+
+const Check scales("ChosenForAnyScale", chooses_on_gpu, [](const Subject& subject) {
+  Dice dice{7};
+  const auto size = [&dice](int most_bits) {
+    const Index least = Index{1} << dice.between(0, most_bits - 1);
+    return dice.between(least, 2 * least);
+  };
+  for (unsigned round = 1; round <= 100; ++round) {
+    Case problem(size(13), size(13), size(14), dice.pick({1, 1, 1, 3}));
+    problem.k = std::min(problem.k, 1 + (Index{1} << 31) / (problem.m * problem.n * problem.batch));
+    problem.seed = round;
+    problem.aligned = !dice.one_in(3);
+    if (dice.one_in(4)) problem.workspace = 0;
+    if (dice.one_in(6)) problem.max_sms = static_cast<int>(dice.between(1, 100));
+    expect_right(subject, problem);
+  }
+});
+
+}  // namespace
+}  // namespace conformance

@@ -1,0 +1,17 @@
+# The conformance suite's harness. It knows descriptions only as data and function pointers, so it
+# is compiled once, without the library and without sanitizers, for both machines.
+add_library(conformance_harness OBJECT main.cpp progress.cpp spec.cpp trial.cpp)
+target_include_directories(conformance_harness PUBLIC ..)
+target_compile_options(conformance_harness PRIVATE -O1)
+target_link_libraries(conformance_harness PUBLIC heddle::heddle heddle_warnings GTest::gtest)
+
+file(CONFIGURE OUTPUT oracle.cu CONTENT "#include <support/oracle.cpp>\n")
+add_library(conformance_on_gpu OBJECT gpu.cpp ${CMAKE_CURRENT_BINARY_DIR}/oracle.cu)
+target_link_libraries(conformance_on_gpu PUBLIC conformance_harness CUDA::cudart_static)
+
+if(TARGET heddle_emulator)
+  add_library(conformance_on_emulator OBJECT emulated.cpp oracle.cpp)
+  target_include_directories(conformance_on_emulator PRIVATE ../emulator/include)
+  target_compile_options(conformance_on_emulator PRIVATE -O2)
+  target_link_libraries(conformance_on_emulator PUBLIC conformance_harness)
+endif()
