@@ -1,5 +1,5 @@
 /// @file
-/// The overloads of `run` and `explain` that take the calls which break a rule.
+/// The overloads of `run`, `explain` and `workspace_bytes` for the calls that break a rule.
 ///
 /// Their result's type holds the error, so it is reported at the caller's own line, and the
 /// compiler does not print the description's whole type.
@@ -54,6 +54,13 @@ auto explain(const G& /*description*/, const Problem& /*problem*/,
 template <class G>
   requires(!detail::LegalDescription<G>)
 auto explain(const G& /*description*/) -> detail::Rejected<detail::VerdictOn<G>, std::string> {
+  return {};
+}
+
+template <class G>
+  requires(!detail::LegalDescription<G>)
+auto workspace_bytes(const G& /*description*/, const Problem& /*problem*/)
+    -> detail::Rejected<detail::VerdictOn<G>, detail::Constant<std::size_t{0}>> {
   return {};
 }
 /// @endcond

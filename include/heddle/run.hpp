@@ -116,12 +116,9 @@ Status run(const G& description, const Problem& problem, const Arguments&... arg
 
 /// The workspace that lets `run` take its fastest way for @p problem, on any GPU and at any
 /// alignment. It needs no GPU. It is 0 for a problem that is empty or that `run` would refuse.
-template <class G, class Unit = detail::ThisUnit>
+template <detail::LegalDescription G, class Unit = detail::ThisUnit>
 std::size_t workspace_bytes(const G& /*description*/, [[maybe_unused]] const Problem& problem) {
-  using Verdict = detail::VerdictOn<G>;
-  if constexpr (!detail::legal<Verdict>) {
-    return sizeof(Verdict);  // Taking its size reports the error.
-  } else if constexpr (detail::Schedule<G>::on_host) {
+  if constexpr (detail::Schedule<G>::on_host) {
     return 0;
   } else {
     if (!detail::check_sizes(problem).ok() ||
