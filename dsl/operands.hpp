@@ -127,6 +127,13 @@ struct Operand : Node {
   }
 };
 
+/// The operand that @p Letters name. Its type is deduced, because nvcc cannot hand one that was
+/// spelled from a string literal on to the host compiler.
+template <Kind K, class T, class L, char... Letters>
+constexpr Operand<K, Word<Letters...>, T, L> operand_named(Word<Letters...> /*name*/) {
+  return {};
+}
+
 }  // namespace detail
 
 /// @addtogroup language
@@ -138,22 +145,24 @@ struct Operand : Node {
 /// elements and packed by default. A stride of 0 shares an input across the batch. It also binds as
 /// `x(pointer_array(table))`, with or without `ld`, and as `x(mdspan)`.
 template <detail::Name Name, class T, class Layout>
-inline constexpr detail::Operand<detail::Kind::matrix, detail::WordOf<Name>, T, Layout> matrix{};
+inline constexpr auto matrix =
+    detail::operand_named<detail::Kind::matrix, T, Layout>(detail::WordOf<Name>{});
 
 /// A value for each of the m rows. It binds as `v(pointer)`, which the batch shares, as
 /// `v(pointer, batch_stride(s))`, or as `v(mdspan)`.
 template <detail::Name Name, class T>
-inline constexpr detail::Operand<detail::Kind::per_row, detail::WordOf<Name>, T, col_major>
-    per_row{};
+inline constexpr auto per_row =
+    detail::operand_named<detail::Kind::per_row, T, col_major>(detail::WordOf<Name>{});
 
 /// A value for each of the n columns. It binds like `per_row`.
 template <detail::Name Name, class T>
-inline constexpr detail::Operand<detail::Kind::per_column, detail::WordOf<Name>, T, row_major>
-    per_column{};
+inline constexpr auto per_column =
+    detail::operand_named<detail::Kind::per_column, T, row_major>(detail::WordOf<Name>{});
 
 /// One value. It binds as `s(value)`, or as `s(pointer)` to be read when the kernel runs.
 template <detail::Name Name, class T>
-inline constexpr detail::Operand<detail::Kind::scalar, detail::WordOf<Name>, T, row_major> scalar{};
+inline constexpr auto scalar =
+    detail::operand_named<detail::Kind::scalar, T, row_major>(detail::WordOf<Name>{});
 
 /// @}
 

@@ -23,7 +23,8 @@ struct Drain {
   template <class P, class Fill>
   HEDDLE_DEVICE void run(const P& patch, const Work& work, int owner, int bands, Fill fill) const {
     const Index flag = work.tile * PartialSums::flags_per_tile + owner;
-    const bool takes_turns = partials.turns != nullptr && patch.thread == 0;
+    // All threads wait: if one spun alone, the compiler would take the whole kernel for divergent.
+    const bool takes_turns = partials.turns != nullptr && bands > 0;
     if (takes_turns) ptx::wait_for_turn(partials.turns + flag, work.slice);
     HEDDLE_NO_UNROLL
     for (int band = 0; band < bands; ++band) {
@@ -36,7 +37,7 @@ struct Drain {
       if (partials.completes(work.slice) && place.columns > 0) write(patch, work.batch, place);
       P::sync();
     }
-    if (takes_turns) ptx::pass_turn(partials.turns + flag, work.slice + 1);
+    if (takes_turns && patch.thread == 0) ptx::pass_turn(partials.turns + flag, work.slice + 1);
   }
 
  private:

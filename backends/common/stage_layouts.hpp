@@ -22,6 +22,10 @@ struct StageLines {
   static constexpr int lines = AlongK ? MN : K;                    ///< The number of lines.
   static constexpr int line_bytes = bytes_of<T>(AlongK ? K : MN);  ///< The length of each.
 
+  /// Whether a move by (@p i, @p p) changes every offset by the same amount.
+  HEDDLE_HOST_DEVICE static constexpr bool repeats(int i, int p) {
+    return line_of(i, p) % 8 == 0 && byte_of(i, p) % 128 == 0;
+  }
   /// The line that is stored @p nth. Lines that are stored together should not share banks.
   HEDDLE_HOST_DEVICE static constexpr unsigned store_order(unsigned nth) { return nth; }
   /// The line that holds (@p i, @p p).
@@ -70,6 +74,8 @@ struct PaddedLayout : StageLines<T, AlongK, MN, K> {
   static constexpr int stride = Lines::line_bytes + Pad;              ///< Bytes from line to line.
   static constexpr int bytes = round_up(Lines::lines * stride, 128);  ///< The size of the tile.
 
+  /// Whether a move changes every offset by the same amount, which here it always does.
+  HEDDLE_HOST_DEVICE static constexpr bool repeats(int /*i*/, int /*p*/) { return true; }
   /// The line that is stored @p nth. Two lines of 64 bytes fill the banks if they are four apart.
   HEDDLE_HOST_DEVICE static constexpr unsigned store_order(unsigned nth) {
     return AlongK && stride == 80 ? (nth & ~7U) | (nth & 1) << 2 | (nth >> 1 & 3) : nth;

@@ -77,6 +77,9 @@ class TileWalk {
 
   /// Where access @p i writes, from the start of the stage.
   [[nodiscard]] HEDDLE_DEVICE int target(int i) const {
+    // One register then serves all accesses, with the rest as a constant in each instruction.
+    if (Stage::repeats(mn_of(i), k_of(i)))
+      return Stage::offset(mn_, k_) + Stage::offset(mn_of(i), k_of(i));
     return Stage::offset(mn_ + mn_of(i), k_ + k_of(i));
   }
 

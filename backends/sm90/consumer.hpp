@@ -28,8 +28,6 @@ class Consumer {
 
   /// Sets @p sums to the product of the ring's next @p steps stages.
   HEDDLE_DEVICE void multiply(Sums& sums, Count steps) {
-    ring_.regroup();
-    if constexpr (!P::general) steps = ptx::uniform(steps);
     find_width<P::fitted ? Mma::n : P::tile_n, P::tile_n>(sums, steps);
   }
 

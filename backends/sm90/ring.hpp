@@ -55,12 +55,6 @@ class Ring {
     ptx::init_barrier(barrier(stage) + 8, emptiers);
   }
 
-  /// Tells the compiler that all lanes are at the same place, which it forgets once they diverge.
-  HEDDLE_DEVICE void regroup() {
-    stage_ = ptx::uniform(stage_);
-    parity_ = ptx::uniform(parity_);
-  }
-
   /// The stage's offset in shared memory.
   [[nodiscard]] HEDDLE_DEVICE int offset() const { return stage_ * layout_.stage_bytes; }
   /// The stage's shared address.
