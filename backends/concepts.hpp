@@ -17,6 +17,7 @@ concept StageLayout = requires(int i, int p) {
   typename S::Element;
   { S::along_k } -> std::convertible_to<bool>;
   { S::bytes } -> std::convertible_to<int>;
+  { S::store_run } -> std::convertible_to<int>;
   { S::offset(i, p) } -> std::same_as<int>;
 };
 

@@ -26,6 +26,10 @@ struct StageLines {
   HEDDLE_HOST_DEVICE static constexpr bool repeats(int i, int p) {
     return line_of(i, p) % 8 == 0 && byte_of(i, p) % 128 == 0;
   }
+
+  /// How many neighbouring 16-byte pieces of a line lie in different banks.
+  static constexpr int store_run = 8;
+
   /// The line that is stored @p nth. Lines that are stored together should not share banks.
   HEDDLE_HOST_DEVICE static constexpr unsigned store_order(unsigned nth) { return nth; }
   /// The line that holds (@p i, @p p).
@@ -78,7 +82,7 @@ struct PaddedLayout : StageLines<T, AlongK, MN, K> {
   HEDDLE_HOST_DEVICE static constexpr bool repeats(int /*i*/, int /*p*/) { return true; }
   /// The line that is stored @p nth. Two lines of 64 bytes fill the banks if they are four apart.
   HEDDLE_HOST_DEVICE static constexpr unsigned store_order(unsigned nth) {
-    return AlongK && stride == 80 ? (nth & ~7U) | (nth & 1) << 2 | (nth >> 1 & 3) : nth;
+    return stride == 80 ? (nth & ~7U) | (nth & 1) << 2 | (nth >> 1 & 3) : nth;
   }
   /// The byte offset of (@p i, @p p).
   HEDDLE_HOST_DEVICE static constexpr int offset(int i, int p) {
@@ -97,6 +101,7 @@ struct PanelLayout : StageLines<T, AlongK, MN, K> {
   static constexpr const char* name = "panels";                   ///< For `explain`.
   static constexpr int stride = 16;                               ///< Bytes from line to line.
   static constexpr int panel_bytes = Lines::lines * stride + 32;  ///< Bytes from panel to panel.
+  static constexpr int store_run = 4;  ///< The fifth panel starts in the banks of the first.
   /// The size of the tile.
   static constexpr int bytes = round_up(Lines::line_bytes / stride * panel_bytes, 128);
 

@@ -26,8 +26,9 @@ class TileWalk {
   // The threads that share a line. Single elements that turn a corner take one 32-byte sector of
   // it, which leaves their stores free of bank conflicts.
   static constexpr bool turns = F::along_k != Stage::along_k;
-  static constexpr int lanes = least(
-      power_of_two_in(places), Width == 1 ? (turns ? 256 : 1024) / bits_of<T> : (turns ? 32 : 8));
+  static constexpr int lanes =
+      least(power_of_two_in(places),
+            Width == 1 ? (turns ? 256 : 1024) / bits_of<T> : (turns ? 32 : Stage::store_run));
   static constexpr int lines_at_once = Threads / lanes;
 
  public:
