@@ -49,7 +49,8 @@ __global__ void __launch_bounds__(threads)
 std::size_t position(const Signature& signature, const std::string& name, Type type) {
   const std::vector<Parameter>& all = signature.parameters;
   const auto found = std::find_if(all.begin(), all.end(), [&](const Parameter& parameter) {
-    return parameter.name == name && parameter.type == type && !parameter.order.column_major;
+    const bool by_rows = !parameter.order.column_major || !parameter.has_columns;
+    return parameter.name == name && parameter.type == type && by_rows;
   });
   if (found == all.end()) throw std::runtime_error("it serves only the gated description");
   return found - all.begin();

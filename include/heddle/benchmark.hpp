@@ -14,10 +14,11 @@ namespace heddle {
 /// a missing GPU is reported as that benchmark's error.
 /// @return true, so that a call can initialise a variable
 /// @ingroup benchmarking
-template <class G>
+template <class G, class Unit = detail::ThisUnit>
 bool register_benchmark(const std::string& name, G g, const std::vector<Problem>& problems,
                         BenchmarkOptions options = {}) {
   namespace bench = detail::bench;
+  bench::require_gpu_backend<G>();
   for (const Problem& problem : problems) {
     bench::register_report(name + "/" + bench::shape_of(problem), [=] {
       const bench::Contender contender = bench::contender_of(g, problem);
