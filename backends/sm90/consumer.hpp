@@ -87,7 +87,7 @@ class Consumer {
   HEDDLE_DEVICE void run_and_promote(Sums& total, Count steps) {
     constexpr Count longest = ceil_div(Mma::run_length, P::tile_k);
     total = {};
-    Sums part;
+    Sums part{};
     Count length = Mma::splits ? (Mma::products - 1) * steps : least(steps, longest);
     float scale = Mma::low_scale;
     HEDDLE_NO_UNROLL
