@@ -25,6 +25,23 @@ const Check shallow("MoreSlicesThanDepth", may_slice, [](const Subject& subject)
   }
 });
 
+// With fewer blocks than it has work for, the second pass goes round its loop.
+const Check one_sm("SlicesOnOneSm", demands_slices, [](const Subject& subject) {
+  Case problem(41, 24, subject.spec.split_k * subject.spec.block().k);
+  problem.max_sms = 1;
+  expect_right(subject, problem);
+});
+
+// Each tile of a factor is read so often that it pays to copy the odd lines to the workspace first.
+const Check repacked(
+    "WorthRepacking", [](const Spec& spec) { return spec.unaligned && is_thorough(spec); },
+    [](const Subject& subject) {
+      const Extents tile = subject.spec.block();
+      Case problem(8 * tile.m - 3, 8 * tile.n - 5, tile.k + 3);
+      problem.max_sms = 1;
+      expect_right(subject, problem);
+    });
+
 const Check too_short("WorkspaceTooShort", demands_slices, [](const Subject& subject) {
   Case problem(64, 64, 4096);
   problem.aligned = true;

@@ -26,6 +26,7 @@ struct Thread {
   std::vector<Copy> copies;        ///< Oldest first.
   int groups = 0;                  ///< How many groups of copies it has committed.
   bool may_use_global = false;     ///< Whether it has waited for the stream's earlier kernels.
+  const unsigned* turn = nullptr;  ///< The flag at which it is its turn, if there is one.
   const char* waits_in = nullptr;  ///< The instruction that holds it up, if one does.
 };
 

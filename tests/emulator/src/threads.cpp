@@ -2,6 +2,8 @@
 
 #include "block.hpp"
 
+#include <utility>
+
 namespace heddle::emulator {
 
 Settings& settings() {
@@ -45,7 +47,8 @@ void wait_for_earlier_kernels() { Block::running().thread().may_use_global = tru
 unsigned take_ticket(unsigned* counter) {
   unsigned ticket = 0;
   load_global(&ticket, reinterpret_cast<char*>(counter), sizeof(ticket));
-  pass_turn(counter, ticket + 1);
+  const unsigned next = ticket + 1;
+  store_global(reinterpret_cast<char*>(counter), &next, sizeof(next));
   return ticket;
 }
 
@@ -54,9 +57,14 @@ void wait_for_turn(const unsigned* flag, unsigned turn) {
   load_global(&seen, reinterpret_cast<const char*>(flag), sizeof(seen));
   // Blocks that began earlier have ended, and a GPU need not start another until this one has.
   if (seen != turn) fail("deadlock: waits for turn ", turn, " of a block that has not begun");
+  Block::running().thread().turn = flag;
 }
 
 void pass_turn(unsigned* flag, unsigned turn) {
+  // Blocks run in the order of their tickets here, so one that did not wait would not come to harm.
+  if (std::exchange(Block::running().thread().turn, nullptr) != flag) {
+    fail("race: passes turn ", turn, " without having waited for its own");
+  }
   store_global(reinterpret_cast<char*>(flag), &turn, sizeof(turn));
 }
 

@@ -128,6 +128,8 @@ TEST(Threads, MustAllMeet) {
     ptx::wait_for_earlier_kernels();
     ptx::wait_for_turn(&flag, 1);
   });
+  unsigned turn = 0;
+  expect_fault("without having waited", [&] { ptx::pass_turn(&turn, 1); });
 }
 
 TEST(Threads, RunInAnOrderThatTheSeedDecides) {
