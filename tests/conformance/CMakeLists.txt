@@ -5,6 +5,10 @@ set(HEDDLE_CONFORMANCE_TABLES
     host defaults words layouts simt wmma sm70 sm75 sm80 split sm90 sm90_defaults
     CACHE STRING "The conformance tables to build")
 
+# Optimising host code would take longer than running it. nvcc optimises kernels regardless.
+set(CMAKE_CXX_FLAGS_RELEASE "")
+set(CMAKE_CUDA_FLAGS_RELEASE "")
+
 # How many translation units share each table's rows: without the wide rows, and with them.
 set(units_host 1 1)
 set(units_defaults 1 4)
@@ -49,7 +53,7 @@ endfunction()
 add_library(conformance_checks OBJECT
   shapes.cpp arguments.cpp scalars.cpp numerics.cpp accuracy.cpp slices.cpp refusals.cpp huge.cpp)
 set_target_properties(conformance_checks PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-target_compile_options(conformance_checks PRIVATE -O0)
+
 target_link_libraries(conformance_checks PRIVATE conformance_harness)
 
 add_conformance(gpu cu "^host$" conformance_on_gpu)
@@ -57,7 +61,7 @@ add_conformance(gpu cu "^host$" conformance_on_gpu)
 target_compile_definitions(conformance_gpu PRIVATE __CUDA_NO_HALF_OPERATORS__
   __CUDA_NO_HALF_CONVERSIONS__ __CUDA_NO_HALF2_OPERATORS__ __CUDA_NO_BFLOAT16_CONVERSIONS__)
 target_sources(conformance_gpu PRIVATE streams.cpp)
-target_compile_options(conformance_gpu PRIVATE $<IF:$<COMPILE_LANGUAGE:CUDA>,-Xcompiler=-O0,-O0>)
+
 # In a process of its own, each of these is its description's first call.
 add_test(NAME conformance_gpu.first_call COMMAND conformance_gpu --gtest_filter=*.GraphCapture)
 set_tests_properties(conformance_gpu.first_call PROPERTIES SKIP_RETURN_CODE 77 LABELS gpu)

@@ -35,10 +35,14 @@ Errors errors_of(const Subject& subject, const Case& problem) {
 // Tensor cores truncate their sums. With terms of one sign those errors add up.
 const Check as_sgemm("AsAccurateAsSgemm", is_split, [](const Subject& subject) {
   for (const Fill values : {reals(-1, 1), reals(0, 1)}) {
-    Case problem = Case(sized(128, 16), sized(128, 16), 4096).with_factors(values, values);
-    if (subject.spec.split_k == 0) problem.workspace = 0;  // Slices would flatter the sums.
+    Case problem = Case(sized(512, 16), sized(512, 16), 4096).with_factors(values, values);
+    // Slices would flatter the sums. Hopper splits floats in the workspace, so there it must stay.
+    problem.max_sms = 1;
+    if (!subject.spec.needs_workspace() && !machine::is_gpu()) problem.workspace = 0;
     const Errors error = errors_of(subject, problem);
-    EXPECT_LE(error.ours, error.sgemm) << "from " << values.first << " to 1";
+    // `host` makes the plain sum in `float`, but need not fuse.
+    EXPECT_LE(error.ours, error.sgemm * (subject.spec.backend == Backend::host ? 1.1 : 1))
+        << "from " << values.first << " to 1";
   }
 });
 

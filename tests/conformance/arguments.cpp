@@ -36,7 +36,7 @@ const Check moved(
           Case problem(side, side, side);
           problem[role].offset = offset;
           expect_right(subject, problem);
-          if (subject.spec.split_k != 0 || role > Role::b) continue;
+          if (subject.spec.needs_workspace() || role > Role::b) continue;
           problem.workspace = 0;  // Nothing can be repacked.
           expect_right(subject, problem);
         }
@@ -96,7 +96,7 @@ Case random_case(const Spec& spec, Dice& dice) {
   problem.aligned = dice.one_in(3);
   problem.in_place = can_run_in_place(spec) && dice.one_in(4);
   problem.max_sms = dice.pick({0, 0, 0, 1, 2, 7});
-  if (spec.split_k == 0 && dice.one_in(2)) problem.workspace = 0;
+  if (!spec.needs_workspace() && dice.one_in(2)) problem.workspace = 0;
   for (const Role role : all_roles) {
     Placement& where = problem[role];
     where.pad = dice.pick({0, 0, 1, 2, 5, 16});

@@ -13,7 +13,7 @@ const Check small("Small", always, [](const Subject& subject) {
   if (!subject.spec.unaligned) return;
   problem.aligned = false;
   expect_right(subject, problem);
-  if (subject.spec.split_k != 0) return;
+  if (subject.spec.needs_workspace()) return;
   problem.workspace = 0;
   expect_right(subject, problem);
 });

@@ -66,7 +66,7 @@ const Check too_short("WorkspaceTooShort", demands_slices, [](const Subject& sub
 
 // Without a clause that needs one, a workspace is an offer, whatever its size and address.
 const Check any_size(
-    "AnyWorkspaceWillDo", [](const Spec& spec) { return spec.thorough && spec.split_k == 0; },
+    "AnyWorkspaceWillDo", [](const Spec& spec) { return spec.thorough && !spec.needs_workspace(); },
     [](const Subject& subject) {
       Case problem(sized(200, 33), sized(150, 17), sized(4001, 501));
       const auto asked = Index(subject.workspace_bytes({problem.m, problem.n, problem.k}));

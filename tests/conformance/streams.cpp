@@ -99,6 +99,7 @@ const Check beside_others("SameBitsBesideABusyStream", is_marked_thorough,
                               const std::vector<std::uint8_t> first = trial.output_bytes();
                               for (int repeat = 0; repeat <= 1000 / depths; ++repeat) {
                                 if (cudaStreamQuery(busy.get()) == cudaSuccess) noise.run();
+                                cudaGetLastError();  // Forget "not ready".
                                 trial.run();
                                 if (trial.output_bytes() != first)
                                   ADD_FAILURE() << "repeat " << repeat << " differs";

@@ -119,7 +119,8 @@ struct Judge {
   /// Whether element number @p index is wrong.
   __host__ __device__ bool operator()(Index index) const {
     const Sample it = sample(index);
-    return !agree(it.got.re, it.want.re, it.slack) || !agree(it.got.im, it.want.im, it.slack);
+    return !agree(it.got.re, it.want.re, it.slack) ||
+           (is_complex(evidence.operands[Role::d].type) && !agree(it.got.im, it.want.im, it.slack));
   }
 };
 

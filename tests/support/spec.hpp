@@ -139,8 +139,15 @@ struct Spec {
   [[nodiscard]] constexpr Extents block() const {
     const bool wgmma = backend == Backend::sm90 && bits(types.a) <= 32;
     const int side_length = wgmma ? 128 : 64;
+    const int depth =
+        wgmma && precision == Precision::split_f16 ? 64 : elements_in(wgmma ? 128 : 64);
     return {tile.m > 0 ? tile.m : side_length, tile.n > 0 ? tile.n : side_length,
-            tile.k > 0 ? tile.k : std::max(16, elements_in(wgmma ? 128 : 64))};
+            tile.k > 0 ? tile.k : std::max(16, depth)};
+  }
+
+  /// Whether a call without a workspace is refused.
+  [[nodiscard]] constexpr bool needs_workspace() const {
+    return split_k > 1 || (family == Family::wgmma && precision >= Precision::split_f16);
   }
 
   [[nodiscard]] constexpr bool pins_tile() const { return tile.m != chosen.m; }

@@ -29,6 +29,11 @@ inline constexpr Table sm90 = Table{"sm90"}
     {.types = {e4m3, e4m3, e4m3}, .unaligned = true, .wide = true},
     {.types = {e5m2, e4m3, f16}, .layouts = "rcc", .wide = true},
     {.types = {e5m2, e5m2, f32}, .split_k = 2, .wide = true},
+    {.types = {f16, f32, f32}, .layouts = "rrr", .precision = split_f16, .split_k = 3, .wide = true},
+    {.types = {f32, f32, f32}, .layouts = "ccc", .precision = split_f16, .unaligned = true, .wide = true},
+    {.types = {f32, f16, f32}, .layouts = "crr", .precision = split_tf32, .wide = true},
+    {.types = {f16, f32, f32}, .layouts = "rcr", .precision = split_tf32, .wide = true},
+    {.types = {f32, f32, f32}, .layouts = "rcc", .precision = split_tf32, .wide = true},
     {.types = {bf16, bf16, f32}, .sweep = 9},
   }).and_wider(10)
   .on(Backend::sm90, Family::wgmma, {
@@ -39,11 +44,8 @@ inline constexpr Table sm90 = Table{"sm90"}
     {.types = {c64, c64, c64}, .product = conj_b, .tile = {32, 32, 16}, .wide = true},
     {.types = {s8, s8, s32}, .layouts = "crr", .unaligned = true, .wide = true},
     {.types = {f32, f32, f32}, .layouts = "rrr", .precision = tf32, .unaligned = true, .wide = true},
-    {.types = {f16, f32, f32}, .layouts = "rrr", .precision = split_f16, .split_k = 3, .wide = true},
-    {.types = {f32, f32, f32}, .layouts = "crr", .precision = split_f16, .unaligned = true, .wide = true},
-    {.types = {f32, f16, f32}, .layouts = "ccc", .precision = split_tf32, .wide = true},
-    {.types = {f16, f32, f32}, .layouts = "rcr", .precision = split_tf32, .wide = true},
-    {.types = {f32, f32, f32}, .layouts = "rcc", .precision = split_tf32, .wide = true},
+    {.types = {f32, f32, f32}, .layouts = "crr", .precision = split_f16, .tile = {64, 64}, .unaligned = true, .wide = true},
+    {.types = {f32, f16, f32}, .layouts = "ccc", .precision = split_tf32, .tile = {64, 64}, .wide = true},
   });
 // clang-format on
 
