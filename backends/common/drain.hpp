@@ -74,7 +74,8 @@ struct Drain {
   template <class P>
   HEDDLE_DEVICE void write(const P& patch, Index batch, const Place& place) const {
     constexpr int width = least(least(per_chunk<typename E::Element>, P::group), 16);
-    constexpr int in_flight = 128 / int{sizeof(typename E::Value)} / width;
+    // Each run also takes registers for its place, and the sums of later bands still hold theirs.
+    constexpr int in_flight = least(128 / int{sizeof(typename E::Value)} / width, 4);
     constexpr int runs = most(least(P::rows * P::columns / width / P::threads, in_flight), 1);
     if (epilogue.aligned && place.columns % width == 0) {
       write_runs<runs, width>(patch, batch, place);
