@@ -43,7 +43,7 @@ struct Operand : Node {
 
   /// The assignment of @p expression to it, for `gemm`.
   template <class E>
-  // NOLINTNEXTLINE(misc-unconventional-assign-operator,cppcoreguidelines-c-copy-assignment-signature)
+  // NOLINTNEXTLINE(misc-unconventional-assign-operator)
   constexpr Assignment<Operand, Lifted<E>> operator=(E expression) const {
     return {lift(expression)};
   }

@@ -14,7 +14,7 @@ namespace heddle::backends::ptx {
 // Objects built for different architectures hold different code for the same kernel, and the
 // linker would keep one of each name. Every kernel, and every function that leads to one, is a
 // template of ThisUnit, so all of them have internal linkage.
-namespace {  // NOLINT(google-build-namespaces,cert-dcl59-cpp)
+namespace {  // NOLINT(google-build-namespaces)
 
 /// The translation unit that is being compiled.
 struct ThisUnit {

@@ -53,7 +53,7 @@ HEDDLE_DEVICE unsigned take_ticket(unsigned* counter) { return atomicAdd(counter
 /// Waits until another block has passed turn number @p turn on, and sees what it wrote before.
 HEDDLE_DEVICE void wait_for_turn(const unsigned* flag, unsigned turn) {
   unsigned seen = 0;
-  do {
+  do {  // NOLINT(bugprone-infinite-loop): the load sets `seen`.
     asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(seen) : "l"(flag) : "memory");
   } while (seen != turn);
 }

@@ -49,7 +49,7 @@ class StrideSum {
   bool reaches(Index low, Index high) { return search(0, low - lowest_, high - lowest_); }
 
  private:
-  bool search(int level, Index low, Index high) {  // NOLINT(misc-no-recursion): four levels deep.
+  bool search(int level, Index low, Index high) {  // It recurses four levels deep.
     if (high < 0) return false;
     if (level == 4 || strides_[level].step == 0) return low <= 0;
     Index rest = 0;

@@ -20,10 +20,8 @@ class Size {
       : value_(static_cast<std::int64_t>(value)) {}
 
   /// The size as a number.
-  HEDDLE_HOST_DEVICE constexpr operator std::int64_t()
-      const {  // NOLINT(google-explicit-constructor)
-    return value_;
-  }
+  // NOLINTNEXTLINE(google-explicit-constructor)
+  HEDDLE_HOST_DEVICE constexpr operator std::int64_t() const { return value_; }
 
  private:
   std::int64_t value_ = 0;

@@ -43,7 +43,7 @@ class [[nodiscard]] Status {
   ~Status() = default;
 
   /// Becomes @p other. It returns nothing, or nvcc would warn that `status = run(...)` ignores one.
-  // NOLINTNEXTLINE(misc-unconventional-assign-operator,cppcoreguidelines-c-copy-assignment-signature)
+  // NOLINTNEXTLINE(misc-unconventional-assign-operator)
   void operator=(Status other) noexcept {
     code_ = other.code_;
     error_ = other.error_;

@@ -93,5 +93,5 @@ HEDDLE_HOST_DEVICE constexpr int power_of_two_in(int n) { return n & -n; }
 
 /// The policy classes that descriptions lower to. They are outside the compatibility promise.
 namespace heddle::backends {
-using namespace detail;  // NOLINT(google-build-using-namespace): both are the library's own.
+using namespace detail;  // Both are the library's own.
 }  // namespace heddle::backends
