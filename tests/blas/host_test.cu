@@ -1,0 +1,84 @@
+// What netlib's tester does not reach: 16-bit types, batches and refusals.
+
+#include <gmock/gmock.h>
+
+#include <cuda/std/complex>
+
+#include "harness.hpp"
+
+namespace front_door_test {
+namespace {
+
+namespace hd = heddle;
+using testing::HasSubstr;
+
+template <class T, class Scalar = T>
+void expect_batches_right(Case test, double tolerance, auto transa, auto transb) {
+  test.op_a = transa;
+  test.op_b = transb;
+  const auto alpha = rounded<Scalar>(test.alpha), beta = rounded<Scalar>(test.beta);
+  expect_right<T, T, T>(test, tolerance, [&](auto& a, auto& b, auto& c) {
+    return hd::blas::gemm_strided_batched(placed(), transa, transb, test.m, test.n, test.k, &alpha,
+                                          a.data(), a.ld, a.stride, b.data(), b.ld, b.stride, &beta,
+                                          c.data(), c.ld, c.stride, test.batch);
+  });
+}
+
+TEST(Blas, HalfBatchesTakeEveryPairOfFlags) {
+  for (const Op transa : {Op::n, Op::t, Op::c}) {
+    for (const Op transb : {Op::n, Op::t, Op::c}) {
+      expect_batches_right<hd::f16>({.batch = 3}, 0x1p-10, transa, transb);
+    }
+  }
+}
+
+TEST(Blas, SixteenBitTypesTakeFloatScalars) {
+  expect_batches_right<hd::bf16, float>({}, 0x1p-7, hd::blas::fixed<Op::t>, hd::blas::fixed<Op::n>);
+}
+
+TEST(Blas, AStrideOfZeroSharesAFactor) {
+  expect_batches_right<cuda::std::complex<double>>(
+      {.batch = 4, .shared_a = true, .alpha = {0.5, -2}, .beta = {1, 0.25}}, 0x1p-49,
+      hd::blas::fixed<Op::c>, hd::blas::fixed<Op::t>);
+}
+
+class BlasRefusal : public testing::Test {
+ protected:
+  void expect_refused(hd::StatusCode code, const char* cause) {
+    const hd::Status status =
+        hd::blas::gemm(placed(), transa, Op::n, 2, 1, 1, alpha, a, lda, a, 1, beta, c, 2);
+    EXPECT_EQ(status.code(), code);
+    EXPECT_THAT(status.message(), HasSubstr(cause));
+    EXPECT_EQ(exact(c[0]), 7.0);
+  }
+
+  const hd::f16 a[2] = {1.0f, 2.0f};
+  hd::f16 c[2] = {7.0f, 7.0f};
+  const hd::f16* alpha = a;
+  const hd::f16* beta = a;
+  Op transa = Op::n;
+  int lda = 2;
+};
+
+TEST_F(BlasRefusal, NamesAnUnknownFlag) {
+  transa = static_cast<Op>('N');
+  expect_refused(hd::StatusCode::invalid_problem, "`transa` is 78");
+}
+
+TEST_F(BlasRefusal, NamesAShortLeadingDimension) {
+  lda = 1;
+  expect_refused(hd::StatusCode::invalid_stride, "`a`");
+}
+
+TEST_F(BlasRefusal, NamesANullAlpha) {
+  alpha = nullptr;
+  expect_refused(hd::StatusCode::null_pointer, "`alpha`");
+}
+
+TEST_F(BlasRefusal, NamesANullBeta) {
+  beta = nullptr;
+  expect_refused(hd::StatusCode::null_pointer, "`beta`");
+}
+
+}  // namespace
+}  // namespace front_door_test
