@@ -11,19 +11,16 @@
 
 namespace heddle::detail::bench {
 
-/// How far a right result may be from the exact one, as a fraction of the size of the results.
+/// How far a right sum of @p k terms may be from the exact one, as a fraction of the sums' size.
 ///
 /// It allows for any order of summation, and for tensor cores, whose sums are cut and not rounded.
-inline double tolerance_of(const Signature& signature, Index k) {
-  const auto roundoff = [&](std::size_t i) {
-    return facts_of(signature.parameters[i].type).roundoff;
-  };
+inline double sum_tolerance(const Signature& signature, Index k) {
   const auto terms = static_cast<double>(k);
   const double sum = facts_of(signature.sum).roundoff * (32 + 8 * std::sqrt(terms) + terms / 4);
-  const bool fp8 = roundoff(signature.a.operand) > facts_of(Type::bf16).roundoff;
+  const Type factor = signature.parameters[signature.a.operand].type;
+  const bool fp8 = factor == Type::e4m3 || factor == Type::e5m2;
   const double products = signature.tf32 || fp8 ? 0x1p-8 : 0;  // fp8 is summed in short runs.
-  const double functions = signature.expression ? 0x1p-9 : 0;
-  return least(sum + products + functions + 4 * roundoff(signature.output), 0.25);
+  return least(sum + products, 0.25);
 }
 
 /// What a sample of the output should be, worked out in double precision.
@@ -34,9 +31,10 @@ class Reference {
       : gpu_(&gpu),
         problem_(problem),
         output_(call.operands[signature.output]),
-        tolerance_(tolerance_of(signature, problem.k)) {
+        tolerance_(least((signature.expression ? 0x1p-9 : 0) + 4 * facts_of(output_.type).roundoff,
+                         0.25)) {
     constexpr Index parts = SampleProduct::parts;
-    const std::vector<Value> sums = collect(sample_count * parts, [&](Value* out) {
+    const std::vector<Value> partial = collect(sample_count * parts, [&](Value* out) {
       return SampleProduct{problem,
                            call.operands[signature.a.operand],
                            call.operands[signature.b.operand],
@@ -48,15 +46,27 @@ class Reference {
     std::vector<std::vector<Value>> samples;
     for (const Tensor& operand : call.operands) samples.push_back(sample(operand));
 
+    std::vector<Value> sums(sample_count);
+    for (Index part = 0; part < sample_count * parts; ++part) {
+      sums[part / parts].x += partial[part].x;
+      sums[part / parts].y += partial[part].y;
+    }
+    double squares = 0;
+    for (const Value& sum : sums) squares += sum.x * sum.x + sum.y * sum.y;
+    const double typical = std::sqrt(squares / sample_count);
+    const double fraction = sum_tolerance(signature, problem.k);
+
     std::vector<Value> operands(samples.size());
     for (Index i = 0; i < sample_count; ++i) {
-      Value sum{0, 0};
-      for (Index part = i * parts; part < (i + 1) * parts; ++part) {
-        sum = {sum.x + sums[part].x, sum.y + sums[part].y};
-      }
       for (std::size_t j = 0; j < samples.size(); ++j) operands[j] = samples[j][i];
-      const Point point{sample_place(problem, i), sum, operands};
-      expect(signature.expression ? signature.expression(point) : sum);
+      const auto moved_by = [&](double error) {
+        const Point point{sample_place(problem, i), {sums[i].x + error, sums[i].y}, operands};
+        return limited(signature.expression ? signature.expression(point) : point.sum);
+      };
+      // A steep expression magnifies the sum's error, and a flat one hides it.
+      const double error = fraction * (std::hypot(sums[i].x, sums[i].y) + typical);
+      const Value exact = moved_by(0);
+      expect(exact, std::fmax(distance(moved_by(error), exact), distance(moved_by(-error), exact)));
     }
   }
 
@@ -71,8 +81,9 @@ class Reference {
       const Value got = limited(results[i]);
       const Value want = expected_[i];
       if (std::isnan(want.x + want.y)) continue;  // The user's own function may make one.
-      const double error = std::hypot(got.x - want.x, got.y - want.y);
-      const bool right = error <= rounding + tolerance_ * (std::hypot(want.x, want.y) + typical);
+      const double error = distance(got, want);
+      const bool right =
+          error <= rounding + slack_[i] + tolerance_ * (std::hypot(want.x, want.y) + typical);
       if (!right) throw std::runtime_error(mismatch(i, results[i], want));
       errors += error * error;
     }
@@ -112,9 +123,12 @@ class Reference {
     return {std::clamp(value.x, facts.lowest, facts.highest), value.y};
   }
 
-  void expect(Value value) {
-    expected_.push_back(limited(value));
-    const double magnitude = std::hypot(expected_.back().x, value.y);
+  static double distance(Value a, Value b) { return std::hypot(a.x - b.x, a.y - b.y); }
+
+  void expect(Value value, double slack) {
+    expected_.push_back(value);
+    slack_.push_back(std::fmax(slack, 0));
+    const double magnitude = std::hypot(value.x, value.y);
     expects_nan_ = expects_nan_ || std::isnan(magnitude);
     if (!std::isnan(magnitude)) squares_ += magnitude * magnitude;
   }
@@ -136,8 +150,9 @@ class Reference {
   Gpu* gpu_;
   Problem problem_;
   Tensor output_;
-  double tolerance_;
+  double tolerance_;  // For approximate functions, and for rounding to the output.
   std::vector<Value> expected_;
+  std::vector<double> slack_;  // What the sum's error may do to each.
   double squares_ = 0;
   bool expects_nan_ = false;
 };
