@@ -19,7 +19,6 @@ struct Row {
   static constexpr Family family = F;             ///< The instruction's family.
   static constexpr bool needs_workspace = false;  ///< Whether it cannot run without one.
   static constexpr TileSet tiles = Tiles::set;    ///< The default tiles.
-  static constexpr bool one_tile_serves = false;  ///< Whether only the first legal one is compiled.
   using Mma = MmaPolicy;                          ///< The Mma policy.
 
   /// The bundle of policies for a complete Geometry.
@@ -39,7 +38,8 @@ struct Row {
     }
     if (asked.warps.m == 0) {
       const bool in_registers = !Backend::asynchronous || asked.stages == 1;
-      asked.warps = default_warps<Mma>(tile, general ? 2 * stage : (in_registers ? stage : 0));
+      asked.warps = default_warps<Mma>(tile, general ? 2 * stage : (in_registers ? stage : 0),
+                                       spare_registers(Backend::asynchronous));
     }
     return asked;
   }

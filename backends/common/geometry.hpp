@@ -67,13 +67,13 @@ struct LargeTiles {
                                {128, 128, GeneralK}};  ///< The tiles.
 };
 
-/// Tiles of depth @p K for sums of 8 bytes.
+/// Tiles of depth @p K for sums of 8 bytes, or smaller ones that share registers with loads.
 template <int K>
 struct MediumTiles {
   static constexpr TileSet set{{{128, 128, K}, {64, 64, K}, {}}, {64, 64, K}};  ///< The tiles.
 };
 
-/// Tiles of depth @p K for sums of 16 bytes.
+/// Tiles of depth @p K for sums of 16 bytes, or smaller ones that share registers with loads.
 template <int K>
 struct SmallTiles {
   static constexpr TileSet set{{{64, 64, K}, {32, 32, K}, {}}, {32, 32, K}};  ///< The tiles.
@@ -92,10 +92,15 @@ constexpr int fragment_registers(Shape tile, Shape warps) {
          tile.n / (warps.n * Mma::n) * Mma::ReaderB::registers;
 }
 
+/// Roughly the registers that a thread needs for addresses and counts. Loading through registers
+/// takes many more than `cp.async`, which is @p asynchronous.
+constexpr int spare_registers(bool asynchronous) { return asynchronous ? 32 : 72; }
+
 /// The warps that read the least shared memory for @p tile, and still fit their registers.
-/// @param held  the bytes of a stage that pass through registers
+/// @param held   the bytes of a stage that pass through registers
+/// @param spare  the spare_registers
 template <class Mma>
-constexpr Shape default_warps(Shape tile, int held) {
+constexpr Shape default_warps(Shape tile, int held, int spare) {
   Shape best{1, 1, 1};
   int lowest = INT32_MAX;
   for (int m = 1; m <= 16; ++m) {
@@ -105,8 +110,9 @@ constexpr Shape default_warps(Shape tile, int held) {
       const int fragments = fragment_registers<Mma>(tile, warps);
       const int sums = sum_registers<Mma>(tile, warps);
       const int needed = sums + 2 * fragments + least(held / (128 * m * n), 48);
-      // Addresses take about 32 registers. An SM's four quarters each want a warp.
-      const int spilled = most(needed + 32 - least(2048 / (m * n), 256), 0) + most(sums - 128, 0);
+      // An SM's four quarters each want a warp.
+      const int spilled =
+          most(needed + spare - least(2048 / (m * n), 256), 0) + most(sums - 128, 0);
       const int cost = (spilled * 4 + (4 - m * n % 4) % 4) * 4096 + fragments * m * n;
       if (cost < lowest) {
         lowest = cost;

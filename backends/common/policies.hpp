@@ -82,7 +82,7 @@ struct Policies {
   /// Roughly the registers that a thread needs.
   static constexpr int registers = sum_registers<Mma>(shape_of<Tile>, shape_of<Warps>) +
                                    2 * fragment_registers<Mma>(shape_of<Tile>, shape_of<Warps>) +
-                                   LoaderA::registers + LoaderB::registers + 72;
+                                   LoaderA::registers + LoaderB::registers + (General ? 96 : 72);
   /// Blocks that must fit an SM's registers.
   static constexpr int blocks_per_sm =
       least(most(65536 / (threads * least(most(registers, 160), 256)), 1), 4);

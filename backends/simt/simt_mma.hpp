@@ -136,13 +136,15 @@ class SimtMma {
 };
 
 /// SIMT's rows of every catalogue, for the product @p P.
+/// @tparam Asynchronous  whether there is `cp.async`. Without it, the largest tiles would spill
 /// @ingroup simt
-template <class P>
+template <class P, bool Asynchronous = true>
 using SimtRows =
     TypeList<Row<P::int8, Family::simt, SimtMma<P>, MediumTiles<32>>,
              Row<!Packed<typename P::A> && bits_of<typename P::Sum> <= 32, Family::simt, SimtMma<P>,
-                 LargeTiles<8>>,
-             Row<bits_of<typename P::Sum> == 64, Family::simt, SimtMma<P>, MediumTiles<8>>,
+                 std::conditional_t<Asynchronous, LargeTiles<8>, MediumTiles<8>>>,
+             Row<bits_of<typename P::Sum> == 64, Family::simt, SimtMma<P>,
+                 std::conditional_t<Asynchronous, MediumTiles<8>, SmallTiles<8>>>,
              Row<bits_of<typename P::Sum> == 128, Family::simt, SimtMma<P>, SmallTiles<8>>>;
 
 }  // namespace heddle::backends

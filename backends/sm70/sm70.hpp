@@ -17,13 +17,19 @@ struct Sm70 {
   static constexpr bool asynchronous = false;                 ///< Whether it has `cp.async`.
   static constexpr int shared_bytes = 96 * 1024;              ///< The most that a block may have.
 
+  /// The one tile for split floats. A step is a warp's whole share, so a smaller tile would leave
+  /// all of its loads to one warp's registers.
+  struct SplitTiles {
+    static constexpr TileSet set{{{64, 64, 16}, {}, {}}, {64, 64, 16}};  ///< The tile.
+  };
+
   /// Its instructions for the product @p P.
   template <class P>
   using Catalogue = TypeList<
-      TypeList<Row<P::template is<f16, float, f16>, Family::mma, QuadPairMma<P>, LargeTiles<32>>,
+      TypeList<Row<P::template is<f16, float, f16>, Family::mma, QuadPairMma<P>, MediumTiles<32>>,
                Row<P::template floats_under<Precision::split_f16>, Family::mma,
-                   CorrectedMma<QuadPairMma<P>, P>, SmallTiles<32>>>,
-      WmmaRows<P, generation>, SimtRows<P>>;
+                   CorrectedMma<QuadPairMma<P>, P>, SplitTiles>>,
+      WmmaRows<P, generation>, SimtRows<P, asynchronous>>;
 };
 
 }  // namespace heddle::backends

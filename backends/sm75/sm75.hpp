@@ -29,7 +29,7 @@ struct Sm75 {
                         Native<P::template is<b1, std::int32_t> && P::xor_bits, 8, 128, P>,
                         Row<P::template floats_under<Precision::split_f16>, Family::mma,
                             CorrectedMma<MmaOn<16, 8, f16, P>, P>, SmallTiles<32>>>,
-               WmmaRows<P, generation>, SimtRows<P>>;
+               WmmaRows<P, generation>, SimtRows<P, asynchronous>>;
 };
 
 }  // namespace heddle::backends
