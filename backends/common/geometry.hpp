@@ -73,6 +73,12 @@ struct MediumTiles {
   static constexpr TileSet set{{{128, 128, K}, {64, 64, K}, {}}, {64, 64, K}};  ///< The tiles.
 };
 
+/// The same, with registers left for converting each fragment before it is multiplied.
+template <int K>
+struct WrapperTiles {
+  static constexpr TileSet set{{{128, 96, K}, {64, 64, K}, {}}, {64, 64, K}};  ///< The tiles.
+};
+
 /// Tiles of depth @p K for sums of 16 bytes, or smaller ones that share registers with loads.
 template <int K>
 struct SmallTiles {
@@ -94,7 +100,7 @@ constexpr int fragment_registers(Shape tile, Shape warps) {
 
 /// Roughly the registers that a thread needs for addresses and counts. Loading through registers
 /// takes many more than `cp.async`, which is @p asynchronous.
-constexpr int spare_registers(bool asynchronous) { return asynchronous ? 32 : 72; }
+constexpr int spare_registers(bool asynchronous) { return asynchronous ? 40 : 72; }
 
 /// The warps that read the least shared memory for @p tile, and still fit their registers.
 /// @param held   the bytes of a stage that pass through registers

@@ -56,10 +56,12 @@ struct ElementReader {
   using Fragment = Array<T, 2 * Blocks * Run>;  ///< The elements, in the order of their registers.
   /// The size of a fragment.
   static constexpr int registers = 2 * Blocks * Run * ceil_div(bits_of<T>, 32);
-  /// The layout that it reads. The unit is what the lanes that are served together take of a line.
+  /// The layout that it reads. The unit or the padding is what the lanes that are served together
+  /// take of a line. Across k they make many loads, whose swizzled addresses would spill.
   template <int MN, int K>
   using Stage =
-      SwizzledLayout<T, AlongK, MN, K, AlongK ? most(bytes_of<T>(4 * Run), 16) : 32 / Run>;
+      std::conditional_t<AlongK, SwizzledLayout<T, true, MN, K, most(bytes_of<T>(4 * Run), 16)>,
+                         PaddedLayout<T, false, MN, K, 32 / Run>>;
 
   /// The fragment at (@p mn, @p k) of @p stage.
   template <class Layout>

@@ -23,27 +23,27 @@ struct Sm80 {
   /// The row of an Mma whose sums take 4 bytes.
   template <bool Accepts, class M, class P>
   using Narrow = Row<Accepts, Family::mma, M, LargeTiles<depth_of<P, 128>, depth_of<P, 64>>>;
-  /// The row of an Mma whose sums take 8 bytes.
+  /// The row of an Mma that wraps another: it has two sums for each, and converts its fragments.
   template <bool Accepts, class M, class P>
-  using Wide = Row<Accepts, Family::mma, M, MediumTiles<depth_of<P, 128>>>;
+  using Wrapped = Row<Accepts, Family::mma, M, WrapperTiles<depth_of<P, 128>>>;
 
   /// Its `mma.sync` instructions for the product @p P. Doubles take the shape @p M x 8 x @p K.
   template <class P, int M = 8, int K = 4>
-  using MmaRows =
-      TypeList<Narrow<P::template is<f16, float, f16> || P::template is<bf16, float>,
-                      NativeMma<16, 16, P>, P>,
-               Narrow<P::int8, NativeMma<16, 32, P>, P>, Narrow<P::int4, NativeMma<16, 64, P>, P>,
-               Narrow<P::template is<b1, std::int32_t>, NativeMma<16, 256, P>, P>,
-               Narrow<P::template floats_under<Precision::tf32>, MmaOn<16, 8, float, P>, P>,
-               Wide<P::template floats_under<Precision::split_f16>,
-                    CorrectedMma<MmaOn<16, 16, f16, P>, P>, P>,
-               Wide<P::template floats_under<Precision::split_tf32>,
-                    CorrectedMma<MmaOn<16, 8, float, P>, P>, P>,
-               Wide<P::template is<c32, c32> && P::precision == Precision::tf32,
-                    ComplexMma<MmaOn<16, 8, float, P>, P>, P>,
-               Wide<P::template is<double, double>, MmaOn<M, K, double, P>, P>,
-               Row<P::template is<c64, c64>, Family::mma, ComplexMma<MmaOn<M, K, double, P>, P>,
-                   SmallTiles<2 * K>>>;
+  using MmaRows = TypeList<
+      Narrow<P::template is<f16, float, f16> || P::template is<bf16, float>, NativeMma<16, 16, P>,
+             P>,
+      Narrow<P::int8, NativeMma<16, 32, P>, P>, Narrow<P::int4, NativeMma<16, 64, P>, P>,
+      Narrow<P::template is<b1, std::int32_t>, NativeMma<16, 256, P>, P>,
+      Narrow<P::template floats_under<Precision::tf32>, MmaOn<16, 8, float, P>, P>,
+      Wrapped<P::template floats_under<Precision::split_f16>,
+              CorrectedMma<MmaOn<16, 16, f16, P>, P>, P>,
+      Wrapped<P::template floats_under<Precision::split_tf32>,
+              CorrectedMma<MmaOn<16, 8, float, P>, P>, P>,
+      Wrapped<P::template is<c32, c32> && P::precision == Precision::tf32,
+              ComplexMma<MmaOn<16, 8, float, P>, P>, P>,
+      Row<P::template is<double, double>, Family::mma, MmaOn<M, K, double, P>, MediumTiles<16>>,
+      Row<P::template is<c64, c64>, Family::mma, ComplexMma<MmaOn<M, K, double, P>, P>,
+          SmallTiles<2 * K>>>;
 
   /// Its instructions for the product @p P.
   template <class P>
