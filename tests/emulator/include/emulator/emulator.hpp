@@ -26,6 +26,7 @@ struct Gpu {
   int architecture;  ///< 750 for compute capability 7.5.
   int sms;           ///< Multiprocessors. The cards below have few, so small problems make waves.
   int shared_bytes;  ///< The most shared memory that a block may have.
+  bool sm_90a = false;  ///< Whether code for 900 has Hopper's features. It can only be explained.
 };
 
 inline constexpr Gpu volta{700, 4, 96 * 1024};    ///< As a V100.

@@ -23,7 +23,7 @@ cudaError_t describe_device(Device& device) {
   for (const int built : Unit::architectures) {
     if (built <= gpu.architecture) device.built_for = most(device.built_for, built);
   }
-  device.generation = generation_of(device.built_for, false);
+  device.generation = generation_of(device.built_for, gpu.sm_90a);
   return cudaSuccess;
 }
 
