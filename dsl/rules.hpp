@@ -15,9 +15,7 @@ inline constexpr int count_of = (int{std::is_same_v<T, Ts>} + ... + 0);
 
 /// The rule that the numbers of a clause are in range.
 template <class Key, class Value>
-struct RangeRule {
-  using Verdict = Legal;  ///< The verdict.
-};
+struct RangeRule : FirstError<> {};
 /// The rule that @p N is from 1 to @p Limit.
 template <class Key, int N, int Limit>
 using InRange = Rule<(N >= 1 && N <= Limit), errors::NumberOutOfRange<Key, N, Limit>>;

@@ -25,7 +25,7 @@ enum class Op : int {
 template <auto Value>
 inline constexpr std::integral_constant<decltype(Value), Value> fixed{};
 
-/// A value of the enumeration @p Enum, plain or #fixed.
+/// A value of the enumeration @p Enum, plain or `fixed`.
 template <class T, class Enum>
 concept Flag = std::is_convertible_v<T, Enum>;
 
