@@ -23,6 +23,10 @@ inline constexpr bool is_clause = false;
 template <class... Settings>
 inline constexpr bool is_clause<Clauses<Settings...>> = true;
 
+/// What `choices` returns.
+template <class T>
+concept Choices = std::is_same_v<hana::tag_of_t<T>, hana::basic_tuple_tag>;
+
 /// Joins one combination's clauses.
 struct Join {
   /// The clauses of @p combination as one.
@@ -72,7 +76,7 @@ struct Candidates {
 };
 
 /// Compiles @p g with each legal combination of one clause from each of the @p lists of `choices`.
-template <class G, class... Lists, class Unit = detail::ThisUnit>
+template <class G, detail::bench::Choices... Lists, class Unit = detail::ThisUnit>
 Candidates candidates(G g, Lists... lists) {
   namespace hana = boost::hana;
   namespace bench = detail::bench;

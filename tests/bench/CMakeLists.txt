@@ -1,11 +1,14 @@
 find_package(benchmark REQUIRED)
 find_package(Python3 REQUIRED)
 
+# Optimising the host code here would take longer than running it.
+set(CMAKE_CXX_FLAGS_RELEASE "")
+set(CMAKE_CUDA_FLAGS_RELEASE "")
+
 # Its definitions take the place of those in the shared CUDA runtime.
 add_library(fake_gpu OBJECT fake_gpu.cpp)
 target_include_directories(fake_gpu PUBLIC include)
 target_link_libraries(fake_gpu PUBLIC CUDA::cudart heddle_warnings)
-target_compile_options(fake_gpu PUBLIC $<IF:$<COMPILE_LANGUAGE:CUDA>,-Xcompiler=-O0,-O0>)
 
 add_executable(fake_bench fake_kernels.cpp fake_measure_case.cpp)
 target_link_libraries(fake_bench PRIVATE fake_gpu heddle_bench_frame)
