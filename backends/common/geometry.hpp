@@ -108,7 +108,7 @@ constexpr int spare_registers(bool asynchronous) { return asynchronous ? 40 : 72
 template <class Mma>
 constexpr Shape default_warps(Shape tile, int held, int spare) {
   Shape best{1, 1, 1};
-  int lowest = INT32_MAX;
+  Index lowest = INT64_MAX;
   for (int m = 1; m <= 16; ++m) {
     for (int n = 1; m * n <= 16; ++n) {
       if (tile.m % (m * Mma::m) != 0 || tile.n % (n * Mma::n) != 0) continue;
@@ -119,7 +119,7 @@ constexpr Shape default_warps(Shape tile, int held, int spare) {
       // An SM's four quarters each want a warp.
       const int spilled =
           most(needed + spare - least(2048 / (m * n), 256), 0) + most(sums - 128, 0);
-      const int cost = (spilled * 4 + (4 - m * n % 4) % 4) * 4096 + fragments * m * n;
+      const Index cost = Index{spilled * 4 + (4 - m * n % 4) % 4} * 4096 + fragments * m * n;
       if (cost < lowest) {
         lowest = cost;
         best = warps;
