@@ -1,6 +1,5 @@
 # One suite, two programs: conformance_emulator and conformance_gpu. Each runs every check (the .cpp
 # files here) on every description (the rows in tables/) that it applies to.
-option(HEDDLE_CONFORMANCE_WIDE "Also build the conformance rows that CI has no time for" OFF)
 set(HEDDLE_CONFORMANCE_TABLES
     host defaults words layouts simt wmma sm70 sm75 sm80 split sm90 sm90_defaults
     CACHE STRING "The conformance tables to build")
@@ -29,7 +28,7 @@ function(add_conformance machine extension foreign_tables)
   add_executable(${program})
   target_link_libraries(${program} PRIVATE ${ARGN} conformance_checks conformance_harness)
   set(wide 0)
-  if(HEDDLE_CONFORMANCE_WIDE)
+  if(HEDDLE_WIDE_TESTS)
     set(wide 1)
   endif()
   set(tables ${HEDDLE_CONFORMANCE_TABLES})
@@ -57,9 +56,7 @@ set_target_properties(conformance_checks PROPERTIES UNITY_BUILD ON UNITY_BUILD_B
 target_link_libraries(conformance_checks PRIVATE conformance_harness)
 
 add_conformance(gpu cu "^host$" conformance_on_gpu)
-# PyTorch's builds turn off the operators and conversions of f16 and bf16. No kernel may need them.
-target_compile_definitions(conformance_gpu PRIVATE __CUDA_NO_HALF_OPERATORS__
-  __CUDA_NO_HALF_CONVERSIONS__ __CUDA_NO_HALF2_OPERATORS__ __CUDA_NO_BFLOAT16_CONVERSIONS__)
+target_link_libraries(conformance_gpu PRIVATE pytorch_macros)
 target_sources(conformance_gpu PRIVATE streams.cpp)
 
 # In a process of its own, each of these is its description's first call.

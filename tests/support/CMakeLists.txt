@@ -9,6 +9,11 @@ file(CONFIGURE OUTPUT oracle.cu CONTENT "#include <support/oracle.cpp>\n")
 add_library(conformance_on_gpu OBJECT gpu.cpp ${CMAKE_CURRENT_BINARY_DIR}/oracle.cu)
 target_link_libraries(conformance_on_gpu PUBLIC conformance_harness CUDA::cudart_static)
 
+# PyTorch's builds turn off the operators and conversions of f16 and bf16. No kernel may need them.
+add_library(pytorch_macros INTERFACE)
+target_compile_definitions(pytorch_macros INTERFACE __CUDA_NO_HALF_OPERATORS__
+  __CUDA_NO_HALF_CONVERSIONS__ __CUDA_NO_HALF2_OPERATORS__ __CUDA_NO_BFLOAT16_CONVERSIONS__)
+
 if(TARGET heddle_emulator)
   add_library(conformance_on_emulator OBJECT emulated.cpp oracle.cpp)
   target_include_directories(conformance_on_emulator PRIVATE ../emulator/include)

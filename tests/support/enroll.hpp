@@ -63,7 +63,7 @@ inline constexpr Spec candidate = drawn(T.rows[Row], Attempt);
 
 template <const Table& T, int Row, unsigned Attempt = 0>
 Subject subject() {
-  constexpr const Spec& spec = candidate<T, Row, Attempt>;
+  static constexpr const Spec& spec = candidate<T, Row, Attempt>;
   Subject result{T.name, spec};
   if constexpr (std::ranges::max(hd::detail::ThisUnit::architectures) <
                 first_to_run(spec.backend)) {

@@ -93,7 +93,7 @@ struct Spec {
   bool unaligned = false;  ///< Whether `aligned<16>` is left out.
   bool thorough = false;   ///< Whether it also takes the slow checks of the run-time contract.
   unsigned sweep = 0;      ///< If not 0, the seed from which its schedule is drawn.
-  bool wide = false;       ///< Whether it is built only with HEDDLE_CONFORMANCE_WIDE.
+  bool wide = false;       ///< Whether it is built only with HEDDLE_WIDE_TESTS.
 
   [[nodiscard]] constexpr bool uses(Role role) const {
     using enum Formula;
