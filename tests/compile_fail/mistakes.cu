@@ -213,6 +213,8 @@ void kernels() {
   BAD_DESCRIPTION(plain | sm80 | warps<8, 8>);
   // TooManySums: tile=Dims<128, 128, 32>, warps=Dims<1, 1, 1>, needs_registers=512, limit=256
   BAD_DESCRIPTION(plain | sm80 | tile<128, 128, 32> | warps<1, 1>);
+  // TooManySums: tile=Dims<1024, 1024, 32>
+  BAD_DESCRIPTION(product<float> | split_f16 | sm80 | tile<1024, 1024, 32>);
   // SharedMemoryExceeded: tile=Dims<256, 128, 64>, stages=4, needs_bytes=196608, limit_bytes=166912
   BAD_DESCRIPTION(plain | sm80 | tile<256, 128, 64> | stages<4>);
   // SharedMemoryExceeded: needs_bytes=2214592512
