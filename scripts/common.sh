@@ -1,3 +1,4 @@
+# shellcheck shell=bash
 # Sourced by the other scripts: moves to the top of the checkout and defines their installers.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."

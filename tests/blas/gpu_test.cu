@@ -20,7 +20,7 @@ TEST_F(BlasOnGpu, ACapturedBatchReadsItsScalarsWhenReplayed) {
   expect_right<hd::f16, hd::f16, hd::f16>(test, 0x1p-12, [&](auto& a, auto& b, auto& c) {
     EXPECT_EQ(cudaStreamBeginCapture(handle.stream, cudaStreamCaptureModeGlobal), cudaSuccess);
     // `split_k` is refused without a workspace.
-    const hd::Status status = hd::blas::gemm_strided_batched(
+    hd::Status status = hd::blas::gemm_strided_batched(
         handle | hd::split_k<4> | hd::aligned<16>, hd::blas::fixed<Op::t>, hd::blas::fixed<Op::n>,
         test.m, test.n, test.k, &scalars[0], a.data(), a.ld, a.stride, b.data(), b.ld, b.stride,
         &scalars[1], c.data(), c.ld, c.stride, test.batch);

@@ -14,6 +14,7 @@ namespace hd = heddle;
 using hd::blas::Op;
 
 /// The tester's own error handler, which notes the position of the bad argument.
+// NOLINTNEXTLINE(readability-identifier-naming): Fortran's name.
 extern "C" void xerbla_(const char* routine, const int* position, std::size_t routine_length);
 
 namespace {

@@ -28,6 +28,7 @@ void check_global(const char* address, int bytes, int alignment) {
   if ((reinterpret_cast<std::uintptr_t>(address) & (alignment - 1)) != 0) {
     fail("misaligned: global address ", printable, " is no multiple of ", alignment);
   }
+  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): the sanitizer only looks.
   if (__asan_region_is_poisoned(const_cast<char*>(address), bytes) != nullptr) {
     fail("out of bounds: ", bytes, " bytes of global memory at ", printable);
   }

@@ -122,6 +122,7 @@ void wmma_load(void* registers, const WmmaMatrix& matrix, const char* from, int 
 
 void wmma_store(char* to, int stride, const WmmaMatrix& matrix, const void* registers) {
   Block& block = Block::running();
+  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): a store only reads them.
   const Transfer store{const_cast<void*>(registers), &matrix, to, stride};
   const LaneOperands* lanes = block.meet_warp("wmma.store", &store);
   if (lanes == nullptr) return;

@@ -8,7 +8,7 @@
 
 namespace heddle::backends::ptx {
 
-namespace {
+namespace {  // NOLINT(google-build-namespaces): as in the library.
 
 struct ThisUnit {
   [[maybe_unused]] static constexpr int architectures[] = {HEDDLE_EMULATED_ARCHITECTURES};
