@@ -153,7 +153,7 @@ int main() {
   Array<hd::f16> omega = gaussian<hd::f16>(width, 3);
   // [shgemm]
   hd::shgemm::shgemmHandle_t handle;
-  check(hd::shgemm::create(handle));
+  check(hd::shgemm::create(handle, 2 * a.bytes()));  // the size of the workspace is optional
   const auto sketch = [&] {
     constexpr auto op_n = hd::blas::fixed<hd::shgemm::op_n>;  // plain flags work too
     constexpr auto fp16 = hd::blas::fixed<hd::shgemm::fp16>;

@@ -31,8 +31,10 @@ enum tc_t : int {
 using shgemmHandle_t = blas::Handle;
 
 /// Sets @p handle up, with a workspace of @p workspace_bytes on the current device.
+///
+/// Hopper's fastest kernels need room in it for a copy of both factors.
 /// @returns the allocation's error. After one the handle still works, without a workspace.
-inline cudaError_t create(shgemmHandle_t& handle, std::size_t workspace_bytes = 64 << 20) {
+inline cudaError_t create(shgemmHandle_t& handle, std::size_t workspace_bytes = 256 << 20) {
   handle = {};
   const cudaError_t error = cudaMalloc(&handle.workspace, workspace_bytes);
   if (error == cudaSuccess) handle.workspace_bytes = workspace_bytes;
