@@ -2,6 +2,7 @@
 # is compiled once, without the library and without sanitizers, for both machines.
 add_library(conformance_harness OBJECT main.cpp progress.cpp spec.cpp trial.cpp)
 target_include_directories(conformance_harness PUBLIC ..)
+set_target_properties(conformance_harness PROPERTIES UNITY_BUILD ON)
 target_compile_options(conformance_harness PRIVATE -O1)
 target_link_libraries(conformance_harness PUBLIC heddle::heddle heddle_warnings GTest::gtest)
 
