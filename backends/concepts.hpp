@@ -16,7 +16,7 @@ template <class S>
 concept StageLayout = requires(int i, int p) {
   typename S::Element;
   { S::along_k } -> std::convertible_to<bool>;
-  { S::bytes } -> std::convertible_to<int>;
+  { S::bytes + S::period_mn + S::period_k } -> std::same_as<int>;
   { S::store_run } -> std::convertible_to<int>;
   { S::offset(i, p) } -> std::same_as<int>;
 };

@@ -34,6 +34,15 @@ class BoundCall<G, hana::basic_tuple<hana::basic_type<Inputs>...>> {
     return place;
   }
 
+  // How many matrices come before a matrix, or vectors before a vector.
+  template <class Op>
+  static constexpr int slot_of() {
+    return (int{Inputs::kind != Kind::scalar &&
+                (Inputs::kind == Kind::matrix) == (Op::kind == Kind::matrix) &&
+                place_of<Inputs>() < place_of<Op>()} +
+            ... + 0);
+  }
+
   template <class Op, class... Arguments>
   static Use use_of(Role role, const Arguments&... arguments) {
     using T = typename Op::Element;
@@ -113,8 +122,9 @@ class BoundCall<G, hana::basic_tuple<hana::basic_type<Inputs>...>> {
                               static_cast<const T*>(use.live ? use.binding.data : nullptr)};
     } else {
       using Layout = LinesOf<L, transposed>;
-      return nodes::Elements<T, Layout, K != Kind::matrix>{
-          {}, view<backends::View<T, Layout>>(place_of<Op>())};
+      using Node = std::conditional_t<K == Kind::matrix, nodes::Matrix<T, Layout, slot_of<Op>()>,
+                                      nodes::Vector<T, Layout, slot_of<Op>()>>;
+      return Node{{}, view<backends::View<T, Layout>>(place_of<Op>())};
     }
   }
   template <class F, class... Arguments>

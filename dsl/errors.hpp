@@ -98,11 +98,11 @@ HEDDLE_ERROR(FunctorIsAPointer,
   class given);
 HEDDLE_ERROR(FunctorNotCopyable,
   "the object given to map is copied to the GPU, so it must be trivially copyable: make it a "
-  "struct of plain values and pointers",
+  "struct of plain values and pointers, not a lambda",
   class functor);
 HEDDLE_ERROR(FunctorNotCallable,
   "the object given to map must be callable, as const, on these arguments, and return a number: "
-  "check its operator()",
+  "make it a struct with a __host__ __device__ operator()",
   class functor, class... arguments);
 
 // The clauses.
@@ -172,7 +172,7 @@ HEDDLE_ERROR(WgmmaWarps,
   "way round for a column-major output): change or remove warps",
   class tile, class warps);
 HEDDLE_ERROR(WgmmaStages,
-  "wgmma takes 2 to 32 stages: change or remove stages",
+  "wgmma takes 2 to 16 stages: change or remove stages",
   int stages);
 HEDDLE_ERROR(ClusterTooLarge,
   "a cluster has 1 or 2 blocks in each direction: change cluster",

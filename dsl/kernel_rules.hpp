@@ -84,7 +84,7 @@ class Candidate {
            errors::WgmmaTile<TileFact, Shown<64, step.n, step.k>>>,
       Rule<(warps.m == 4 || warps.m == 8) && warps.n == 1 && warps.k == 1 && divides,
            errors::WgmmaWarps<TileFact, WarpsFact>>,
-      Rule<geometry.stages != 1 && geometry.stages <= 32, errors::WgmmaStages<geometry.stages>>,
+      Rule<geometry.stages != 1 && geometry.stages <= 16, errors::WgmmaStages<geometry.stages>>,
       Rule<sums <= 192, errors::TooManySums<TileFact, WarpsFact, sums, 192>>,
       Rule<request.cluster.m <= 2 && request.cluster.n <= 2,
            errors::ClusterTooLarge<most(request.cluster.m, request.cluster.n), 2>>,

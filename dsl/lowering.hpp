@@ -53,14 +53,7 @@ class RowLowering {
       Candidate<G, Backend, Row, backends::Dims<tile_at(I).m, tile_at(I).n, tile_at(I).k>, General>;
   template <bool General, int... Is>
   using Tried = Distinct<Types<At<tile_at(Is).m == 0 ? 0 : Is, General>...>>;
-  static constexpr auto direct() {
-    if constexpr (Row::one_tile_serves && IsLegal<At<0, false>>::value) {
-      return Types<At<0, false>>{};
-    } else {
-      return Filtered<Tried<false, 0, 1, 2>, IsLegal>{};
-    }
-  }
-  using Direct = decltype(direct());
+  using Direct = Filtered<Tried<false, 0, 1, 2>, IsLegal>;
 
   static constexpr auto lower() {
     if constexpr (std::is_same_v<Direct, Types<>>) {

@@ -38,8 +38,7 @@ struct Row {
     }
     if (asked.warps.m == 0) {
       const bool in_registers = !Backend::asynchronous || asked.stages == 1;
-      asked.warps = default_warps<Mma>(tile, general ? 2 * stage : (in_registers ? stage : 0),
-                                       spare_registers(Backend::asynchronous));
+      asked.warps = default_warps<Mma>(tile, general ? 2 * stage : (in_registers ? stage : 0));
     }
     return asked;
   }

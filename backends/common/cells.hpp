@@ -40,6 +40,8 @@ struct Cells {
   static constexpr int runs = Runs;          ///< The number of runs.
   static constexpr int width = Width;        ///< The cells in each.
   static constexpr int size = Runs * Width;  ///< The cells in all.
+  /// Whether they read vectors and matrices in a way of their own.
+  static constexpr bool reads_operands = false;
 
   Index batch;                          ///< The matrix.
   Array<Index, Runs> row;               ///< Each run's row.

@@ -18,10 +18,11 @@ struct ExpressionEpilogue {
   using Value = C;                        ///< The expression's type.
   using Expression = Tree;                ///< The expression.
 
-  /// Whether it may be evaluated where the sums are, and stored as plain rows of small elements.
-  /// Another matrix would then be read in the scattered order of the accumulators.
-  static constexpr bool in_registers =
-      !Tree::has_matrices && Layout::interleave == 0 && !Packed<Element> && sizeof(Element) <= 4;
+  /// Whether the output and up to three matrices that it reads all have plain rows of the same
+  /// small width. Hopper can then move them in boxes, and evaluate it where the sums are.
+  static constexpr bool in_registers = Layout::interleave == 0 && !Packed<Element> &&
+                                       sizeof(Element) <= 4 && Tree::matrices <= 3 &&
+                                       Tree::template rows_of<bits_of<Element>>;
 
   Tree tree;     ///< The expression.
   Out out;       ///< The output.

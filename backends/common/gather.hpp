@@ -45,23 +45,22 @@ HEDDLE_DEVICE Chunk gather_bytes(const char* from, int bits) {
 struct ShiftedChunk {
   Chunk low;   ///< The aligned chunk in which it starts.
   Chunk high;  ///< The next one.
-  int shift;   ///< The byte of `low` at which it starts.
+  /// The byte of `low` at which it starts. If it is not read so, the complement of its bits.
+  int shift;
 
   /// Starts to read the first @p bits of the chunk at @p from, in @p span. The rest is zero.
+  /// Nothing here waits, not even at an edge, so that many of these can be under way together.
   HEDDLE_DEVICE void fetch(const char* from, int bits, const Span& span) {
-    shift = misalignment(from);
-    const char* first = from - shift;
-    if (bits == 128 && first >= span.begin && first + 32 <= span.end) {
-      low = ptx::load_global<Chunk>(first);
-      if (shift != 0) high = ptx::load_global<Chunk>(first + 16);
-    } else {
-      low = gather_bytes(from, bits);
-      shift = 0;
-    }
+    const char* first = from - misalignment(from);
+    const bool whole = bits == 128 && first >= span.begin && first + 32 <= span.end;
+    shift = whole ? misalignment(from) : ~bits;
+    if (whole) low = ptx::load_global<Chunk>(first);
+    if (shift > 0) high = ptx::load_global<Chunk>(first + 16);
   }
 
-  /// The chunk.
-  [[nodiscard]] HEDDLE_DEVICE Chunk get() const {
+  /// The chunk that was fetched @p from an address.
+  [[nodiscard]] HEDDLE_DEVICE Chunk get(const char* from) const {
+    if (shift < 0) return gather_bytes(from, ~shift);
     Array<std::uint32_t, 8> words{low[0],  low[1],  low[2],  low[3],
                                   high[0], high[1], high[2], high[3]};
     HEDDLE_UNROLL
@@ -95,22 +94,6 @@ HEDDLE_DEVICE Chunk gather_strided(const char* from, Index step, int count) {
 template <class V>
 HEDDLE_DEVICE Index line_step(const V& view) {
   return bytes_of<typename V::Element>(V::Layout::line_offset(1, 0, view.ld));
-}
-
-/// The chunk that starts at (@p i, @p p) of an @p mn x @p k factor and runs along k (@p AlongK) or
-/// along mn, whatever the factor's own direction and alignment. Past the edges it is zero.
-template <bool AlongK, class V>
-HEDDLE_DEVICE Chunk gather(const V& view, const Span& span, Index i, Index p, Index mn, Index k) {
-  using T = typename V::Element;
-  const int count = i < mn && p < k ? inside(AlongK ? k - p : mn - i, per_chunk<T>) : 0;
-  const char* from = span.begin + view.byte_offset(i, p);
-  if constexpr (AlongK == (V::Layout::along == Along::row)) {
-    ShiftedChunk chunk{};
-    chunk.fetch(from, count * bits_of<T>, span);
-    return chunk.get();
-  } else {
-    return gather_strided<T>(from, line_step(view), count);
-  }
 }
 
 }  // namespace heddle::backends

@@ -26,13 +26,16 @@ struct GemmKernel {
   HEDDLE_DEVICE void operator()() const {
     const auto warp_index = static_cast<unsigned>(ptx::warp_index());
     scheduler.for_each(
-        ptx::shared_memory(), [] { ptx::sync_block(); }, 1,
+        ptx::shared_memory(), ptx::thread_index() == 0, [] { ptx::sync_block(); }, 1,
         [&](const Work& work) {
+          ptx::wait_for_earlier_kernels();
           WarpTile<P> warp(warp_index);
           if (work.k_begin < work.k_end && drain.epilogue.tree.needs_product()) {
             MainLoop<P>(a, b, scheduler.size, work).run(warp, work.k_begin, work.k_end);
           }
-          finish(warp, work, static_cast<int>(warp_index % (P::warps_m * P::warps_n)));
+          // The main loop has no registers to spare for remembering where the tile goes.
+          finish(warp, scheduler.at(ptx::afresh(work.item)),
+                 static_cast<int>(warp_index % (P::warps_m * P::warps_n)));
           ptx::sync_block();
         });
   }

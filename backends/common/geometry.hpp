@@ -73,10 +73,13 @@ struct MediumTiles {
   static constexpr TileSet set{{{128, 128, K}, {64, 64, K}, {}}, {64, 64, K}};  ///< The tiles.
 };
 
-/// The same, with registers left for converting each fragment before it is multiplied.
-template <int K>
-struct WrapperTiles {
-  static constexpr TileSet set{{{128, 96, K}, {64, 64, K}, {}}, {64, 64, K}};  ///< The tiles.
+/// The same, and one that is shorter along the half factor (with @p HalfLeft, along m), for the
+/// thin sketches that such products often have.
+template <int K, bool HalfLeft>
+struct SplitTiles {
+  /// The tiles.
+  static constexpr TileSet set{
+      {{128, 128, K}, {HalfLeft ? 96 : 128, HalfLeft ? 128 : 96, K}, {64, 64, K}}, {64, 64, K}};
 };
 
 /// Tiles of depth @p K for sums of 16 bytes, or smaller ones that share registers with loads.
@@ -98,15 +101,18 @@ constexpr int fragment_registers(Shape tile, Shape warps) {
          tile.n / (warps.n * Mma::n) * Mma::ReaderB::registers;
 }
 
-/// Roughly the registers that a thread needs for addresses and counts. Loading through registers
-/// takes many more than `cp.async`, which is @p asynchronous.
-constexpr int spare_registers(bool asynchronous) { return asynchronous ? 40 : 72; }
+/// The most registers that a thread's sums take by default. An Mma may ask for fewer.
+template <class Mma>
+inline constexpr int most_sums = 128;
+/// One that does.
+template <class Mma>
+  requires(Mma::most_sums > 0)
+inline constexpr int most_sums<Mma> = Mma::most_sums;
 
 /// The warps that read the least shared memory for @p tile, and still fit their registers.
 /// @param held   the bytes of a stage that pass through registers
-/// @param spare  the spare_registers
 template <class Mma>
-constexpr Shape default_warps(Shape tile, int held, int spare) {
+constexpr Shape default_warps(Shape tile, int held) {
   Shape best{1, 1, 1};
   Index lowest = INT64_MAX;
   for (int m = 1; m <= 16; ++m) {
@@ -116,9 +122,9 @@ constexpr Shape default_warps(Shape tile, int held, int spare) {
       const int fragments = fragment_registers<Mma>(tile, warps);
       const int sums = sum_registers<Mma>(tile, warps);
       const int needed = sums + 2 * fragments + least(held / (128 * m * n), 48);
-      // An SM's four quarters each want a warp.
+      // Addresses take about 32 registers. An SM's four quarters each want a warp.
       const int spilled =
-          most(needed + spare - least(2048 / (m * n), 256), 0) + most(sums - 128, 0);
+          most(needed + 32 - least(2048 / (m * n), 256), 0) + most(sums - most_sums<Mma>, 0);
       const Index cost = Index{spilled * 4 + (4 - m * n % 4) % 4} * 4096 + fragments * m * n;
       if (cost < lowest) {
         lowest = cost;

@@ -138,11 +138,12 @@ class RegisterLoader {
     if (part >= parts) return;
     if (part > 0) store(part - 1, stage);
     for_each_in(part, [&](int i, Held& held) {
-      if (!wanted || !walk_.in_matrix(i)) return;
+      const bool reads = wanted && walk_.in_matrix(i);
       if constexpr (How == Reading::chunks || How == Reading::elements) {
-        held = ptx::load_global<Held>(walk_.source(i));
+        if (reads) held = ptx::load_global<Held>(walk_.source(i));
       } else {
-        fetch_some(i, held, Stage::along_k ? per_chunk<T> : walk_.count(i, Stage::k));
+        fetch_some(i, held,
+                   !reads ? 0 : (Stage::along_k ? per_chunk<T> : walk_.count(i, Stage::k)));
       }
     });
   }
@@ -177,7 +178,7 @@ class RegisterLoader {
   HEDDLE_DEVICE void store(int part, char* stage) {
     for_each_in(part, [&](int i, const Held& held) {
       if constexpr (How == Reading::shifted) {
-        ptx::store_shared(stage + walk_.target(i), held.get());
+        ptx::store_shared(stage + walk_.target(i), held.get(walk_.source(i)));
       } else if constexpr (Tf32) {
         ptx::store_shared(stage + walk_.target(i), ptx::round_to_tf32(held));
       } else {

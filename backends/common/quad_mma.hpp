@@ -3,6 +3,7 @@
 #pragma once
 
 #include <heddle/backends/common/quad_readers.hpp>
+#include <heddle/backends/common/view.hpp>
 #include <heddle/backends/ptx/arithmetic.hpp>
 #include <heddle/backends/ptx/mma.hpp>
 #include <heddle/core/convert.hpp>
@@ -11,8 +12,7 @@ namespace heddle::backends {
 
 /// Covers a 16 x 16 step with instructions of one form. Models Mma.
 ///
-/// The step is what one `ldmatrix` of each factor feeds: two of Ampere's instructions, four of
-/// Turing's for f16, or eight of Turing's for integers.
+/// The step is what one `ldmatrix` of each factor feeds: two instructions of 16 rows, or four of 8.
 /// @tparam Form  the MmaForm
 /// @tparam P     the Product. If its factors are not the form's, a wrapper converts the fragments
 /// @ingroup common
@@ -23,13 +23,15 @@ class QuadMma {
   static constexpr int run = ceil_div(32, bits_of<Element>);  // Elements in a register.
   static constexpr int form_halves = Form::m / 8;
   static constexpr int form_blocks = Form::k / (4 * run);
-  static constexpr int blocks = std::is_same_v<Element, double> ? form_blocks : 2;
+  // A step is one instruction deep, unless a wrapper has work to do after each.
+  static constexpr int blocks = P::precision == Precision::split_f16 ? 2 : form_blocks;
 
   template <class F, bool Left, class T = typename F::Element,
             bool AlongK =
-                F::along_k || bits_of<T><16> using ReaderOf = std::conditional_t<
-                    bits_of<T> * run == 32 && (AlongK || bits_of<T> == 16),
-                    MatrixReader<T, Left, AlongK>, ElementReader<T, Left, AlongK, run, blocks>>;
+                F::along_k || bits_of<T><16> using ReaderOf =
+                    std::conditional_t<bits_of<T> * run == 32 && (AlongK || bits_of<T> == 16),
+                                       MatrixReader<T, Left, AlongK, blocks>,
+                                       ElementReader<T, Left, AlongK, run, blocks>>;
 
  public:
   using Sum = typename Form::Sum;             ///< The sums' type.

@@ -19,17 +19,18 @@ HEDDLE_HOST_DEVICE constexpr int register_of(int half, int block) {
   return Left ? half + 2 * block : Blocks * half + block;
 }
 
-/// Reads 16 rows x 32 bytes with one `ldmatrix`. Models Reader.
+/// Reads 16 rows x @p Blocks of 16 bytes with one `ldmatrix`. Models Reader.
 ///
 /// The instruction can transpose 16-bit values only, so other types must lie along k.
 /// @tparam Left  whether it reads the left factor
 /// @ingroup common
-template <class T, bool Left, bool AlongK>
+template <class T, bool Left, bool AlongK, int Blocks>
 struct MatrixReader {
-  static constexpr bool along_k = AlongK;  ///< The direction of the stage's lines.
-  static constexpr int registers = 4;      ///< The size of a fragment.
+  static constexpr bool along_k = AlongK;       ///< The direction of the stage's lines.
+  static constexpr int registers = 2 * Blocks;  ///< The size of a fragment.
   /// Floats, or words of smaller elements.
-  using Fragment = Array<std::conditional_t<std::is_same_v<T, float>, float, std::uint32_t>, 4>;
+  using Fragment =
+      Array<std::conditional_t<std::is_same_v<T, float>, float, std::uint32_t>, registers>;
   /// The layout that it reads.
   template <int MN, int K>
   using Stage = SwizzledLayout<T, AlongK, MN, K>;
@@ -38,12 +39,12 @@ struct MatrixReader {
   template <class Layout>
   HEDDLE_DEVICE static Fragment read(const char* stage, int mn, int k) {
     const int lane = ptx::lane_index();
-    const int half = lane >> (Left ? 3 : 4) & 1;
-    const int block = lane >> (Left ? 4 : 3) & 1;
+    const int half = lane >> (Left || Blocks == 1 ? 3 : 4) & 1;
+    const int block = Blocks == 1 ? 0 : lane >> (Left ? 4 : 3) & 1;
     const int line = lane & 7;
     const int offset = Layout::offset(mn + 8 * half + (AlongK ? line : 0),
                                       k + block * per_chunk<T> + (AlongK ? 0 : line));
-    return bit_cast<Fragment>(ptx::ldmatrix<!AlongK>(stage + offset));
+    return bit_cast<Fragment>(ptx::ldmatrix<!AlongK, registers>(stage + offset));
   }
 };
 

@@ -19,12 +19,14 @@ namespace heddle::backends {
 template <class From, class To, int Parts, class Tree>
 struct RepackKernel {
   static constexpr int threads = 256;      ///< Threads in a block.
-  static constexpr int blocks_per_sm = 4;  ///< Blocks that must fit the registers.
+  static constexpr int blocks_per_sm = 3;  ///< Blocks that must fit the registers.
   static constexpr int width = per_chunk<typename From::Element>;   ///< Elements in a chunk.
   static constexpr bool along_k = To::Layout::along == Along::row;  ///< The copy's direction.
+  static constexpr bool turns = From::Layout::along != To::Layout::along;  ///< Whether it differs.
   /// Neighbouring threads along a line of the copy. Turning a corner, they must mostly go across.
-  static constexpr int lanes = From::Layout::along == To::Layout::along ? 32 : 2;
-  static constexpr int in_flight = 2;  ///< Chunks that a thread loads before it stores one.
+  static constexpr int lanes = turns ? 2 : 32;
+  static constexpr int in_flight =
+      turns ? 2 : 4;  ///< Chunks that a thread loads before it stores one.
   static constexpr int piece_lines = threads / lanes * in_flight;  ///< Lines in a block's piece.
 
   Tree tree;       ///< The expression.
@@ -64,12 +66,24 @@ struct RepackKernel {
     const Span span = Span::of(from, batch, mn, k);
     const auto i = [&](int c) { return along_k ? first_line + c * (threads / lanes) : at; };
     const auto p = [&](int c) { return along_k ? at : first_line + c * (threads / lanes); };
-    Array<Chunk, in_flight> chunks;
-    HEDDLE_UNROLL
-    for (int c = 0; c < in_flight; ++c) chunks[c] = gather<along_k>(from, span, i(c), p(c), mn, k);
+    const auto source = [&](int c) { return span.begin + from.byte_offset(i(c), p(c)); };
+    const auto count = [&](int c) {
+      return i(c) < mn && p(c) < k ? inside(along_k ? k - at : mn - at, width) : 0;
+    };
+    Array<ShiftedChunk, in_flight> chunks{};
     HEDDLE_UNROLL
     for (int c = 0; c < in_flight; ++c) {
-      if (i(c) < mn && p(c) < k) store(to.matrix(batch) + to.byte_offset(i(c), p(c)), chunks[c]);
+      if constexpr (turns) {
+        chunks[c].low =
+            gather_strided<typename From::Element>(source(c), line_step(from), count(c));
+      } else {
+        chunks[c].fetch(source(c), count(c) * bits_of<typename From::Element>, span);
+      }
+    }
+    HEDDLE_UNROLL
+    for (int c = 0; c < in_flight; ++c) {
+      if (count(c) > 0)
+        store(to.matrix(batch) + to.byte_offset(i(c), p(c)), chunks[c].get(source(c)));
     }
   }
 

@@ -26,6 +26,7 @@ struct Work {
   Index k_begin;  ///< The start of its range of k.
   Index k_end;    ///< The end of it.
   Index tile;     ///< The tile's number, over the whole batch.
+  Index item;     ///< Its own number.
   int slice;      ///< Which slice of k this is.
 };
 
@@ -68,31 +69,33 @@ struct RasterScheduler {
             tickets};
   }
 
-  /// Calls @p visit with the Work of each of this block's items. All its threads must do so.
+  /// Calls @p visit with the Work of each of this block's items. All threads that ask for them must
+  /// do so.
   ///
   /// A slice that is added in turn waits for the slice before it. Blocks then draw their items from
   /// a counter, so each waits only for a block that is already running, and no order of starting
   /// them can deadlock.
+  ///
+  /// Before it touches global memory, @p visit must wait for earlier kernels.
   /// @param scratch  4 bytes of shared memory that are free between items
-  /// @param sync     waits for the whole block
+  /// @param leads    whether this thread is the one that draws
+  /// @param sync     waits for all of them
   /// @param cluster  how many blocks take each item together: 1, 2 or 4
   template <class Sync, class Visit>
-  HEDDLE_DEVICE void for_each(char* scratch, Sync sync, int cluster, Visit visit) const {
+  HEDDLE_DEVICE void for_each(char* scratch, bool leads, Sync sync, int cluster,
+                              Visit visit) const {
     const int shift = cluster / 2;
     HEDDLE_NO_UNROLL
     for (Index item = ptx::block_index() >> shift;; item += ptx::block_count() >> shift) {
       if (tickets != nullptr) {
         ptx::wait_for_earlier_kernels();
-        if (ptx::thread_index() == 0) ptx::store_shared(scratch, ptx::take_ticket(tickets));
+        if (leads) ptx::store_shared(scratch, ptx::take_ticket(tickets));
         sync();
         item = ptx::load_shared<unsigned>(scratch);
         sync();
       }
       if (item >= items) return;
-      // The first item's divisions overlap the end of the stream's last kernel.
-      const Work work = at(item);
-      ptx::wait_for_earlier_kernels();
-      visit(work);
+      visit(at(item));
     }
   }
 
@@ -112,7 +115,7 @@ struct RasterScheduler {
 
     const Index k_begin = (slice * steps + least(slice, long_slices)) * tile_k;
     const Index k_end = least(k_begin + (steps + (slice < long_slices ? 1 : 0)) * tile_k, size.k);
-    return {batch, row * tile_m, column * tile_n, k_begin, k_end, tile, slice};
+    return {batch, row * tile_m, column * tile_n, k_begin, k_end, tile, item, slice};
   }
 };
 

@@ -22,10 +22,10 @@ struct StageLines {
   static constexpr int lines = AlongK ? MN : K;                    ///< The number of lines.
   static constexpr int line_bytes = bytes_of<T>(AlongK ? K : MN);  ///< The length of each.
 
-  /// Whether a move by (@p i, @p p) changes every offset by the same amount.
-  HEDDLE_HOST_DEVICE static constexpr bool repeats(int i, int p) {
-    return line_of(i, p) % 8 == 0 && byte_of(i, p) % 128 == 0;
-  }
+  /// A move by a multiple of this along mn changes every offset by the same amount.
+  static constexpr int period_mn = AlongK ? 8 : 8 * per_chunk<T>;
+  /// The same along k.
+  static constexpr int period_k = AlongK ? 8 * per_chunk<T> : 8;
 
   /// How many neighbouring 16-byte pieces of a line lie in different banks.
   static constexpr int store_run = 8;
@@ -78,8 +78,8 @@ struct PaddedLayout : StageLines<T, AlongK, MN, K> {
   static constexpr int stride = Lines::line_bytes + Pad;              ///< Bytes from line to line.
   static constexpr int bytes = round_up(Lines::lines * stride, 128);  ///< The size of the tile.
 
-  /// Whether a move changes every offset by the same amount, which here it always does.
-  HEDDLE_HOST_DEVICE static constexpr bool repeats(int /*i*/, int /*p*/) { return true; }
+  static constexpr int period_mn = 1;  ///< Any move changes every offset by the same amount.
+  static constexpr int period_k = 1;   ///< Along k too.
   /// The line that is stored @p nth. Two lines of 64 bytes fill the banks if they are four apart.
   HEDDLE_HOST_DEVICE static constexpr unsigned store_order(unsigned nth) {
     return stride == 80 ? (nth & ~7U) | (nth & 1) << 2 | (nth >> 1 & 3) : nth;
@@ -110,6 +110,22 @@ struct PanelLayout : StageLines<T, AlongK, MN, K> {
     const unsigned byte = Lines::byte_of(i, p);
     return static_cast<int>(byte / stride * panel_bytes + Lines::line_of(i, p) * stride +
                             byte % stride);
+  }
+};
+
+/// A move within a stage that is known at compile time, as the part that is a constant offset and
+/// the rest. One register then serves many addresses, and the constants go into the instructions.
+struct Move {
+  int bytes;  ///< The offset of the whole periods.
+  int mn;     ///< What is left along mn.
+  int k;      ///< What is left along k.
+
+  /// The move by (@p i, @p p) in a @p Stage.
+  template <class Stage>
+  HEDDLE_HOST_DEVICE static constexpr Move by(int i, int p) {
+    const int mn = i % Stage::period_mn;
+    const int k = p % Stage::period_k;
+    return {Stage::offset(i - mn, p - k), mn, k};
   }
 };
 

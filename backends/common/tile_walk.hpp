@@ -2,6 +2,7 @@
 /// Which thread copies which part of a factor's tile.
 #pragma once
 
+#include <heddle/backends/common/stage_layouts.hpp>
 #include <heddle/backends/common/view.hpp>
 
 namespace heddle::backends {
@@ -78,10 +79,8 @@ class TileWalk {
 
   /// Where access @p i writes, from the start of the stage.
   [[nodiscard]] HEDDLE_DEVICE int target(int i) const {
-    // One register then serves all accesses, with the rest as a constant in each instruction.
-    if (Stage::repeats(mn_of(i), k_of(i)))
-      return Stage::offset(mn_, k_) + Stage::offset(mn_of(i), k_of(i));
-    return Stage::offset(mn_ + mn_of(i), k_ + k_of(i));
+    const Move move = Move::by<Stage>(mn_of(i), k_of(i));
+    return Stage::offset(mn_ + move.mn, k_ + move.k) + move.bytes;
   }
 
   /// The factor.

@@ -2,6 +2,7 @@
 /// One warp's part of a block's tile.
 #pragma once
 
+#include <heddle/backends/common/stage_layouts.hpp>
 #include <heddle/backends/ptx/thread.hpp>
 
 namespace heddle::backends {
@@ -39,16 +40,19 @@ struct WarpTile {
 
   /// Reads this warp's slice number @p slice of the tiles in @p stage.
   HEDDLE_DEVICE Fragments read(const char* stage, int slice) const {
-    const int k = (slice * P::warps_k + layer) * Mma::k;
+    const int k = slice * P::warps_k * Mma::k;
     Fragments fragments;
     HEDDLE_UNROLL
     for (int i = 0; i < steps_m; ++i) {
-      fragments.a[i] = Mma::ReaderA::template read<typename P::StageA>(stage, row + i * Mma::m, k);
+      const Move move = Move::by<typename P::StageA>(i * Mma::m, k);
+      fragments.a[i] = Mma::ReaderA::template read<typename P::StageA>(
+          stage + move.bytes, row + move.mn, layer * Mma::k + move.k);
     }
     HEDDLE_UNROLL
     for (int j = 0; j < steps_n; ++j) {
-      fragments.b[j] = Mma::ReaderB::template read<typename P::StageB>(stage + P::StageA::bytes,
-                                                                       column + j * Mma::n, k);
+      const Move move = Move::by<typename P::StageB>(j * Mma::n, k);
+      fragments.b[j] = Mma::ReaderB::template read<typename P::StageB>(
+          stage + P::StageA::bytes + move.bytes, column + move.mn, layer * Mma::k + move.k);
     }
     return fragments;
   }

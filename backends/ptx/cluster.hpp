@@ -14,10 +14,17 @@ HEDDLE_DEVICE void sync_cluster() {
   asm volatile("barrier.cluster.arrive.aligned; barrier.cluster.wait.aligned;" ::: "memory");
 }
 
-/// Waits for the block's @p Threads threads, which may be at different places in the code.
-template <int Threads>
-HEDDLE_DEVICE void sync_roles() {
-  asm volatile("barrier.sync 1, %0;" ::"n"(Threads) : "memory");
+/// Waits for the other threads of the one warpgroup that calls this.
+HEDDLE_DEVICE void sync_warpgroup() { asm volatile("barrier.sync 1, 128;" ::: "memory"); }
+
+/// Waits until the other of two warpgroups has passed the turn to number @p group.
+HEDDLE_DEVICE void wait_for_group_turn(int group) {
+  asm volatile("barrier.sync.aligned %0, 256;" ::"r"(2 + group) : "memory");
+}
+
+/// Passes the turn to warpgroup number @p group.
+HEDDLE_DEVICE void pass_group_turn(int group) {
+  asm volatile("barrier.arrive.aligned %0, 256;" ::"r"(2 + group) : "memory");
 }
 
 /// True in one lane of the warp, always the same. The compiler then knows that one lane runs.
@@ -32,6 +39,15 @@ HEDDLE_DEVICE bool elect_one() {
 /// it then stays in the uniform registers that wgmma and TMA read.
 HEDDLE_DEVICE int uniform(int value) {
   asm volatile("shfl.sync.idx.b32 %0, %0, 0, 31, 0xffffffff;" : "+r"(value));
+  return value;
+}
+
+/// The @p value of the warp's lane number @p lane.
+template <class T>
+HEDDLE_DEVICE T from_lane(T value, [[maybe_unused]] int lane) {
+#ifdef __CUDA_ARCH__
+  value = __shfl_sync(~0U, value, lane);
+#endif
   return value;
 }
 

@@ -3,27 +3,38 @@
 #pragma once
 
 #include <heddle/backends/ptx/memory.hpp>
+#include <heddle/core/spelling.hpp>
 
 namespace heddle::backends::ptx {
 
 /// @addtogroup ptx
 /// @{
 
-/// Loads four matrices of eight 16-byte rows. Lane 8i + r names row r of matrix i in @p row.
+/// Names one form of `ldmatrix`.
+template <bool Transpose, int Count>
+struct LoadForm {
+  /// The instruction as PTX spells it.
+  static constexpr Spelling opcode = Spelling{} + "ldmatrix.sync.aligned.m8n8.x" + Count +
+                                     (Transpose ? ".trans" : "") + ".shared.b16";
+};
+
+/// Loads @p Count (2 or 4) matrices of eight 16-byte rows. Lane 8i + r names row r of matrix i in
+/// @p row.
 ///
 /// Register i of lane 4g + t gets 16-bit values 2t and 2t + 1 of row g of matrix i, or with
 /// @p Transpose value g of rows 2t and 2t + 1.
-template <bool Transpose>
-HEDDLE_DEVICE Array<std::uint32_t, 4> ldmatrix(const char* row) {
-  Array<std::uint32_t, 4> r;
-  if constexpr (Transpose) {
-    asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4];"
-                 : "=r"(r[0]), "=r"(r[1]), "=r"(r[2]), "=r"(r[3])
-                 : "r"(shared_address(row)));
+template <bool Transpose, int Count = 4>
+HEDDLE_DEVICE Array<std::uint32_t, Count> ldmatrix(const char* row) {
+  using Opcode = WordOf<LoadForm<Transpose, Count>::opcode>;
+  Array<std::uint32_t, Count> r;
+  if constexpr (Count == 2) {
+    asm volatile("%3 {%0, %1}, [%2];"
+                 : "=r"(r[0]), "=r"(r[1])
+                 : "r"(shared_address(row)), "C"(Opcode::letters));
   } else {
-    asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
+    asm volatile("%5 {%0, %1, %2, %3}, [%4];"
                  : "=r"(r[0]), "=r"(r[1]), "=r"(r[2]), "=r"(r[3])
-                 : "r"(shared_address(row)));
+                 : "r"(shared_address(row)), "C"(Opcode::letters));
   }
   return r;
 }

@@ -55,6 +55,10 @@ HEDDLE_DEVICE void mma(Array<Sum, Sums>& c, const Array<Register, As>& a,
       asm volatile("%4 {%0, %1}, {%2}, {%3}, {%0, %1};"
                    : "+d"(c[0]), "+d"(c[1])
                    : "d"(a[0]), "d"(b[0]), "C"(Opcode::letters));
+    } else if constexpr (As == 2) {
+      asm volatile("%7 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
+                   : "+d"(c[0]), "+d"(c[1]), "+d"(c[2]), "+d"(c[3])
+                   : "d"(a[0]), "d"(a[1]), "d"(b[0]), "C"(Opcode::letters));
     } else {
       asm volatile("%10 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
                    : "+d"(c[0]), "+d"(c[1]), "+d"(c[2]), "+d"(c[3])

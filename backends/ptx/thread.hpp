@@ -13,6 +13,13 @@ namespace heddle::backends::ptx {
 /// This thread's number in its block.
 HEDDLE_DEVICE int thread_index() { return static_cast<int>(threadIdx.x); }
 
+/// @p value, which the compiler no longer recognises. What follows from it is then worked out anew,
+/// and not kept in registers from the first time.
+HEDDLE_DEVICE Index afresh(Index value) {
+  asm volatile("" : "+l"(value));
+  return value;
+}
+
 /// This thread's number in its warp.
 HEDDLE_DEVICE int lane_index() { return static_cast<int>(threadIdx.x % 32); }
 

@@ -57,8 +57,8 @@ void for_each_choice(Plans plans, const Situation& situation, Visit visit) {
   for (int number = 0; number < plans.count; ++number) {
     const Plan& plan = plans.first[number];
     Choice choice = plainest(plans, number, situation);
-    if ((choice.copy_a && !may_copy(plan.a.need, request.aligned)) ||
-        (choice.copy_b && !may_copy(plan.b.need, request.aligned)))
+    if ((choice.copy_a && !may_copy(plan, plan.a, request.aligned)) ||
+        (choice.copy_b && !may_copy(plan, plan.b, request.aligned)))
       continue;
     // Only TMA can share a load. Blocks that take turns cannot move in step with others.
     const bool shares =
@@ -70,13 +70,11 @@ void for_each_choice(Plans plans, const Situation& situation, Visit visit) {
                  : cluster.count() > least(shares ? 2 : 1, situation.sms))
         continue;
       choice.cluster = cluster;
-      for (choice.tile.m = plan.fitted ? 64 : plan.tile.m; choice.tile.m <= plan.tile.m;
-           choice.tile.m *= 2) {
-        for (choice.tile.n = plan.fitted ? 16 : plan.tile.n; choice.tile.n <= plan.tile.n;
-             choice.tile.n += 16) {
-          choice.band = band_for(choice, situation);
-          for_each_slicing(plan, choice, situation, visit);
-        }
+      choice.band = band_for(choice, situation);
+      if (request.band >= 100) choice.knob = request.band / 100, choice.band = request.band % 100;
+      for (choice.tile.n = plan.fitted ? 16 : plan.tile.n; choice.tile.n <= plan.tile.n;
+           choice.tile.n += 16) {
+        for_each_slicing(plan, choice, situation, visit);
       }
     }
   }

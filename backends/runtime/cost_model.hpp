@@ -55,7 +55,7 @@ class CostModel {
     // A small tile reads more shared memory for each multiplication.
     const double arithmetic =
         real(tile.count()) / plan_.rate * (0.8 + 12.0 / tile.m + 24.0 / tile.n);
-    const double waiting = latency / most(choice_.stages - 1, 1) / together;
+    const double waiting = most(latency / most(choice_.stages - 1, 1), 250) / together;
     const double step =
         most(most(arithmetic, loading), waiting) + 0.05 * loading + shifting(bytes_a, bytes_b);
 

@@ -21,7 +21,7 @@ struct Narrator {
   /// The lines that describe @p plan as it was compiled.
   [[nodiscard]] std::string compiled(const Plan& plan) const {
     return heading(plan, plan.tile, plan.stages, plan.shared_bytes) +
-           (plan.fitted ? "  the tile shrinks to fit each problem\n" : "") + factors(plan);
+           (plan.fitted ? "  the tile narrows to fit each problem\n" : "") + factors(plan);
   }
 
   /// The lines that describe @p choice, which was made among @p plans in @p situation.

@@ -20,12 +20,19 @@ FactorState state_of(const View<T, L>& view, Index mn, const Extents& size) {
 /// All that the choice of a kernel for @p job depends on.
 template <class P, class E>
 Situation situation_of(const Job<P, E>& job, const Request& request, const Context& context) {
+  const Extents& size = job.size;
+  bool writes_boxes = E::in_registers;
+  job.epilogue.tree.for_each_matrix([&](const auto& view, int /*slot*/) {
+    if (view.data != nullptr && needs_met(view, size.m, size.n, size.batch) != Need::tensor_map)
+      writes_boxes = false;
+  });
   return {job.size,
           request,
           state_of(job.a, job.size.m, job.size),
           state_of(job.b, job.size.n, job.size),
           bits_of<typename E::Element>,
-          E::in_registers,
+          writes_boxes,
+          E::Expression::matrices,
           context.workspace_bytes,
           context.sms(),
           context.device.shared_bytes};
@@ -63,12 +70,12 @@ struct Execution {
     typename Bundle::SourceB b{job.b.data, job.b.ld, job.b.batch_stride, job.b.table,
                                job.b.aligned};
     cudaError_t error = cudaSuccess;
-    if constexpr (may_copy(Bundle::plan.a.need, Promised)) {
+    if constexpr (may_copy(Bundle::plan, Bundle::plan.a, Promised)) {
       if (choice.copy_a)
         error = copy<Bundle::plan.a.parts>(job.a, a, Bundle::plan.a, size.m, situation.a.matrices,
                                            layout.a);
     }
-    if constexpr (may_copy(Bundle::plan.b.need, Promised)) {
+    if constexpr (may_copy(Bundle::plan, Bundle::plan.b, Promised)) {
       if (choice.copy_b && error == cudaSuccess)
         error = copy<Bundle::plan.b.parts>(job.b, b, Bundle::plan.b, size.n, situation.b.matrices,
                                            layout.b);

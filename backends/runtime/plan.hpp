@@ -59,6 +59,7 @@ struct Situation {
   FactorState b;          ///< The right factor.
   int output_bits;        ///< The width of the output's elements.
   bool writes_boxes;      ///< Whether Hopper can evaluate the expression where the sums are.
+  int inputs;             ///< The matrices that the expression reads.
   Index workspace_bytes;  ///< The size of the workspace.
   int sms;                ///< The multiprocessors that may be used.
   int shared_bytes;       ///< The most shared memory that a block may have.
@@ -75,10 +76,11 @@ struct Choice {
   int stages = 0;          ///< Tiles in shared memory.
   int shared_bytes = 0;    ///< Shared memory for a block.
   int boxes = 0;           ///< On Hopper: the boxes of results that each warp has there.
-  int slices = 1;          ///< Slices of k.
-  int band = 1;            ///< Rows of tiles that are taken together.
-  bool copy_a = false;     ///< Whether the left factor is first copied to the workspace.
-  bool copy_b = false;     ///< Whether the right one is.
+  int knob = 0;
+  int slices = 1;       ///< Slices of k.
+  int band = 1;         ///< Rows of tiles that are taken together.
+  bool copy_a = false;  ///< Whether the left factor is first copied to the workspace.
+  bool copy_b = false;  ///< Whether the right one is.
 };
 
 /// One compiled kernel. `explain` prints it, and the cost model compares it with the others.
@@ -96,7 +98,7 @@ struct Plan {
   int sum_bytes;         ///< The size of a sum.
   FactorPlan a;          ///< How it reads the left factor.
   FactorPlan b;          ///< How it reads the right factor.
-  bool fitted;           ///< Whether each call may take a smaller tile, to fill the GPU.
+  bool fitted;           ///< Whether each call may take a narrower tile, to fill the GPU.
   /// Sets a choice's stages and shared memory, where they depend on the call. Otherwise null.
   void (*lay_out)(Choice&, const Situation&);
 };

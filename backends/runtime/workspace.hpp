@@ -79,10 +79,12 @@ struct WorkspaceLayout {
   [[nodiscard]] Index bytes() const { return end == 0 ? 0 : end + alignment; }
 };
 
-/// Whether a factor may be copied. Under a promise of alignment, only copies that a kernel cannot
-/// do without are compiled.
-constexpr bool may_copy(Need need, bool promised) {
-  return need == Need::copy || (need != Need::nothing && !promised);
+/// Whether a @p factor of @p plan may be copied. Under a promise of alignment, only copies that a
+/// kernel cannot do without are compiled. One that splits floats has no general twin to fall back
+/// on.
+constexpr bool may_copy(const Plan& plan, const FactorPlan& factor, bool promised) {
+  return factor.need == Need::copy || plan.a.parts + plan.b.parts > 2 ||
+         (factor.need != Need::nothing && !promised);
 }
 
 /// A workspace that lets any of @p plans take its fastest way, whatever the factors' alignment.
@@ -95,8 +97,8 @@ inline Index ample_workspace(Plans plans, const Extents& size, const Request& re
   for (const Plan& plan : plans) {
     Choice choice;
     choice.slices = request.slices != 0 ? request.slices : most_slices(size, plan.sum_bytes);
-    choice.copy_a = may_copy(plan.a.need, request.aligned);
-    choice.copy_b = may_copy(plan.b.need, request.aligned);
+    choice.copy_a = may_copy(plan, plan.a, request.aligned);
+    choice.copy_b = may_copy(plan, plan.b, request.aligned);
     bytes = most(bytes, WorkspaceLayout::of(plan, choice, situation).bytes());
   }
   return bytes;

@@ -2,134 +2,157 @@
 /// The way out for results that can be computed where the sums are.
 #pragma once
 
-#include <heddle/backends/common/cells.hpp>
-#include <heddle/backends/common/patch.hpp>
-#include <heddle/backends/common/stage_layouts.hpp>
 #include <heddle/backends/ptx/cluster.hpp>
-#include <heddle/backends/ptx/tma.hpp>
-#include <heddle/backends/sm90/group_mma.hpp>
+#include <heddle/backends/sm90/result_maps.hpp>
+#include <heddle/backends/sm90/strip.hpp>
 
 namespace heddle::backends::sm90 {
 
-/// The size of a box of results: a warp's 16 rows, each of one line.
-inline constexpr int box_bytes = 16 * line_bytes;
-
-/// The output, as TMA sees it.
-struct OutputMap {
-  ptx::TensorMap map;  ///< The output and its boxes.
-  bool valid;          ///< Whether TMA can address it at all.
-};
-
-/// Evaluates the expression in a warp's registers, and leaves the results in shared memory for TMA.
+/// Has a warp copy @p rows x @p columns of a @p box to rows that start @p stride bytes apart.
 ///
-/// The warp goes on to its next tile while TMA writes. It has two or four boxes and uses them in
-/// turn. What TMA cannot write, the warp copies out itself.
-/// @ingroup sm90
-template <class Mma, class E>
-class BoxWriter {
-  using T = typename E::Element;
-  static constexpr int columns = line_bytes / sizeof(T);
-  using Box = SwizzledLayout<T, true, 16, columns>;
-
- public:
-  /// The writer of a warp that has @p bytes of shared memory at @p space.
-  HEDDLE_DEVICE BoxWriter(const E& epilogue, const OutputMap& output, char* space, int bytes)
-      : epilogue_(epilogue),
-        output_(output),
-        space_(space),
-        boxes_(bytes < 4 * box_bytes ? 2 : 4) {}
-
-  /// Writes the results at @p place of matrix @p batch, which is in a tile of @p width columns.
-  template <int Width, int Words>
-  HEDDLE_DEVICE void write(const Array<std::uint32_t, Words>& sums, Index batch, const Place& place,
-                           int width) {
+/// Neighbouring lanes store neighbouring elements, which coalesces at any alignment.
+template <class T>
+HEDDLE_DEVICE void copy_out(char* to, Index stride, const char* box, int rows, int columns) {
+  using Box = SwizzledLayout<T, true, 16, line_bytes / sizeof(T)>;
+  HEDDLE_NO_UNROLL
+  for (int j = ptx::lane_index(); j < columns; j += 32) {
+    Array<T, 16> values;
     HEDDLE_UNROLL
-    for (int first = 0; first < Width; first += columns) {
-      if (first >= place.columns || place.rows == 0) return;
-      char* box = next_box();
-      HEDDLE_UNROLL
-      for (int column = first; column < least(first + columns, Width); column += 16)
-        fill(box, sums, batch, place, column);
-      // A box that reaches into the next tile would overwrite it.
-      send(box, batch,
-           {place.row, place.column + first, place.rows, least(place.columns - first, columns)},
-           output_.valid && first + columns <= width);
+    for (int i = 0; i < 16; ++i)
+      values[i] = ptx::load_shared<T>(box + Box::offset(i % 8, j) + i / 8 * 8 * line_bytes);
+    char* place = to + bytes_of<T>(j);
+    HEDDLE_UNROLL
+    for (int i = 0; i < 16; ++i, place += stride) {
+      if (i < rows) ptx::store_global(place, values[i]);
     }
   }
+}
 
-  /// Waits until TMA has read all boxes. The block must not end before.
-  HEDDLE_DEVICE static void finish() { ptx::wait_for_stores<0>(); }
+/// Takes a warp's results from its registers, through boxes in shared memory, to the output.
+///
+/// The tensor cores wait only for the expression to be evaluated. Its results stay in spare
+/// registers, and leave one box at a time while the next tile is multiplied. TMA writes each box in
+/// the background, and what TMA cannot write, the warp copies out itself.
+/// @tparam P  the Policies
+/// @tparam E  the Epilogue
+/// @ingroup sm90
+template <class P, class E>
+class BoxWriter {
+  using T = typename E::Element;
+  using Maps = ResultMaps<E, P::tile_m>;
+  using Results = Strip<P, E>;
+
+ public:
+  static constexpr int strips = ceil_div(P::tile_n, Maps::strip);  ///< In the widest tile.
+
+  /// The writer of a warp whose boxes are at @p space.
+  HEDDLE_DEVICE BoxWriter(const E& epilogue, const Maps& maps, const BlockLayout& layout,
+                          char* space)
+      : epilogue_(epilogue), maps_(maps), layout_(layout), space_(space) {}
+
+  /// Starts on the warp's 16 rows at @p place of matrix @p batch. Their sums need not be ready.
+  HEDDLE_DEVICE void begin(Index batch, const Place& place) {
+    flush();
+    vectors_.load(epilogue_, batch, place);
+    batch_ = batch;
+    place_ = place;
+    count_ = place.rows == 0 ? 0 : ceil_div(place.columns, Maps::strip);
+    // TMA ends a row only on a multiple of 16 bytes, and would overwrite padding up to one.
+    boxed_ = !maps_.stores ? 0 : (place.columns % per_chunk<T> == 0 ? count_ : count_ - 1);
+    part_ = place.column < maps_.tiled_columns
+                ? static_cast<int>(static_cast<unsigned>(place.column) / layout_.tile_n)
+                : -1;
+    next_ = end_ = 0;
+  }
+
+  /// Evaluates their strip number @p number, which is a constant. Strips come in order.
+  /// @param inputs  the same rows of the first input's strip
+  template <int Words>
+  HEDDLE_DEVICE void add(const Array<std::uint32_t, Words>& sums, int number, const char* inputs) {
+    if (number >= count_) return;
+    if (number < strips - slots) {
+      Results results{};
+      results.evaluate(epilogue_, sums, number, batch_, place_, vectors_, inputs);
+      char* box = next_box();
+      results.store(box);
+      send(box, number);
+      next_ = number + 1;
+    } else {
+      held_[number - (strips - slots)].evaluate(epilogue_, sums, number, batch_, place_, vectors_,
+                                                inputs);
+    }
+    end_ = number + 1;
+  }
+
+  /// Whether any strip is still in registers.
+  [[nodiscard]] HEDDLE_DEVICE bool waiting() const { return slots > 0 && next_ < end_; }
+
+  /// Sends the first of those on its way.
+  HEDDLE_DEVICE void send_one() {
+    char* box = next_box();
+    // Registers cannot be indexed by a variable, so each slot is compared with the number.
+    HEDDLE_UNROLL
+    for (int i = 0; i < slots; ++i) {
+      if (next_ == strips - slots + i) held_[i].store(box);
+    }
+    send(box, next_++);
+  }
+
+  /// Sends them all.
+  HEDDLE_DEVICE void flush() {
+    HEDDLE_NO_UNROLL
+    while (waiting()) send_one();
+  }
+
+  /// Tells the compiler that nothing is held, so that other code may have the registers.
+  HEDDLE_DEVICE void forget() { held_ = {}; }
 
  private:
+  // The last strips of a tile wait in registers, as many as the kernel has room for.
+  static constexpr int slots = least(P::spare_registers / Results::registers, strips);
+
+  HEDDLE_DEVICE void send(const char* box, int number) {
+    ptx::publish_to_async_units();
+    ptx::sync_warp();
+    if (number >= boxed_) {
+      copy_out<T>(epilogue_.out.matrix(batch_) +
+                      epilogue_.out.byte_offset(place_.row, place_.column + number * Maps::strip),
+                  bytes_of<T>(epilogue_.out.ld), box, place_.rows,
+                  least(place_.columns - number * Maps::strip, Maps::strip));
+    } else if (ptx::elect_one()) {
+      const ptx::Corner corner{
+          (part_ < 0 ? static_cast<int>(place_.column) : 0) + number * Maps::strip,
+          static_cast<int>(place_.row), static_cast<int>(batch_)};
+      ptx::store_box(part_ < 0 ? maps_.maps[0] : maps_.tiled, corner, most(part_, 0),
+                     ptx::shared_address(box));
+    }
+    ptx::commit_stores();
+  }
+
   HEDDLE_DEVICE char* next_box() {
-    if (boxes_ == 2) {
+    if (layout_.boxes == 2) {
       ptx::wait_for_stores<1>();
     } else {
       ptx::wait_for_stores<3>();
     }
     ptx::sync_warp();
-    return space_ + (used_++ & (boxes_ - 1)) * box_bytes;
-  }
-
-  // Evaluates 16 columns. A cell outside the output repeats one inside it, so that it reads nothing
-  // else.
-  template <int Words>
-  HEDDLE_DEVICE void fill(char* box, const Array<std::uint32_t, Words>& sums, Index batch,
-                          const Place& place, int first) const {
-    const int lane = ptx::lane_index();
-    const auto row = [&](int r) { return (lane >> 2) + r / 2 % 2 * 8; };
-    const auto column = [&](int r) { return first + r / 4 * 8 + (lane & 3) * 2 + r % 2; };
-    Cells<OnDevice, typename Mma::Sum, 8, 1> cells;
-    cells.batch = batch;
-    HEDDLE_UNROLL
-    for (int r = 0; r < 8; ++r) {
-      cells.row[r] = place.row + least(row(r), place.rows - 1);
-      cells.column[r] = place.column + least(column(r), place.columns - 1);
-      cells.sums[r][0] = Mma::pair(sums, first / 8 + r / 4, r / 2 % 2)[r % 2];
-    }
-    const auto values = epilogue_.tree.template evaluate<typename E::Value>(cells);
-    HEDDLE_UNROLL
-    for (int r = 0; r < 8; r += 2) {
-      const Array<typename E::Value, 2> pair{values[r][0], values[r + 1][0]};
-      ptx::store_shared(box + Box::offset(row(r), column(r) % columns), convert_each<T>(pair));
-    }
-  }
-
-  HEDDLE_DEVICE void send(const char* box, Index batch, const Place& place, bool by_tma) const {
-    ptx::publish_to_async_units();
-    ptx::sync_warp();
-    if (!by_tma) {
-      copy_out(box, batch, place);
-    } else if (ptx::elect_one()) {
-      ptx::store_box(
-          output_.map,
-          {static_cast<int>(place.column), static_cast<int>(place.row), static_cast<int>(batch)},
-          ptx::shared_address(box));
-    }
-    ptx::commit_stores();
-  }
-
-  // Neighbouring lanes store neighbouring elements, which coalesces at any alignment.
-  HEDDLE_DEVICE void copy_out(const char* box, Index batch, const Place& place) const {
-    const auto& out = epilogue_.out;
-    HEDDLE_NO_UNROLL
-    for (int j = ptx::lane_index(); j < place.columns; j += 32) {
-      char* to = out.matrix(batch) + out.byte_offset(place.row, place.column + j);
-      Array<T, 16> values;
-      HEDDLE_UNROLL
-      for (int i = 0; i < 16; ++i) values[i] = ptx::load_shared<T>(box + Box::offset(i, j));
-      HEDDLE_UNROLL
-      for (int i = 0; i < 16; ++i, to += bytes_of<T>(out.ld)) {
-        if (i < place.rows) ptx::store_global(to, values[i]);
-      }
-    }
+    return space_ + (used_++ & (layout_.boxes - 1)) * box_bytes;
   }
 
   const E& epilogue_;
-  const OutputMap& output_;
+  const Maps& maps_;
+  const BlockLayout& layout_;
   char* space_;
-  int boxes_;
-  int used_ = 0;
+  typename Results::Vectors vectors_;
+  Array<Results, most(slots, 1)> held_{};
+  Index batch_ = 0;
+  Place place_{};
+  int count_ = 0;  // The strips that are in the output.
+  int boxed_ = 0;  // Those that TMA can write, which are the first.
+  int part_ = 0;   // The tile's part of the tiled map, or -1 if it takes the plain one.
+  int next_ = 0;   // The first that is in registers.
+  int end_ = 0;    // Just past the last that is.
+  int used_ = 0;   // Boxes so far.
 };
 
 }  // namespace heddle::backends::sm90

@@ -17,72 +17,124 @@ class Consumer {
   using Count = typename P::Count;
   template <int N>
   static constexpr int words = Mma::template Form<N>::words;
+  // Left alone, two warpgroups finish their runs together, and then both add while the tensor cores
+  // stand idle. Taking turns, one adds while the other multiplies.
+  static constexpr bool takes_turns = Mma::run_length > 0 && P::warps == 8;
 
  public:
   /// The accumulators of each 64 rows, for the widest tile.
   using Sums = Array<Array<std::uint32_t, words<P::tile_n>>, P::row_blocks>;
 
-  /// The consumer whose rows start at @p row of each tile.
-  HEDDLE_DEVICE Consumer(const BlockLayout& layout, int row)
-      : layout_(layout), ring_(layout), rows_offset_(row * line_bytes) {}
+  /// The consumer that is warpgroup number @p group.
+  HEDDLE_DEVICE Consumer(const BlockLayout& layout, int group)
+      : layout_(layout), ring_(layout), group_(group) {
+    if (takes_turns && group == 1) ptx::pass_group_turn(0);
+  }
+
+  /// Waits for the next tile, and says which it is.
+  [[nodiscard]] HEDDLE_DEVICE Order next_order() const {
+    ring_.wait_until_full();
+    return ptx::load_shared<Order>(ring_.order());
+  }
 
   /// Sets @p sums to the product of the ring's next @p steps stages.
-  HEDDLE_DEVICE void multiply(Sums& sums, Count steps) {
-    find_width<P::fitted ? Mma::n : P::tile_n, P::tile_n>(sums, steps);
+  /// @param writer  sends the last tile's results on their way, between the first steps
+  /// @param last    called once, if possible while the last step runs
+  template <class Writer, class Last>
+  HEDDLE_DEVICE void multiply(Sums& sums, Count steps, Writer& writer, Last last) {
+    if (steps == 0) give_stage_back();
+    if constexpr (Mma::run_length > 0) {
+      with_width([&]<int N>() { run_and_promote<N>(sums, steps); });
+      last();
+    } else {
+      HEDDLE_NO_UNROLL
+      for (Count done = 0; done < steps;) {
+        const Count next = writer.waiting() ? done + 1 : steps;
+        with_width([&]<int N>() { start<N>(sums, done, next); });
+        if (writer.waiting()) writer.send_one();
+        done = next;
+      }
+      last();
+      finish<P::tile_n>(sums, steps > 0);
+      if (steps == 0) sums = {};
+    }
+  }
+
+  /// Waits for the ring's next stage, which holds something other than factors.
+  [[nodiscard]] HEDDLE_DEVICE const char* take_stage() const {
+    ring_.wait_until_full();
+    return ring_.data();
+  }
+
+  /// Ends the warp's use of that stage.
+  HEDDLE_DEVICE void give_stage_back() {
+    ptx::sync_warp();
+    release(ring_.empty(), true);
+    ring_.advance();
+  }
+
+  /// Takes the turn that was passed last, so that no barrier is left half full.
+  HEDDLE_DEVICE void end() const {
+    if (takes_turns && group_ == 0) ptx::wait_for_group_turn(0);
   }
 
  private:
   // The width is part of the instruction, so a kernel whose tiles are fitted to each problem holds
   // one loop for each width, and finds its own by halving a range.
-  template <int Low, int High>
-  HEDDLE_DEVICE void find_width(Sums& sums, Count steps) {
+  template <int Low = P::narrowest, int High = P::tile_n, class Visit>
+  HEDDLE_DEVICE void with_width(Visit visit) const {
     constexpr int middle = (Low + High) / 2 / Mma::n * Mma::n;
-    if constexpr (Low < High) {
-      if (layout_.tile_n <= middle) {
-        find_width<Low, middle>(sums, steps);
-      } else {
-        find_width<middle + Mma::n, High>(sums, steps);
-      }
-    } else if constexpr (Mma::run_length == 0) {
-      run<High>(sums, steps);
+    if constexpr (Low == High) {
+      visit.template operator()<High>();
+    } else if (layout_.tile_n <= middle) {
+      with_width<Low, middle>(visit);
     } else {
-      run_and_promote<High>(sums, steps);
+      with_width<middle + Mma::n, High>(visit);
     }
   }
 
-  // Each step's instructions are issued before the last step's are waited for, so the tensor cores
-  // never run dry. Only then is the last step's stage handed back.
+  // Starts steps [from, to) of a sum. Each is issued before the one before it is waited for, so the
+  // tensor cores never run dry. Only then is that one's stage handed back.
   template <int N>
-  HEDDLE_DEVICE void run(Sums& sums, Count steps) {
-    std::uint32_t last_stage = 0;
+  HEDDLE_DEVICE void start(Sums& sums, Count from, Count to) {
+    Count step = from;
     HEDDLE_NO_UNROLL
-    for (Count step = 0; step < steps; ++step) {
+    do {
       ring_.wait_until_full();
+      if (takes_turns) ptx::wait_for_group_turn(group_);
       ptx::begin_wgmma();
       HEDDLE_UNROLL
-      for (int i = 0; i < P::panels * P::row_blocks; ++i) {
+      for (int i = 0; i < P::panels * P::row_blocks * Mma::slices; ++i) {
+        const int block = i / Mma::slices % P::row_blocks;
         // A descriptor takes the address within the block, without its rank in the cluster.
         const std::uint32_t panel =
-            (ring_.address() & 0x3FFFF) + i / P::row_blocks * layout_.panel_bytes;
-        Mma::template multiply<N>(sums[i % P::row_blocks],
-                                  panel + rows_offset_ + i % P::row_blocks * 64 * line_bytes,
-                                  panel + layout_.a_bytes, step > 0 || i >= P::row_blocks);
+            (ring_.address() & 0x3FFFF) + i / (Mma::slices * P::row_blocks) * layout_.panel_bytes;
+        const bool first = i == block * Mma::slices && step == 0;
+        Mma::template multiply<N>(sums[block],
+                                  panel + (group_ * P::row_blocks + block) * 64 * line_bytes,
+                                  panel + layout_.a_bytes, i % Mma::slices, !first);
+        // The turn passes early, so that the other's instructions queue up behind these.
+        if (takes_turns && i == P::panels * P::row_blocks * Mma::slices - 3)
+          ptx::pass_group_turn(group_ ^ 1);
       }
       ptx::commit_wgmma();
       ptx::wait_for_wgmma<1>();
-      release(last_stage, step > 0);
-      last_stage = ring_.empty();
+      release(in_use_, step > 0);
+      in_use_ = ring_.empty();
       ring_.advance();
-    }
+    } while (++step < to);
+  }
+
+  template <int N>
+  HEDDLE_DEVICE void finish(Sums& sums, bool started) const {
     ptx::wait_for_wgmma<0>();
-    release(last_stage, true);
+    release(in_use_, started);
     HEDDLE_UNROLL
     for (int i = 0; i < P::row_blocks * words<N>; ++i)
       ptx::settle(sums[i / words<N>][i % words<N>]);
   }
 
-  // While one warpgroup adds a run to its total, the other has the tensor cores to itself. The
-  // products with low parts are small enough to make one long run.
+  // The products with low parts are small enough to make one long run.
   template <int N>
   HEDDLE_DEVICE void run_and_promote(Sums& total, Count steps) {
     constexpr Count longest = ceil_div(Mma::run_length, P::tile_k);
@@ -93,7 +145,8 @@ class Consumer {
     HEDDLE_NO_UNROLL
     for (Count left = Mma::products * steps; left > 0;
          left -= length, length = least(left, longest), scale = 1) {
-      run<N>(part, length);
+      start<N>(part, 0, length);
+      finish<N>(part, true);
       HEDDLE_UNROLL
       for (int i = 0; i < P::row_blocks * words<N>; ++i) {
         std::uint32_t& sum = total[i / words<N>][i % words<N>];
@@ -111,7 +164,8 @@ class Consumer {
 
   const BlockLayout& layout_;
   Ring ring_;
-  int rows_offset_;
+  int group_;
+  std::uint32_t in_use_ = 0;  // The empty barrier of the stage that the running step reads.
 };
 
 }  // namespace heddle::backends::sm90

@@ -6,11 +6,9 @@
 #include <heddle/backends/common/split.hpp>
 #include <heddle/backends/common/view.hpp>
 #include <heddle/backends/ptx/wgmma.hpp>
+#include <heddle/backends/sm90/block_layout.hpp>
 
 namespace heddle::backends::sm90 {
-
-/// The bytes of a line in a stage: one period of the swizzle. A panel is a tile of that depth.
-inline constexpr int line_bytes = 128;
 
 /// Tells wgmma where a factor's panel lies. Either way, rows that are 64 apart are 8 KiB apart.
 /// @tparam AlongK  whether its lines run along k. If not, it is made of squares of 64 x 64
@@ -51,6 +49,7 @@ struct GroupMma {
   static constexpr int m = 16;                           ///< A warp's rows.
   static constexpr int n = 16;                           ///< Widths are multiples of this.
   static constexpr int k = line_bytes / int{sizeof(A)};  ///< The depth of a panel.
+  static constexpr int slices = 4;                       ///< Instructions along a panel.
   static constexpr int products = splits ? split_products<P> : 1;  ///< Passes over k.
   static constexpr int rate =
       32768 / bits_of<A> / products;  ///< Multiply-adds of an SM in a clock.
@@ -58,7 +57,7 @@ struct GroupMma {
   /// Tensor cores keep only about 14 bits of an fp8 sum, and cut the bits that float accuracy
   /// needs. Such sums are added to a second set of registers after this many of k. Otherwise it is
   /// 0.
-  static constexpr int run_length = splits || Float8<A> ? 128 : 0;
+  static constexpr int run_length = splits ? 64 : (Float8<A> ? 128 : 0);
   /// What the products with a low part are multiplied by.
   static constexpr float low_scale = 1 / Split<A, 1>::scale;
   /// The registers of a warp's 16 x 16 sums.
@@ -70,8 +69,8 @@ struct GroupMma {
     static constexpr int words = bytes_of<Sum>(N) / 8;  ///< The registers of its accumulator.
     /// As PTX spells it.
     static constexpr Spelling opcode = Spelling{} + "wgmma.mma_async.sync.aligned.m64n" + N + "k" +
-                                       k / 4 + "." + name_of<Sum> + "." + ptx_name_of<A> + "." +
-                                       ptx_name_of<B>;
+                                       k / slices + "." + name_of<Sum> + "." + ptx_name_of<A> +
+                                       "." + ptx_name_of<B>;
     /// The factors' signs, and whether each is transposed, for the types that have them.
     static constexpr Spelling options = Spelling{} + (Int8<A> ? "" : ", 1, 1") +
                                         (!Float16<A> ? "" : (a_along_k ? ", 0" : ", 1")) +
@@ -80,21 +79,18 @@ struct GroupMma {
 
   /// For `explain`.
   static constexpr Spelling instruction =
-      Spelling{} + "wgmma.m64nNk" + k / 4 + "." + name_of<Sum> + "." + ptx_name_of<A> + "." +
+      Spelling{} + "wgmma.m64nNk" + k / slices + "." + name_of<Sum> + "." + ptx_name_of<A> + "." +
       ptx_name_of<B> +
       (splits ? (products == 2 ? ", 2 on split floats" : ", 3 on split floats") : "") +
       (run_length > 0 ? ", promoted to f32 in runs" : "");
 
-  /// Starts @p sums = @p a * @p b, plus @p sums if @p add is set, on panels at shared addresses.
+  /// Starts @p sums = @p a * @p b, plus @p sums if @p add is set, on part number @p slice of the
+  /// panels at those shared addresses.
   template <int N, int Words>
   HEDDLE_DEVICE static void multiply(Array<std::uint32_t, Words>& sums, std::uint32_t a,
-                                     std::uint32_t b, bool add) {
-    using Left = PanelDescriptor<a_along_k>;
-    using Right = PanelDescriptor<b_along_k>;
-    HEDDLE_UNROLL
-    for (int slice = 0; slice < 4; ++slice) {
-      ptx::wgmma<Form<N>>(sums, Left::at(a, slice), Right::at(b, slice), add || slice > 0);
-    }
+                                     std::uint32_t b, int slice, bool add) {
+    ptx::wgmma<Form<N>>(sums, PanelDescriptor<a_along_k>::at(a, slice),
+                        PanelDescriptor<b_along_k>::at(b, slice), add);
   }
 
   /// This lane's sums in columns 8 @p block + 2 (lane % 4) and the next, of its warp's row

@@ -18,13 +18,6 @@ struct Panel {
   int part;     ///< 1 for the low parts of split floats, else 0.
 };
 
-/// The blocks of a cluster that want the same panel. Each loads a share of it for all of them.
-struct Sharing {
-  int blocks;          ///< How many they are.
-  int place;           ///< Which of them this one is.
-  std::uint16_t mask;  ///< A bit for each one's rank.
-};
-
 /// Has TMA copy a factor's panels, which costs the SM one instruction for each box.
 /// @tparam Parts  2 if each matrix of high parts is followed by one of low parts
 /// @ingroup sm90
@@ -44,31 +37,49 @@ struct TmaLoader {
     rows = panel_rows;
     matrix_step = view.batch_stride == 0 ? 0 : Parts;
     const Index lines = AlongK ? mn : k;
-    return ptx::encode(
-        map, ptx::Boxes{view.data, sizeof(T), std::is_same_v<T, float>, AlongK ? k : mn, lines,
-                        (view.batch_stride == 0 ? 1 : batch) * Parts, view.ld,
-                        Parts == 1 ? view.batch_stride : lines * view.ld,
-                        (AlongK ? rows : 64) / shares});
+    const ptx::Axis matrices{(view.batch_stride == 0 ? 1 : batch) * Parts,
+                             Parts == 1 ? view.batch_stride : lines * view.ld};
+    const ptx::Boxes<3> boxes{view.data,
+                              sizeof(T),
+                              std::is_same_v<T, float>,
+                              (AlongK ? rows : 64) / shares,
+                              AlongK ? k : mn,
+                              {{{lines, view.ld}, matrices}}};
+    return ptx::encode(map, boxes);
   }
 
-  /// Starts this block's share of the copy of @p panel to the shared address @p to. One thread
-  /// calls it, and the bytes arrive at @p barrier.
-  HEDDLE_DEVICE void load(std::uint32_t to, const Panel& panel, const Sharing& sharing,
+  /// Starts to copy share number @p share of @p panel to the shared address @p to. One thread calls
+  /// it, and the bytes arrive at @p barrier.
+  /// @tparam Shared  whether two blocks want the panel. Each then loads half for both of @p blocks
+  template <bool Shared>
+  HEDDLE_DEVICE void load(std::uint32_t to, const Panel& panel, int share, std::uint16_t blocks,
                           std::uint32_t barrier) const {
-    const int skipped = sharing.place * (AlongK ? rows : 64) / 2;
+    for_each_box(panel, Shared ? share : 0, [&](ptx::Corner corner, int line) {
+      if constexpr (Shared) {
+        ptx::multicast_box(to + line * line_bytes, map, corner, barrier, blocks);
+      } else {
+        ptx::load_box(to + line * line_bytes, map, corner, barrier);
+      }
+    });
+  }
+
+  /// Starts to fetch share number @p share of @p panel into L2.
+  HEDDLE_DEVICE void prefetch(const Panel& panel, int share) const {
+    for_each_box(panel, share,
+                 [&](ptx::Corner corner, int /*line*/) { ptx::prefetch_box(map, corner); });
+  }
+
+  /// Calls @p visit with the corner of each box in a @p share of @p panel, and its line in a stage.
+  template <class Visit>
+  HEDDLE_DEVICE void for_each_box(const Panel& panel, int share, Visit visit) const {
+    const int skipped = share * (AlongK ? rows : 64) / 2;
     const auto k = static_cast<int>(panel.k);
     const int matrix = static_cast<int>(panel.batch) * matrix_step + panel.part;
     HEDDLE_NO_UNROLL
     for (int row = 0; row < (AlongK ? 1 : rows); row += 64) {
       const int mn = static_cast<int>(panel.first) + row;
-      const ptx::Corner corner =
-          AlongK ? ptx::Corner{k, mn + skipped, matrix} : ptx::Corner{mn, k + skipped, matrix};
-      const std::uint32_t box = to + (row + skipped) * line_bytes;
-      if (sharing.blocks == 1) {
-        ptx::load_box(box, map, corner, barrier);
-      } else {
-        ptx::multicast_box(box, map, corner, barrier, sharing.mask);
-      }
+      visit(AlongK ? ptx::Corner{k, mn + skipped, matrix} : ptx::Corner{mn, k + skipped, matrix},
+            row + skipped);
     }
   }
 };

@@ -1,89 +1,187 @@
 /// @file
-/// The warps that load.
+/// The threads that load.
 #pragma once
 
 #include <heddle/backends/common/scheduler.hpp>
-#include <heddle/backends/ptx/cluster.hpp>
 #include <heddle/backends/sm90/loaders.hpp>
 
 namespace heddle::backends::sm90 {
 
 /// Fills the ring, as far ahead as it has room: into the next tile while this one is being stored.
-/// @tparam P  the Policies
+///
+/// With TMA it is one thread. Without, it is a warpgroup.
+/// @tparam P     the Policies
+/// @tparam Maps  the ResultMaps
 /// @ingroup sm90
-template <class P>
+template <class P, class Maps>
 class Producer {
   using Mma = typename P::Mma;
+  using Count = typename P::Count;
+  static constexpr int strips = ceil_div(P::tile_n, Maps::strip);
 
  public:
-  /// The producer of the block that is number @p rank in its cluster.
+  /// The producer of this block. All lanes of a warp construct it together.
   HEDDLE_DEVICE Producer(const typename P::LoaderA& a, const typename P::LoaderB& b,
-                         const BlockLayout& layout, int rank)
+                         const Maps& maps, const BlockLayout& layout)
       : a_(a),
         b_(b),
+        maps_(maps),
         layout_(layout),
         ring_(layout),
-        down_(rank & (layout.cluster_m - 1)),
-        across_(rank >> (layout.cluster_m - 1)) {}
+        down_(ptx::block_index() & (layout.cluster_m - 1)),
+        across_(ptx::block_index() >> (layout.cluster_m - 1) & (layout.cluster_n - 1)) {}
 
-  /// Loads the factors of @p work, and calls @p meanwhile with the count of steps that are left.
-  ///
-  /// Split floats take a pass over k for each product. Those with a low part come first, so that
-  /// the small sums are complete before they meet the large ones.
-  template <class Meanwhile>
-  HEDDLE_DEVICE void load(const Work& work, Meanwhile meanwhile) {
-    HEDDLE_NO_UNROLL
-    for (int pass = Mma::products - 1; pass >= 0; --pass) {
-      const int part_a = P::parts_a == 2 && pass == 1 ? 1 : 0;
-      const int part_b = P::parts_b == 2 && pass == P::parts_a ? 1 : 0;
-      auto left = static_cast<typename P::Count>(ceil_div(work.k_end - work.k_begin, P::tile_k));
-      HEDDLE_NO_UNROLL
-      for (Index k = work.k_begin; left > 0; k += P::tile_k) {
-        ring_.wait_until_empty();
-        fill({work.batch, work.row, k, part_a}, {work.batch, work.column, k, part_b});
-        ring_.advance();
-        --left;
-        if (pass == 0) meanwhile(left);
+  /// Whether this thread does what only one of the producer's threads may.
+  HEDDLE_DEVICE static bool leads() { return !P::general || ptx::thread_index() % 128 == 0; }
+
+  /// This block's tile of its cluster's @p work.
+  [[nodiscard]] HEDDLE_DEVICE Work share_of(Work work) const {
+    work.row += down_ * P::tile_m;
+    work.column += across_ * layout_.tile_n;
+    return work;
+  }
+
+  /// Starts to fetch a piece of each factor of @p work into L2, which is safe while earlier kernels
+  /// still write there. Blocks that want the same rows take different pieces of k, so together they
+  /// ask for many steps at once, where each by itself would wait for DRAM again and again.
+  HEDDLE_DEVICE void warm_up([[maybe_unused]] const Work& work) const {
+    if constexpr (!P::general) {
+      const int pk = layout_.knob >> 4 & 7;
+      if (pk == 1) return;
+      const auto piece = [&](Index first, int length) {
+        return work.k_begin +
+               static_cast<unsigned>(first) / length % 16 * (pk == 3 ? 4 : 2) * Mma::k;
+      };
+      const Index k_a = piece(work.column, layout_.tile_n * layout_.cluster_n);
+      const Index k_b = piece(work.row, P::tile_m * layout_.cluster_m);
+      for (int i = 0; i < (pk == 0 ? 1 : 2); ++i) {
+        const int d = i * Mma::k * (pk == 3 ? 2 : 1);
+        if (k_a + d < work.k_end)
+          a_.prefetch({work.batch, work.row, k_a + d, P::parts_a - 1}, across_);
+        if (k_b + d < work.k_end) b_.prefetch({work.batch, work.column, k_b + d, 0}, down_);
       }
     }
   }
 
-  /// Waits for the last arrivals from other blocks, which must not find this one gone.
-  HEDDLE_DEVICE void finish() {
-    for (int i = 0; layout_.cluster() > 1 && i < layout_.stages; ++i) {
-      ring_.wait_until_empty();
+  /// Sends @p work, of a problem of @p size, through the ring.
+  /// @param multiplies  whether its product is needed
+  /// @param live        a bit for each of the expression's matrices that is to follow the factors
+  HEDDLE_DEVICE void send(const Work& work, const Extents& size, bool multiplies, unsigned live) {
+    const auto steps = static_cast<Count>(
+        multiplies ? ceil_div(most(work.k_end - work.k_begin, 0), P::tile_k) : 0);
+    announce({work.batch, work.row, work.column, work.tile, steps, work.slice,
+              static_cast<std::int16_t>(inside(size.m - work.row, P::tile_m)),
+              static_cast<std::int16_t>(inside(size.n - work.column, layout_.tile_n))});
+    // The loop's latency limits narrow tiles, so it is compiled for each shape of cluster.
+    if (steps == 0) {
+      ptx::arrive(ring_.full());
       ring_.advance();
+    } else if (P::general || layout_.cluster() == 1) {
+      load_factors<false, false>(work, steps, live);
+    } else if (layout_.cluster_n == 1) {
+      load_factors<false, true>(work, steps, live);
+    } else if (layout_.cluster_m == 1) {
+      load_factors<true, false>(work, steps, live);
+    } else {
+      load_factors<true, true>(work, steps, live);
+    }
+    if (live != 0) load_inputs(work, live);
+  }
+
+  /// Says that there are no more tiles, and waits for the last arrivals from other blocks, which
+  /// must not find this one gone.
+  HEDDLE_DEVICE void finish() {
+    announce({0, 0, 0, 0, 0, -1, 0, 0});
+    ptx::arrive(ring_.full());
+    HEDDLE_NO_UNROLL
+    for (int i = 1; layout_.cluster() > 1 && i < layout_.stages; ++i) {
+      ring_.advance();
+      ring_.wait_until_empty();
     }
   }
 
  private:
-  HEDDLE_DEVICE void fill(Panel a, Panel b) const {
+  HEDDLE_DEVICE void announce(const Order& order) const {
+    ring_.wait_until_empty();
+    if (leads()) ptx::store_shared(ring_.order(), order);
+  }
+
+  // Split floats take a pass over k for each product. Those with a low part come first, so that the
+  // small sums are complete before they meet the large ones.
+  template <bool SharesA, bool SharesB>
+  HEDDLE_DEVICE void load_factors(const Work& work, Count steps, unsigned live) {
+    HEDDLE_NO_UNROLL
+    for (int pass = Mma::products - 1; pass >= 0; --pass) {
+      Panel a{work.batch, work.row, work.k_begin, P::parts_a == 2 && pass == 1 ? 1 : 0};
+      Panel b{work.batch, work.column, work.k_begin, P::parts_b == 2 && pass == P::parts_a ? 1 : 0};
+      HEDDLE_NO_UNROLL
+      for (Count left = steps - 1; left >= 0; --left) {
+        ring_.wait_until_empty();
+        fill<SharesA, SharesB>(a, b);
+        ring_.advance();
+        if (live != 0 && pass == 0) prefetch_inputs(work, live, static_cast<int>(left));
+      }
+    }
+  }
+
+  // Fills a stage, and moves the panels past it.
+  template <bool SharesA, bool SharesB>
+  HEDDLE_DEVICE void fill(Panel& a, Panel& b) const {
     if constexpr (P::general) {
+      const int thread = ptx::thread_index() & 127;
       HEDDLE_NO_UNROLL
       for (int i = 0; i < P::panels; ++i, a.k += Mma::k, b.k += Mma::k) {
-        char* to = ptx::shared_memory() + ring_.offset() + i * layout_.panel_bytes;
-        a_.load(to, a, ptx::thread_index());
-        b_.load(to + layout_.a_bytes, b, ptx::thread_index());
+        char* to = ring_.data() + i * layout_.panel_bytes;
+        a_.load(to, a, thread);
+        b_.load(to + layout_.a_bytes, b, thread);
       }
       ptx::publish_to_async_units();
       ptx::arrive(ring_.full());
-    } else if (ptx::elect_one()) {
-      const Sharing same_row{layout_.cluster_n, across_,
-                             static_cast<std::uint16_t>((1 | 1 << layout_.cluster_m) << down_)};
-      const Sharing same_column{layout_.cluster_m, down_,
-                                static_cast<std::uint16_t>(3 << 2 * across_)};
+    } else {
+      const auto same_row = static_cast<std::uint16_t>(SharesB ? 5 << down_ : 3);
+      const auto same_column = static_cast<std::uint16_t>(SharesA ? 3 << 2 * across_ : 3);
       ptx::arrive_expecting(ring_.full(), layout_.stage_bytes);
       HEDDLE_UNROLL
       for (int i = 0; i < P::panels; ++i, a.k += Mma::k, b.k += Mma::k) {
         const std::uint32_t to = ring_.address() + i * layout_.panel_bytes;
-        a_.load(to, a, same_row, ring_.full());
-        b_.load(to + layout_.a_bytes, b, same_column, ring_.full());
+        a_.template load<SharesA>(to, a, across_, same_row, ring_.full());
+        b_.template load<SharesB>(to + layout_.a_bytes, b, down_, same_column, ring_.full());
       }
+    }
+  }
+
+  // Strips are fetched into L2 over a tile's last 16 steps. All at once, they would hold the
+  // factors up.
+  HEDDLE_DEVICE void prefetch_inputs(const Work& work, unsigned live, int steps_left) const {
+    constexpr int spacing = most(16 / strips, 1);
+    const int strip = strips - 1 - steps_left / spacing;
+    if (steps_left % spacing != spacing - 1 || strip < 0 || strip * Maps::strip >= layout_.tile_n ||
+        (layout_.knob & 8))
+      return;
+    maps_.for_each_input(live, work, strip,
+                         [](int /*slot*/, const ptx::TensorMap& map, ptx::Corner corner) {
+                           ptx::prefetch_box(map, corner);
+                         });
+  }
+
+  HEDDLE_DEVICE void load_inputs(const Work& work, unsigned live) {
+    HEDDLE_NO_UNROLL
+    for (int strip = 0; strip * Maps::strip < layout_.tile_n; ++strip) {
+      ring_.wait_until_empty();
+      int bytes = 0;
+      maps_.for_each_input(
+          live, work, strip, [&](int slot, const ptx::TensorMap& map, ptx::Corner corner) {
+            ptx::load_box(ring_.address() + slot * Maps::strip_bytes, map, corner, ring_.full());
+            bytes += Maps::strip_bytes;
+          });
+      ptx::arrive_expecting(ring_.full(), bytes);
+      ring_.advance();
     }
   }
 
   const typename P::LoaderA& a_;
   const typename P::LoaderB& b_;
+  const Maps& maps_;
   const BlockLayout& layout_;
   Ring ring_;
   int down_;    // The block's row in its cluster.

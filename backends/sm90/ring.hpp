@@ -5,37 +5,25 @@
 #include <heddle/backends/ptx/cluster.hpp>
 #include <heddle/backends/ptx/mbarrier.hpp>
 #include <heddle/backends/ptx/memory.hpp>
+#include <heddle/backends/sm90/block_layout.hpp>
 
 namespace heddle::backends::sm90 {
 
-/// How one launch lays out its blocks. Shared memory holds the stages, then each multiplying
-/// warp's space for its results, then the barriers.
-/// @ingroup sm90
-struct BlockLayout {
-  static constexpr int most_stages = 32;  ///< What the barriers have room for.
-  /// A full and an empty barrier for each stage, and the scheduler's word.
-  static constexpr int barrier_bytes = 16 * most_stages + 16;
-
-  int tile_m;       ///< Rows of a block's tile.
-  int tile_n;       ///< Its columns.
-  int cluster_m;    ///< Blocks down a cluster, which share the right factor.
-  int cluster_n;    ///< Blocks across it, which share the left one.
-  int a_bytes;      ///< The size of the left factor's panel. The right one's follows it.
-  int panel_bytes;  ///< The size of both.
-  int stage_bytes;  ///< The size of a stage, which holds one or more such pairs.
-  int stages;       ///< Stages in the ring.
-  int warp_bytes;   ///< A warp's space for results.
-  int barriers;     ///< The offset of the barriers.
-
-  /// Blocks in a cluster.
-  [[nodiscard]] HEDDLE_HOST_DEVICE int cluster() const { return cluster_m * cluster_n; }
-  /// The offset of the space of multiplying warp number @p warp.
-  [[nodiscard]] HEDDLE_HOST_DEVICE int results(int warp) const {
-    return stages * stage_bytes + warp * warp_bytes;
-  }
-  /// The offset of the scheduler's word.
-  [[nodiscard]] HEDDLE_HOST_DEVICE int scratch() const { return barriers + 16 * most_stages; }
+/// What comes with a tile's first stage: which tile it is.
+///
+/// Finding a tile takes divisions. The loading thread has time for them, but a warp that multiplies
+/// would do them with the tensor cores idle.
+struct Order {
+  Index batch;           ///< The matrix.
+  Index row;             ///< The tile's first row.
+  Index column;          ///< Its first column.
+  Index tile;            ///< Its number.
+  Index steps;           ///< Stages of factors in each pass over k. If 0, this stage is empty.
+  int slice;             ///< Which slice of k it is, or -1 if there are no more tiles.
+  std::int16_t rows;     ///< How many of its rows are in the output.
+  std::int16_t columns;  ///< How many of its columns are.
 };
+static_assert(16 + sizeof(Order) == BlockLayout::label_bytes);
 
 /// One role's place in the ring.
 ///
@@ -51,22 +39,30 @@ class Ring {
 
   /// Sets up stage number @p stage for @p fillers and @p emptiers arrivals.
   HEDDLE_DEVICE void set_up(int stage, int fillers, int emptiers) const {
-    ptx::init_barrier(barrier(stage), fillers);
-    ptx::init_barrier(barrier(stage) + 8, emptiers);
+    ptx::init_barrier(base_ + label(stage), fillers);
+    ptx::init_barrier(base_ + label(stage) + 8, emptiers);
   }
 
-  /// The stage's offset in shared memory.
-  [[nodiscard]] HEDDLE_DEVICE int offset() const { return stage_ * layout_.stage_bytes; }
+  /// The stage.
+  [[nodiscard]] HEDDLE_DEVICE char* data() const {
+    return ptx::shared_memory() + stage_ * layout_.stage_bytes;
+  }
   /// The stage's shared address.
-  [[nodiscard]] HEDDLE_DEVICE std::uint32_t address() const { return base_ + offset(); }
+  [[nodiscard]] HEDDLE_DEVICE std::uint32_t address() const {
+    return base_ + stage_ * layout_.stage_bytes;
+  }
   /// The barrier that says the stage is full.
-  [[nodiscard]] HEDDLE_DEVICE std::uint32_t full() const { return barrier(stage_); }
+  [[nodiscard]] HEDDLE_DEVICE std::uint32_t full() const { return base_ + label(stage_); }
   /// The barrier that says the stage is empty.
-  [[nodiscard]] HEDDLE_DEVICE std::uint32_t empty() const { return barrier(stage_) + 8; }
+  [[nodiscard]] HEDDLE_DEVICE std::uint32_t empty() const { return full() + 8; }
+  /// The place of the stage's Order.
+  [[nodiscard]] HEDDLE_DEVICE char* order() const {
+    return ptx::shared_memory() + label(stage_) + 16;
+  }
 
-  /// Waits until this lap's tile has landed in the stage.
+  /// Waits until this lap's contents have landed in the stage.
   HEDDLE_DEVICE void wait_until_full() const { ptx::wait_for_phase(full(), parity_); }
-  /// Waits until the whole cluster is done with the last lap's tile. On the first lap it is.
+  /// Waits until the whole cluster is done with the last lap's. On the first lap it is.
   HEDDLE_DEVICE void wait_until_empty() const { ptx::wait_for_phase(empty(), parity_ ^ 1); }
 
   /// Moves to the next stage.
@@ -78,8 +74,8 @@ class Ring {
   }
 
  private:
-  [[nodiscard]] HEDDLE_DEVICE std::uint32_t barrier(int stage) const {
-    return base_ + layout_.barriers + 16 * stage;
+  [[nodiscard]] HEDDLE_DEVICE int label(int stage) const {
+    return layout_.labels + BlockLayout::label_bytes * stage;
   }
 
   const BlockLayout& layout_;

@@ -5,6 +5,9 @@
 #include <heddle/backends/sm80/sm80.hpp>
 #include <heddle/backends/sm90/policies.hpp>
 
+#ifndef XK
+#define XK 4
+#endif
 namespace heddle::backends {
 namespace sm90 {
 
@@ -22,14 +25,12 @@ struct GroupRow {
   /// The depth of a panel.
   static constexpr int depth =
       needs_workspace ? (std::is_same_v<Part, f16> ? 64 : 32) : depth_of<P, line_bytes>;
-  /// The default tiles. Sums that are promoted need two sets of registers, so theirs is narrower.
+  /// Sums that are promoted need two sets of registers, so their tiles are narrower.
+  static constexpr bool promotes = needs_workspace || Float8<typename P::A>;
+  /// The default tiles. Each direct one stands for all narrower ones too.
   static constexpr TileSet tiles{
-      {{128, needs_workspace || Float8<typename P::A> ? 192 : 256, depth},
-       {128, 128, depth},
-       {64, 64, depth}},
+      {{128, promotes ? 192 : 256, depth}, {64, promotes ? 96 : 128, depth}, {}},
       {128, 128, depth}};
-  /// A tile that is fitted to each problem stands for all the smaller ones.
-  static constexpr bool one_tile_serves = true;
 
   /// The bundle of policies for a complete Geometry.
   template <class Backend, class Product, class Tile, class Warps, int Stages, bool General,
@@ -66,7 +67,7 @@ struct Sm90 {
                sm90::GroupRow<P::template is<float, float> && P::precision == Precision::tf32, P>,
                sm90::GroupRow<P::template floats_under<Precision::split_f16>, P, f16>,
                sm90::GroupRow<P::template floats_under<Precision::split_tf32>, P, float>>,
-      Sm80::MmaRows<P, 16, 8>, WmmaRows<P, generation>, SimtRows<P>>;
+      Sm80::MmaRows<P, 16, XK>, WmmaRows<P, generation>, SimtRows<P>>;
 };
 
 }  // namespace heddle::backends

@@ -71,10 +71,8 @@ struct WmmaMma : Dims<M, N, K> {
 
 /// The row for one WMMA shape in the catalogue of generation @p G. Without `cp.async`, the largest
 /// tile would spill.
-template <bool Accepts, int M, int N, int K, class P, Generation G>
-using WmmaRow = Row<Accepts, Family::wmma, WmmaMma<M, N, K, P>,
-                    std::conditional_t<(G >= Generation::sm80), LargeTiles<depth_of<P, 64>>,
-                                       MediumTiles<depth_of<P, 64>>>>;
+template <bool Accepts, int M, int N, int K, class P>
+using WmmaRow = Row<Accepts, Family::wmma, WmmaMma<M, N, K, P>, LargeTiles<depth_of<P, 64>>>;
 
 /// Whether WMMA takes the product @p P in its three shapes of depth 16, on @p G.
 template <class P, Generation G>
@@ -86,12 +84,12 @@ inline constexpr bool wmma_takes =
 /// @ingroup wmma
 template <class P, Generation G>
 using WmmaRows = TypeList<
-    WmmaRow<wmma_takes<P, G>, 16, 16, 16, P, G>, WmmaRow<wmma_takes<P, G>, 32, 8, 16, P, G>,
-    WmmaRow<wmma_takes<P, G>, 8, 32, 16, P, G>,
+    WmmaRow<wmma_takes<P, G>, 16, 16, 16, P>, WmmaRow<wmma_takes<P, G>, 32, 8, 16, P>,
+    WmmaRow<wmma_takes<P, G>, 8, 32, 16, P>,
     WmmaRow<G >= Generation::sm75 && P::int4 && std::is_same_v<typename P::A, typename P::B>, 8, 8,
-            32, P, G>,
+            32, P>,
     WmmaRow<G >= (P::xor_bits ? Generation::sm75 : Generation::sm80) &&
                 P::template is<b1, std::int32_t>,
-            8, 8, 128, P, G>>;
+            8, 8, 128, P>>;
 
 }  // namespace heddle::backends

@@ -1,0 +1,80 @@
+/// @file
+/// The output and the expression's matrices, as TMA sees them.
+#pragma once
+
+#include <heddle/backends/ptx/tma.hpp>
+#include <heddle/backends/runtime/job.hpp>
+#include <heddle/backends/sm90/block_layout.hpp>
+
+namespace heddle::backends::sm90 {
+
+/// The tensor maps of the Epilogue @p E, for tiles of @p Rows rows.
+///
+/// Results leave in strips of one line's width. The same strip of each matrix that the expression
+/// reads comes through the ring, in a stage of its own, behind the tile's last factors.
+/// @ingroup sm90
+template <class E, int Rows>
+struct ResultMaps {
+  using T = typename E::Element;  ///< The output's type.
+  /// Columns in a strip.
+  static constexpr int strip = 8 * line_bytes / bits_of<T>;
+  /// The matrices that the expression reads in strips.
+  static constexpr int inputs = E::in_registers ? E::Expression::matrices : 0;
+  /// The size of one matrix's strip.
+  static constexpr int strip_bytes = Rows * line_bytes;
+
+  /// The output, as one part, and then each input.
+  Array<ptx::TensorMap, 1 + inputs> maps;
+  /// The output with each whole tile's columns as a part. TMA then cuts a strip off where its tile
+  /// ends, if tiles are no multiple of a strip wide.
+  ptx::TensorMap tiled;
+  int tiled_columns;  ///< The columns that are to be stored through `tiled`.
+  unsigned batched;   ///< A bit for each input that the batch does not share.
+  bool stores;        ///< Whether TMA can address the output.
+
+  /// Encodes the maps of @p epilogue, in a problem of @p size whose tiles are @p width wide.
+  cudaError_t prepare(const E& epilogue, const Extents& size, int width) {
+    cudaError_t error = cudaSuccess;
+    const auto encode_output = [&](ptx::TensorMap& map, Index length) {
+      const auto& out = epilogue.out;
+      const ptx::Axis parts{size.n / length, length < size.n ? length : 0};
+      const ptx::Boxes<4> boxes{
+          out.data, sizeof(T), false,
+          16,       length,    {{{size.m, out.ld}, {size.batch, out.batch_stride}, parts}}};
+      if (error == cudaSuccess) error = ptx::encode(map, boxes);
+    };
+    stores = needs_met(epilogue.out, size.m, size.n, size.batch) == Need::tensor_map;
+    tiled_columns =
+        stores && width % strip != 0 ? static_cast<int>((size.n - 1) / width * width) : 0;
+    if (stores) encode_output(maps[0], size.n);
+    if (tiled_columns > 0) encode_output(tiled, width);
+    if constexpr (inputs > 0) {
+      epilogue.tree.for_each_matrix([&](const auto& view, int slot) {
+        const ptx::Axis matrices{view.batch_stride == 0 ? 1 : size.batch, view.batch_stride};
+        const ptx::Boxes<3> boxes{view.data, sizeof(T), false,
+                                  Rows,      size.n,    {{{size.m, view.ld}, matrices}}};
+        if (error == cudaSuccess && view.data != nullptr)
+          error = ptx::encode(maps[1 + slot], boxes);
+        batched |= (view.batch_stride == 0 ? 0U : 1U) << slot;
+      });
+    }
+    return error;
+  }
+
+  /// Calls @p visit with the slot, the map and the corner of strip number @p number of @p work, for
+  /// each input among the bits of @p live.
+  template <class Visit>
+  HEDDLE_DEVICE void for_each_input(unsigned live, const Work& work, int number,
+                                    Visit visit) const {
+    HEDDLE_UNROLL
+    for (int slot = 0; slot < inputs; ++slot) {
+      if ((live >> slot & 1) == 0) continue;
+      const int matrix = (batched >> slot & 1) == 0 ? 0 : static_cast<int>(work.batch);
+      visit(slot, maps[1 + slot],
+            ptx::Corner{static_cast<int>(work.column) + number * strip, static_cast<int>(work.row),
+                        matrix});
+    }
+  }
+};
+
+}  // namespace heddle::backends::sm90
