@@ -132,8 +132,7 @@ void sm75_f16(auto add) {
 
 // Later GPUs only emulate Volta's other instruction, m8n8k4.
 void sm70_wmma(auto add) {
-  add("sm70/wmma/f16/rcr", plain<f16> | sm70 | wmma | tile<128, 256, 32> | aligned<16>, "4096",
-      "cutlass-wmma");
+  add("sm70/wmma/f16/rcr", plain<f16> | sm70 | wmma | aligned<16>, "4096", "cutlass-wmma");
 }
 
 void simt_floats(auto add) {

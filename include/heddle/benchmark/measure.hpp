@@ -123,7 +123,7 @@ inline std::vector<Result> measure(Gpu& gpu, std::span<const Contender> contende
   }
 
   for (const Trial& trial : trials) trial.start_timed();
-  const std::vector<double> seconds = times(gpu, runners, 9, options.seconds, options);
+  const std::vector<double> seconds = times(gpu, runners, 45, options.seconds, options);
   for (std::size_t i = 0; i < finalists.size(); ++i) {
     finalists[i]->seconds = seconds[i];
     if (!succeeds(*finalists[i], [&] { trials[i].check_timed(); })) {

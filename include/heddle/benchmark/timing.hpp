@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <numeric>
 
 namespace heddle::detail::bench {
 
@@ -122,13 +123,17 @@ auto in_turn(std::size_t count, int rounds, Sample sample) {
   return samples;
 }
 
-/// The middle one of an odd number of @p values.
-inline double median(std::vector<double> values) {
+/// The mean of the middle half of @p values. Like the median it ignores outliers, but it does not
+/// jump when a power limit makes the clock swing between two speeds.
+inline double midmean(std::vector<double> values) {
   std::sort(values.begin(), values.end());
-  return values[values.size() / 2];
+  const auto quarter = static_cast<std::ptrdiff_t>(values.size() / 4);
+  return std::accumulate(values.begin() + quarter, values.end() - quarter, 0.0) /
+         static_cast<double>(values.size() - values.size() / 4 * 2);
 }
 
-/// Each runner's median GPU time a launch, from @p rounds rounds that take about @p seconds in all.
+/// Each runner's typical GPU time a launch, from @p rounds rounds that take about @p seconds in
+/// all.
 inline std::vector<double> gpu_times(const Gpu& gpu, std::span<const Runner> runners, int rounds,
                                      double seconds) {
   const double each = seconds / rounds / static_cast<double>(runners.size());
@@ -137,16 +142,16 @@ inline std::vector<double> gpu_times(const Gpu& gpu, std::span<const Runner> run
   // All samples are enqueued before any is read, so the GPU never rests between them.
   const auto watches =
       in_turn(runners.size(), rounds, [&](std::size_t i) { return replays[i].start(); });
-  std::vector<double> medians;
+  std::vector<double> typical;
   for (std::size_t i = 0; i < runners.size(); ++i) {
     std::vector<double> samples;
     for (const Stopwatch& watch : watches[i]) samples.push_back(watch.seconds());
-    medians.push_back(median(samples) / static_cast<double>(replays[i].launches()));
+    typical.push_back(midmean(samples) / static_cast<double>(replays[i].launches()));
   }
-  return medians;
+  return typical;
 }
 
-/// Each runner's median CPU time a launch, in bursts too short to fill the driver's queue.
+/// Each runner's typical CPU time a launch, in bursts too short to fill the driver's queue.
 inline std::vector<double> host_times(const Gpu& gpu, std::span<const Runner> runners) {
   constexpr int rounds = 31, burst = 64;
   const auto samples = in_turn(runners.size(), rounds, [&](std::size_t i) {
@@ -155,9 +160,9 @@ inline std::vector<double> host_times(const Gpu& gpu, std::span<const Runner> ru
     runners[i].launch(burst);
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / burst;
   });
-  std::vector<double> medians(samples.size());
-  std::transform(samples.begin(), samples.end(), medians.begin(), median);
-  return medians;
+  std::vector<double> typical(samples.size());
+  std::transform(samples.begin(), samples.end(), typical.begin(), midmean);
+  return typical;
 }
 
 /// Each runner's time a launch, on the side that @p options asks about.

@@ -6,10 +6,12 @@
 
 namespace heddle::backends::ptx {
 
-template <bool Transpose>
-Array<std::uint32_t, 4> ldmatrix(const char* row) {
-  Array<std::uint32_t, 4> registers;
-  emulator::ldmatrix(&registers, row, Transpose);
+template <bool Transpose, int Count = 4>
+Array<std::uint32_t, Count> ldmatrix(const char* row) {
+  Array<std::uint32_t, 4> all;
+  emulator::ldmatrix(&all, row, Transpose);
+  Array<std::uint32_t, Count> registers;
+  std::memcpy(&registers, &all, sizeof(registers));
   return registers;
 }
 

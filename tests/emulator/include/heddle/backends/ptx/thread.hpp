@@ -21,6 +21,8 @@ using emulator::wait_for_turn;
 using emulator::warp_index;
 // NOLINTEND(misc-unused-using-decls)
 
+inline Index afresh(Index value) { return value; }
+
 inline void let_next_kernel_start() {}
 
 }  // namespace heddle::backends::ptx
