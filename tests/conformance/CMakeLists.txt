@@ -1,7 +1,7 @@
 # One suite, two programs: conformance_emulator and conformance_gpu. Each runs every check (the .cpp
 # files here) on every description (the rows in tables/) that it applies to.
 set(HEDDLE_CONFORMANCE_TABLES
-    host defaults words layouts simt wmma sm70 sm75 sm80 split sm90 sm90_defaults
+    host defaults words layouts mixtures simt wmma sm70 sm75 sm80 split sm90 sm90_defaults
     CACHE STRING "The conformance tables to build")
 
 # Optimising host code would take longer than running it. nvcc optimises kernels regardless.
@@ -13,6 +13,7 @@ set(units_host 1 1)
 set(units_defaults 1 4)
 set(units_words 1 2)
 set(units_layouts 0 5)
+set(units_mixtures 0 6)
 set(units_simt 1 4)
 set(units_wmma 1 4)
 set(units_sm70 1 3)

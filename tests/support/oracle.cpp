@@ -41,13 +41,14 @@ struct IsWritten {
 /// A factor as plain row-major doubles: all the real parts, then any imaginary ones.
 struct Plain {
   View view;
+  bool complex;  ///< Whether either factor is.
   bool conjugate;
   double* numbers;
 
   __host__ __device__ void operator()(Index index) const {
     const Value value = view.load(view.place(index));
     numbers[index] = value.re;
-    if (is_complex(view.type)) numbers[view.count() + index] = conjugate ? -value.im : value.im;
+    if (complex) numbers[view.count() + index] = conjugate ? -value.im : value.im;
   }
 
   [[nodiscard]] __host__ __device__ const double* matrix(Index batch) const {
@@ -72,7 +73,7 @@ struct Judge {
       std::uint32_t wrapped = 0;
       for (Index l = 0; l < k; ++l) wrapped += std::uint32_t(Index(x[l]) * Index(y[l * n]));
       total.value.re = wrapped;
-    } else if (is_complex(a.view.type)) {
+    } else if (a.complex) {
       const Index x_im = a.view.count(), y_im = b.view.count();
       for (Index l = 0; l < k; ++l) {
         const Value term = Value{x[l], x[x_im + l]} * Value{y[l * n], y[y_im + l * n]};
@@ -137,10 +138,14 @@ struct Collect {
 
 /// A Judge, and the memory that it reads.
 class Court {
-  Plain plain(const View& view, bool conjugate) {
-    const Index parts = is_complex(view.type) ? 2 : 1;
+  Plain plain(const Evidence& evidence, Role role, Product alone) {
+    const View& view = evidence.operands[role];
+    const bool complex =
+        is_complex(evidence.operands[Role::a].type) || is_complex(evidence.operands[Role::b].type);
+    const bool conjugate = evidence.product == alone || evidence.product == Product::conj_both;
+    const Index parts = complex ? 2 : 1;
     memory_.push_back(machine::allocate(view.count() * parts * Index{sizeof(double)}));
-    const Plain result{view, conjugate, reinterpret_cast<double*>(memory_.back().get())};
+    const Plain result{view, complex, conjugate, reinterpret_cast<double*>(memory_.back().get())};
     for_each(view.count(), result);
     return result;
   }
@@ -149,11 +154,8 @@ class Court {
 
  public:
   explicit Court(const Evidence& evidence)
-      : judge{evidence,
-              plain(evidence.operands[Role::a],
-                    evidence.product == Product::conj_a || evidence.product == Product::conj_both),
-              plain(evidence.operands[Role::b], evidence.product == Product::conj_b ||
-                                                    evidence.product == Product::conj_both)} {}
+      : judge{evidence, plain(evidence, Role::a, Product::conj_a),
+              plain(evidence, Role::b, Product::conj_b)} {}
 
   Judge judge;
 };

@@ -63,7 +63,7 @@ struct Extents {
 /// As a tile: no `tile` clause, so that the library picks one for each problem.
 inline constexpr Extents chosen{-1};
 
-/// The element types of the factors and the output.
+/// The element types of the factors and the output. Of unlike factors, `a` holds the wider kind.
 struct Types {
   Type a, b, d;
 };

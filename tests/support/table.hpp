@@ -55,7 +55,7 @@ struct Table {
 constexpr Spec drawn(Spec spec, unsigned attempt) {
   if (spec.sweep == 0) return spec;
   Dice dice{scramble(spec.sweep) + attempt};
-  if (bits(spec.types.a) >= 8) {
+  if (bits(spec.types.a) >= 8 && spec.layouts[0] >= 'a') {  // Packed and interleaved ones stay.
     spec.layouts = dice.pick({"rrr", "rrc", "rcr", "rcc", "crr", "crc", "ccr", "ccc"});
   }
   spec.raster = dice.pick({0, 0, 1, 3, 8});
@@ -72,6 +72,8 @@ constexpr Spec drawn(Spec spec, unsigned attempt) {
                spec.warps.n * dice.pick({8, 16, 32, 32, 48}),
                spec.elements_in(dice.pick({32, 64, 64, 96, 128, 256}))};
   spec.stages = int(dice.between(1, spec.backend >= Backend::sm80 ? 5 : 2));
+  spec.split_k = dice.pick({0, 0, 0, 3});
+  spec.serial = dice.one_in(2);
   return spec;
 }
 
