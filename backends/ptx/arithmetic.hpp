@@ -33,10 +33,7 @@ HEDDLE_DEVICE std::int32_t dp4a(std::uint32_t a, std::uint32_t b, std::int32_t s
 /// Ties go away from zero before Hopper, and to even from it on.
 HEDDLE_DEVICE std::uint32_t round_to_tf32(float x) {
   std::uint32_t rounded = 0;
-#if defined(XT)
-  rounded = __float_as_uint(x);
-  if (fabsf(x) < __int_as_float(0x7f800000)) rounded += 0x1000;
-#elif __CUDA_ARCH__ >= 900
+#if __CUDA_ARCH__ >= 900
   asm("cvt.rn.tf32.f32 %0, %1;" : "=r"(rounded) : "f"(x));
 #else
   asm("cvt.rna.tf32.f32 %0, %1;" : "=r"(rounded) : "f"(x));

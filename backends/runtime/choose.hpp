@@ -71,7 +71,6 @@ void for_each_choice(Plans plans, const Situation& situation, Visit visit) {
         continue;
       choice.cluster = cluster;
       choice.band = band_for(choice, situation);
-      if (request.band >= 100) choice.knob = request.band / 100, choice.band = request.band % 100;
       for (choice.tile.n = plan.fitted ? 16 : plan.tile.n; choice.tile.n <= plan.tile.n;
            choice.tile.n += 16) {
         for_each_slicing(plan, choice, situation, visit);

@@ -76,7 +76,6 @@ struct Choice {
   int stages = 0;          ///< Tiles in shared memory.
   int shared_bytes = 0;    ///< Shared memory for a block.
   int boxes = 0;           ///< On Hopper: the boxes of results that each warp has there.
-  int knob = 0;
   int slices = 1;       ///< Slices of k.
   int band = 1;         ///< Rows of tiles that are taken together.
   bool copy_a = false;  ///< Whether the left factor is first copied to the workspace.

@@ -33,7 +33,6 @@ struct BlockLayout {
   int boxes;        ///< A warp's boxes of results, or 0 if it has a Patch instead.
   int warp_bytes;   ///< The size of those.
   int labels;       ///< The offset of the labels.
-  int knob;
 
   /// Blocks in a cluster.
   [[nodiscard]] HEDDLE_HOST_DEVICE int cluster() const { return cluster_m * cluster_n; }
@@ -82,8 +81,7 @@ struct BlockPlan {
             choice.stages,
             choice.boxes,
             warp,
-            choice.stages * panels * panel + results,
-            0};
+            choice.stages * panels * panel + results};
   }
 
   /// Divides shared memory between stages and results, in @p choice.

@@ -4,9 +4,6 @@
 
 #include <heddle/backends/sm90/specialised_kernel.hpp>
 
-#ifndef XS
-#define XS 160
-#endif
 namespace heddle::backends::sm90 {
 
 /// Everything that a SpecialisedKernel is made of. `lowered_t` names one of these.
@@ -42,7 +39,7 @@ struct Policies {
   /// What a multiplying thread has beyond its sums and addresses, to hold the last tile's results.
   static constexpr int spare_registers = loader_registers != 40 || Mma::run_length > 0
                                              ? 0
-                                             : least(XS - sum_registers<Mma>(shape_of<Tile>,
+                                             : least(160 - sum_registers<Mma>(shape_of<Tile>,
                                                                              shape_of<Warps>),
                                                      64);
   /// Threads in a block. One warp can drive TMA, but only a whole warpgroup can give up registers.
@@ -120,8 +117,7 @@ struct Policies {
   static cudaError_t launch(const SourceA& a, const SourceB& b, const RasterScheduler& scheduler,
                             const Drain<E>& drain, const Choice& choice, const Context& context) {
     const Extents& size = scheduler.size;
-    BlockLayout layout = block.layout(choice, size.m);
-    layout.knob = choice.knob;
+    const BlockLayout layout = block.layout(choice, size.m);
     SpecialisedKernel<Policies, E> kernel{{}, {}, {}, layout, scheduler, drain};
     const int rows_a = layout.a_bytes / line_bytes;
     const int rows_b = layout.panel_bytes / line_bytes - rows_a;

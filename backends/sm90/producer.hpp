@@ -46,20 +46,13 @@ class Producer {
   /// ask for many steps at once, where each by itself would wait for DRAM again and again.
   HEDDLE_DEVICE void warm_up([[maybe_unused]] const Work& work) const {
     if constexpr (!P::general) {
-      const int pk = layout_.knob >> 4 & 7;
-      if (pk == 1) return;
       const auto piece = [&](Index first, int length) {
-        return work.k_begin +
-               static_cast<unsigned>(first) / length % 16 * (pk == 3 ? 4 : 2) * Mma::k;
+        return work.k_begin + static_cast<unsigned>(first) / length % 16 * 2 * Mma::k;
       };
       const Index k_a = piece(work.column, layout_.tile_n * layout_.cluster_n);
       const Index k_b = piece(work.row, P::tile_m * layout_.cluster_m);
-      for (int i = 0; i < (pk == 0 ? 1 : 2); ++i) {
-        const int d = i * Mma::k * (pk == 3 ? 2 : 1);
-        if (k_a + d < work.k_end)
-          a_.prefetch({work.batch, work.row, k_a + d, P::parts_a - 1}, across_);
-        if (k_b + d < work.k_end) b_.prefetch({work.batch, work.column, k_b + d, 0}, down_);
-      }
+      if (k_a < work.k_end) a_.prefetch({work.batch, work.row, k_a, P::parts_a - 1}, across_);
+      if (k_b < work.k_end) b_.prefetch({work.batch, work.column, k_b, 0}, down_);
     }
   }
 
@@ -155,8 +148,7 @@ class Producer {
   HEDDLE_DEVICE void prefetch_inputs(const Work& work, unsigned live, int steps_left) const {
     constexpr int spacing = most(16 / strips, 1);
     const int strip = strips - 1 - steps_left / spacing;
-    if (steps_left % spacing != spacing - 1 || strip < 0 || strip * Maps::strip >= layout_.tile_n ||
-        (layout_.knob & 8))
+    if (steps_left % spacing != spacing - 1 || strip < 0 || strip * Maps::strip >= layout_.tile_n)
       return;
     maps_.for_each_input(live, work, strip,
                          [](int /*slot*/, const ptx::TensorMap& map, ptx::Corner corner) {

@@ -5,9 +5,6 @@
 #include <heddle/backends/sm80/sm80.hpp>
 #include <heddle/backends/sm90/policies.hpp>
 
-#ifndef XK
-#define XK 4
-#endif
 namespace heddle::backends {
 namespace sm90 {
 
@@ -67,7 +64,7 @@ struct Sm90 {
                sm90::GroupRow<P::template is<float, float> && P::precision == Precision::tf32, P>,
                sm90::GroupRow<P::template floats_under<Precision::split_f16>, P, f16>,
                sm90::GroupRow<P::template floats_under<Precision::split_tf32>, P, float>>,
-      Sm80::MmaRows<P, 16, XK>, WmmaRows<P, generation>, SimtRows<P>>;
+      Sm80::MmaRows<P, 16, 4>, WmmaRows<P, generation>, SimtRows<P>>;
 };
 
 }  // namespace heddle::backends
