@@ -76,10 +76,10 @@ struct Choice {
   int stages = 0;          ///< Tiles in shared memory.
   int shared_bytes = 0;    ///< Shared memory for a block.
   int boxes = 0;           ///< On Hopper: the boxes of results that each warp has there.
-  int slices = 1;       ///< Slices of k.
-  int band = 1;         ///< Rows of tiles that are taken together.
-  bool copy_a = false;  ///< Whether the left factor is first copied to the workspace.
-  bool copy_b = false;  ///< Whether the right one is.
+  int slices = 1;          ///< Slices of k.
+  int band = 1;            ///< Rows of tiles that are taken together.
+  bool copy_a = false;     ///< Whether the left factor is first copied to the workspace.
+  bool copy_b = false;     ///< Whether the right one is.
 };
 
 /// One compiled kernel. `explain` prints it, and the cost model compares it with the others.

@@ -40,7 +40,7 @@ struct Policies {
   static constexpr int spare_registers = loader_registers != 40 || Mma::run_length > 0
                                              ? 0
                                              : least(160 - sum_registers<Mma>(shape_of<Tile>,
-                                                                             shape_of<Warps>),
+                                                                              shape_of<Warps>),
                                                      64);
   /// Threads in a block. One warp can drive TMA, but only a whole warpgroup can give up registers.
   static constexpr int threads = 32 * warps + (General || loader_registers > 0 ? 128 : 32);
