@@ -73,13 +73,19 @@ struct MediumTiles {
   static constexpr TileSet set{{{128, 128, K}, {64, 64, K}, {}}, {64, 64, K}};  ///< The tiles.
 };
 
-/// The same, and one that is shorter along the half factor (with @p HalfLeft, along m), for the
-/// thin sketches that such products often have.
-template <int K, bool HalfLeft>
+/// The same for a product @p P whose fragments are converted in registers. One tile is shorter
+/// along a half factor, for the thin sketches that such products often have. With no half factor
+/// the fragments are larger, and that tile is the most that fits.
+template <class P, int K>
 struct SplitTiles {
+  static constexpr bool half_left = std::is_same_v<typename P::A, f16>;   ///< Whether a is f16.
+  static constexpr bool half_right = std::is_same_v<typename P::B, f16>;  ///< Whether b is.
+  static constexpr Shape thin = Shape{128, 96, K}.transposed(half_left);  ///< The shorter tile.
+  static constexpr Shape small{64, 64, K};                                ///< The smallest.
   /// The tiles.
-  static constexpr TileSet set{
-      {{128, 128, K}, {HalfLeft ? 96 : 128, HalfLeft ? 128 : 96, K}, {64, 64, K}}, {64, 64, K}};
+  static constexpr TileSet set = half_left || half_right
+                                     ? TileSet{{{128, 128, K}, thin, small}, small}
+                                     : TileSet{{thin, small, {}}, small};
 };
 
 /// Tiles of depth @p K for sums of 16 bytes, or smaller ones that share registers with loads.

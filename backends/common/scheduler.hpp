@@ -2,6 +2,7 @@
 /// Which tile of the output, and which range of k, a block works on.
 #pragma once
 
+#include <heddle/backends/common/geometry.hpp>
 #include <heddle/backends/ptx/memory.hpp>
 #include <heddle/backends/ptx/thread.hpp>
 
@@ -28,20 +29,38 @@ struct Work {
   Index tile;     ///< The tile's number, over the whole batch.
   Index item;     ///< Its own number.
   int slice;      ///< Which slice of k this is.
+  int width;      ///< The tile's columns.
+};
+
+/// How an output is cut into items. The last few columns of them may be narrower than the rest.
+struct Cut {
+  Shape item;    ///< The rows and columns of an item. Slices start at multiples of its k.
+  int narrow_n;  ///< Columns of a narrow one.
+  int narrow;    ///< How many of those lie across a matrix.
+  int slices;    ///< Slices of k.
+
+  /// Items down a matrix of a problem of @p size.
+  [[nodiscard]] Index rows(const Extents& size) const { return ceil_div(size.m, item.m); }
+  /// Items across it.
+  [[nodiscard]] Index columns(const Extents& size) const {
+    return ceil_div(size.n - Index{narrow} * narrow_n, item.n) + narrow;
+  }
+  /// All items.
+  [[nodiscard]] Index count(const Extents& size) const {
+    return rows(size) * columns(size) * size.batch * slices;
+  }
 };
 
 /// Numbers the work so that blocks which run together share factors in L2. Models Scheduler.
 ///
 /// Tiles are taken column by column within bands of `band` rows, so a wave of blocks covers a
-/// square of the output and not a strip. The grid may be any size: blocks stride through the items.
+/// square of the output and not a strip. Narrow tiles come after all the others. The grid may be
+/// any size: blocks stride through the items.
 /// @ingroup common
 struct RasterScheduler {
   Extents size;       ///< The problem.
-  int tile_m;         ///< Rows of an item.
-  int tile_n;         ///< Columns of an item.
-  int tile_k;         ///< Slices start at multiples of this.
+  Cut cut;            ///< Its items.
   int band;           ///< Rows of tiles in a band.
-  int slices;         ///< Slices of k.
   Index rows;         ///< Tiles down a matrix.
   Index columns;      ///< Tiles across it.
   Index items;        ///< Tiles of all matrices, times slices.
@@ -50,22 +69,16 @@ struct RasterScheduler {
   unsigned* tickets;  ///< For slices that are added in turn: a zeroed counter. Otherwise null.
 
   /// The schedule of a problem of @p size.
-  static RasterScheduler of(const Extents& size, int tile_m, int tile_n, int tile_k, int band,
-                            int slices, unsigned* tickets) {
-    const Index rows = ceil_div(size.m, tile_m);
-    const Index columns = ceil_div(size.n, tile_n);
-    const Index steps = ceil_div(size.k, tile_k);
+  static RasterScheduler of(const Extents& size, const Cut& cut, int band, unsigned* tickets) {
+    const Index steps = ceil_div(size.k, cut.item.k);
     return {size,
-            tile_m,
-            tile_n,
-            tile_k,
+            cut,
             band,
-            slices,
-            rows,
-            columns,
-            rows * columns * size.batch * slices,
-            steps / slices,
-            static_cast<int>(steps % slices),
+            cut.rows(size),
+            cut.columns(size),
+            cut.count(size),
+            steps / cut.slices,
+            static_cast<int>(steps % cut.slices),
             tickets};
   }
 
@@ -102,20 +115,35 @@ struct RasterScheduler {
   /// Item number @p item.
   [[nodiscard]] HEDDLE_DEVICE Work at(Index item) const {
     const Index per_matrix = rows * columns;
-    const auto slice = static_cast<int>(slices == 1 ? 0 : item / (per_matrix * size.batch));
+    const auto slice = static_cast<int>(cut.slices == 1 ? 0 : item / (per_matrix * size.batch));
     const Index tile = item - slice * per_matrix * size.batch;
     const Index batch = size.batch == 1 ? 0 : tile / per_matrix;
     const Index in_matrix = tile - batch * per_matrix;
 
-    const Index band_start = in_matrix / (band * columns) * band;
+    const Index wide = columns - cut.narrow;
+    const bool narrow = in_matrix >= rows * wide;
+    const Index across = narrow ? cut.narrow : wide;
+    const Index in_part = narrow ? in_matrix - rows * wide : in_matrix;
+    const int width = narrow ? cut.narrow_n : cut.item.n;
+
+    const Index band_start = in_part / (band * across) * band;
     const Index height = least(rows - band_start, band);
-    const Index in_band = in_matrix - band_start * columns;
+    const Index in_band = in_part - band_start * across;
     const Index column = in_band / height;
     const Index row = band_start + in_band - column * height;
 
-    const Index k_begin = (slice * steps + least(slice, long_slices)) * tile_k;
-    const Index k_end = least(k_begin + (steps + (slice < long_slices ? 1 : 0)) * tile_k, size.k);
-    return {batch, row * tile_m, column * tile_n, k_begin, k_end, tile, item, slice};
+    const Index k_begin = (slice * steps + least(slice, long_slices)) * cut.item.k;
+    const Index k_end =
+        least(k_begin + (steps + (slice < long_slices ? 1 : 0)) * cut.item.k, size.k);
+    return {batch,
+            row * cut.item.m,
+            (narrow ? wide * cut.item.n : 0) + column * width,
+            k_begin,
+            k_end,
+            tile,
+            item,
+            slice,
+            width};
   }
 };
 

@@ -80,9 +80,11 @@ struct PaddedLayout : StageLines<T, AlongK, MN, K> {
 
   static constexpr int period_mn = 1;  ///< Any move changes every offset by the same amount.
   static constexpr int period_k = 1;   ///< Along k too.
-  /// The line that is stored @p nth. Two lines of 64 bytes fill the banks if they are four apart.
+  /// The line that is stored @p nth. Runs of 64 bytes pair up with a line in the other 16 banks.
   HEDDLE_HOST_DEVICE static constexpr unsigned store_order(unsigned nth) {
-    return stride == 80 ? (nth & ~7U) | (nth & 1) << 2 | (nth >> 1 & 3) : nth;
+    constexpr unsigned apart = most(64 / power_of_two_in(stride), 1);
+    if (Lines::line_bytes % 128 != 64 || apart > 4) return nth;
+    return nth / (2 * apart) * (2 * apart) + nth % 2 * apart + nth / 2 % apart;
   }
   /// The byte offset of (@p i, @p p).
   HEDDLE_HOST_DEVICE static constexpr int offset(int i, int p) {

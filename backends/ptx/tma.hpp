@@ -78,6 +78,16 @@ struct Corner {
   int matrix;  ///< The matrix.
 };
 
+/// Tells L2 how to rank some data. What @p streams through it is evicted first, which leaves the
+/// cache to data that will be read again.
+HEDDLE_DEVICE std::uint64_t cache_policy(bool streams) {
+  std::uint64_t first = 0;
+  std::uint64_t normal = 0;
+  asm("createpolicy.fractional.L2::evict_first.b64 %0;" : "=l"(first));
+  asm("createpolicy.fractional.L2::evict_normal.b64 %0;" : "=l"(normal));
+  return streams ? first : normal;
+}
+
 /// Starts to fetch @p map into TMA's cache.
 HEDDLE_DEVICE void prefetch_map(const TensorMap& map) {
   asm volatile("prefetch.tensormap [%0];" ::"l"(&map) : "memory");
@@ -92,32 +102,36 @@ HEDDLE_DEVICE void prefetch_box(const TensorMap& map, Corner corner) {
 
 /// Starts to copy the box at @p corner to the shared address @p to. Its bytes arrive at @p barrier.
 HEDDLE_DEVICE void load_box(std::uint32_t to, const TensorMap& map, Corner corner,
-                            std::uint32_t barrier) {
+                            std::uint32_t barrier, bool streams) {
   asm volatile(
       "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"
-      " [%0], [%1, {%2, %3, %4}], [%5];" ::"r"(to),
-      "l"(&map), "r"(corner.at), "r"(corner.line), "r"(corner.matrix), "r"(barrier)
+      ".L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6;" ::"r"(to),
+      "l"(&map), "r"(corner.at), "r"(corner.line), "r"(corner.matrix), "r"(barrier),
+      "l"(cache_policy(streams))
       : "memory");
 }
 
 /// Like load_box, but to each of the cluster's @p blocks (a bit for each), from one read of L2.
 HEDDLE_DEVICE void multicast_box(std::uint32_t to, const TensorMap& map, Corner corner,
-                                 std::uint32_t barrier, std::uint32_t blocks) {
+                                 std::uint32_t barrier, std::uint32_t blocks, bool streams) {
   asm volatile(
       "{ .reg .b16 blocks; cvt.u16.u32 blocks, %6;"
       " cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"
-      ".multicast::cluster [%0], [%1, {%2, %3, %4}], [%5], blocks; }" ::"r"(to),
-      "l"(&map), "r"(corner.at), "r"(corner.line), "r"(corner.matrix), "r"(barrier), "r"(blocks)
+      ".multicast::cluster.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], blocks, %7; }" ::"r"(to),
+      "l"(&map), "r"(corner.at), "r"(corner.line), "r"(corner.matrix), "r"(barrier), "r"(blocks),
+      "l"(cache_policy(streams))
       : "memory");
 }
 
 /// Starts to copy the box at the shared address @p from to @p corner of part number @p part of a
 /// tensor that has a fourth dimension.
-HEDDLE_DEVICE void store_box(const TensorMap& map, Corner corner, int part, std::uint32_t from) {
+HEDDLE_DEVICE void store_box(const TensorMap& map, Corner corner, int part, std::uint32_t from,
+                             bool streams) {
   asm volatile(
-      "cp.async.bulk.tensor.4d.global.shared::cta.bulk_group [%0, {%1, %2, %3, %4}], [%5];" ::"l"(
-          &map),
-      "r"(corner.at), "r"(corner.line), "r"(corner.matrix), "r"(part), "r"(from)
+      "cp.async.bulk.tensor.4d.global.shared::cta.bulk_group.L2::cache_hint"
+      " [%0, {%1, %2, %3, %4}], [%5], %6;" ::"l"(&map),
+      "r"(corner.at), "r"(corner.line), "r"(corner.matrix), "r"(part), "r"(from),
+      "l"(cache_policy(streams))
       : "memory");
 }
 

@@ -31,17 +31,33 @@ inline int band_for(const Choice& choice, const Situation& situation) {
   return static_cast<int>(ceil_div(rows, ceil_div(rows, most(2048 / height, 1))));
 }
 
+/// How many columns of @p choice's items can be narrower, if the blocks that would idle in the last
+/// wave take what those leave over. It is 0 unless that spares every block a wide tile.
+inline int narrow_for(const Choice& choice, const Situation& situation) {
+  const Extents& size = situation.size;
+  const Cut cut = choice.cut();
+  const Index clusters = situation.sms / choice.cluster.count();
+  const Index waves = ceil_div(cut.count(size), clusters);
+  const Index columns = waves * clusters / cut.rows(size);
+  const Index narrow = (columns * cut.item.n - size.n) / (cut.item.n - cut.narrow_n);
+  const bool pays = size.batch == 1 && cut.narrow_n > 0 && narrow < columns &&
+                    narrow * cut.rows(size) <= INT32_MAX &&
+                    ceil_div((columns - narrow) * cut.rows(size), clusters) < waves;
+  return pays ? static_cast<int>(narrow) : 0;
+}
+
 /// Calls @p visit with @p choice, for each number of slices that is worth a look and has room.
 template <class Visit>
 void for_each_slicing(const Plan& plan, Choice choice, const Situation& situation, Visit& visit) {
   const Extents& size = situation.size;
-  const Index tiles = round_up(ceil_div(size.m, choice.tile.m), choice.cluster.m) *
-                      round_up(ceil_div(size.n, choice.tile.n), choice.cluster.n) * size.batch;
+  const Index tiles = choice.cut().count(size) / choice.slices * choice.cluster.count();
   const int limit = situation.request.slices != 0 ? 0 : most_slices(size, plan.sum_bytes);
   for (int waves = 0; waves <= 4; ++waves) {
     const auto slices = static_cast<int>(least(Index{waves} * situation.sms / tiles, limit));
     if (waves > 0 && slices <= choice.slices) continue;
     choice.slices = most(choice.slices, slices);
+    choice.narrow = 0;
+    if (plan.fitted && choice.slices == 1) choice.narrow = narrow_for(choice, situation);
     if (plan.lay_out != nullptr) plan.lay_out(choice, situation);
     if (choice.shared_bytes <= situation.shared_bytes &&
         WorkspaceLayout::of(plan, choice, situation).bytes() <= situation.workspace_bytes) {
@@ -71,8 +87,8 @@ void for_each_choice(Plans plans, const Situation& situation, Visit visit) {
         continue;
       choice.cluster = cluster;
       choice.band = band_for(choice, situation);
-      for (choice.tile.n = plan.fitted ? 16 : plan.tile.n; choice.tile.n <= plan.tile.n;
-           choice.tile.n += 16) {
+      for (choice.tile.n = plan.fitted ? width_step : plan.tile.n; choice.tile.n <= plan.tile.n;
+           choice.tile.n += width_step) {
         for_each_slicing(plan, choice, situation, visit);
       }
     }

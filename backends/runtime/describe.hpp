@@ -36,6 +36,10 @@ struct Narrator {
               choice.slices, choice.slices == 1 ? " slice of k" : " slices of k, added ",
               choice.slices == 1 ? "" : (situation.request.serial ? "in turn" : "by a second pass"),
               ", ", WorkspaceLayout::of(plan, choice, situation).bytes(), " bytes of workspace\n"});
+    if (choice.narrow > 0) {
+      const Shape narrow{choice.tile.m, choice.tile.n - width_step, choice.tile.k};
+      lines += text({"  the last tiles are ", shape(narrow), ", to fill the last wave\n"});
+    }
     if (situation.size.k > 0) {
       lines += placing(name_a, plan.a, situation.a, choice.copy_a) +
                placing(name_b, plan.b, situation.b, choice.copy_b);

@@ -83,9 +83,7 @@ struct Execution {
 
     const bool serial = choice.slices > 1 && situation.request.serial;
     auto* tickets = serial ? reinterpret_cast<unsigned*>(part(layout.flags)) : nullptr;
-    const auto scheduler = RasterScheduler::of(size, choice.tile.m * choice.cluster.m,
-                                               choice.tile.n * choice.cluster.n, choice.tile.k,
-                                               choice.band, choice.slices, tickets);
+    const auto scheduler = RasterScheduler::of(size, choice.cut(), choice.band, tickets);
     if (serial && error == cudaSuccess) {
       const Index flags = (scheduler.items / choice.slices + 1) * PartialSums::flags_per_tile;
       error =

@@ -68,6 +68,9 @@ struct Situation {
   friend bool operator==(const Situation&, const Situation&) = default;
 };
 
+/// The widths of fitted tiles are multiples of this.
+inline constexpr int width_step = 16;
+
 /// How one call is run.
 struct Choice {
   int plan = -1;           ///< The kernel's number, or -1 if none can run.
@@ -80,6 +83,15 @@ struct Choice {
   int band = 1;            ///< Rows of tiles that are taken together.
   bool copy_a = false;     ///< Whether the left factor is first copied to the workspace.
   bool copy_b = false;     ///< Whether the right one is.
+  int narrow = 0;          ///< How many columns of clusters take tiles one `width_step` narrower.
+
+  /// The items of work, each for a whole cluster.
+  [[nodiscard]] Cut cut() const {
+    return {{tile.m * cluster.m, tile.n * cluster.n, tile.k},
+            (tile.n - width_step) * cluster.n,
+            narrow,
+            slices};
+  }
 };
 
 /// One compiled kernel. `explain` prints it, and the cost model compares it with the others.

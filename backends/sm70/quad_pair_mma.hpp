@@ -79,6 +79,7 @@ struct QuadPairMma {
   static constexpr Spelling instruction = Form::opcode;  ///< For `explain`.
   static constexpr int rate = 512;                       ///< Multiply-adds of an SM in a clock.
   static constexpr int sum_registers = bits_of<Sum>;     ///< The size of an accumulator.
+  static constexpr int most_sums = 64;  ///< With more, a tile on its way through registers spills.
 
   using ReaderA = QuadPairReader<typename P::Left, true>;    ///< Reads the left factor.
   using ReaderB = QuadPairReader<typename P::Right, false>;  ///< Reads the right factor.

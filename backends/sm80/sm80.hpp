@@ -25,8 +25,7 @@ struct Sm80 {
   using Narrow = Row<Accepts, Family::mma, M, LargeTiles<depth_of<P, 128>, depth_of<P, 64>>>;
   /// The row of an Mma that wraps another: it has two sums for each, and converts its fragments.
   template <bool Accepts, class M, class P>
-  using Wrapped = Row<Accepts, Family::mma, M,
-                      SplitTiles<depth_of<P, 128>, std::is_same_v<typename P::A, f16>>>;
+  using Wrapped = Row<Accepts, Family::mma, M, SplitTiles<P, depth_of<P, 128>>>;
 
   /// Its `mma.sync` instructions for the product @p P. Doubles take the shape @p M x 8 x @p K.
   template <class P, int M = 8, int K = 4>

@@ -59,9 +59,6 @@ class BoxWriter {
     count_ = place.rows == 0 ? 0 : ceil_div(place.columns, Maps::strip);
     // TMA ends a row only on a multiple of 16 bytes, and would overwrite padding up to one.
     boxed_ = !maps_.stores ? 0 : (place.columns % per_chunk<T> == 0 ? count_ : count_ - 1);
-    part_ = place.column < maps_.tiled_columns
-                ? static_cast<int>(static_cast<unsigned>(place.column) / layout_.tile_n)
-                : -1;
     next_ = end_ = 0;
   }
 
@@ -120,11 +117,12 @@ class BoxWriter {
                   bytes_of<T>(epilogue_.out.ld), box, place_.rows,
                   least(place_.columns - number * Maps::strip, Maps::strip));
     } else if (ptx::elect_one()) {
-      const ptx::Corner corner{
-          (part_ < 0 ? static_cast<int>(place_.column) : 0) + number * Maps::strip,
-          static_cast<int>(place_.row), static_cast<int>(batch_)};
-      ptx::store_box(part_ < 0 ? maps_.maps[0] : maps_.tiled, corner, most(part_, 0),
-                     ptx::shared_address(box));
+      const int column = static_cast<int>(place_.column) + number * Maps::strip;
+      const bool rest = (number + 1) * Maps::strip > place_.columns &&
+                        static_cast<int>(place_.column) + place_.columns < maps_.columns;
+      ptx::store_box(rest ? maps_.rests[place_.columns == layout_.tile_n ? 0 : 1] : maps_.maps[0],
+                     {rest ? 0 : column, static_cast<int>(place_.row), static_cast<int>(batch_)},
+                     rest ? column / width_step : 0, ptx::shared_address(box), maps_.streams);
     }
     ptx::commit_stores();
   }
@@ -149,7 +147,6 @@ class BoxWriter {
   Place place_{};
   int count_ = 0;  // The strips that are in the output.
   int boxed_ = 0;  // Those that TMA can write, which are the first.
-  int part_ = 0;   // The tile's part of the tiled map, or -1 if it takes the plain one.
   int next_ = 0;   // The first that is in registers.
   int end_ = 0;    // Just past the last that is.
   int used_ = 0;   // Boxes so far.

@@ -37,20 +37,21 @@ class Consumer {
     return ptx::load_shared<Order>(ring_.order());
   }
 
-  /// Sets @p sums to the product of the ring's next @p steps stages.
+  /// Sets @p sums to the product of the tile in @p order.
   /// @param writer  sends the last tile's results on their way, between the first steps
   /// @param last    called once, if possible while the last step runs
   template <class Writer, class Last>
-  HEDDLE_DEVICE void multiply(Sums& sums, Count steps, Writer& writer, Last last) {
+  HEDDLE_DEVICE void multiply(Sums& sums, const Order& order, Writer& writer, Last last) {
+    const auto steps = static_cast<Count>(order.steps);
     if (steps == 0) give_stage_back();
     if constexpr (Mma::run_length > 0) {
-      with_width([&]<int N>() { run_and_promote<N>(sums, steps); });
+      with_width(order.columns, [&]<int N>() { run_and_promote<N>(sums, steps); });
       last();
     } else {
       HEDDLE_NO_UNROLL
       for (Count done = 0; done < steps;) {
         const Count next = writer.waiting() ? done + 1 : steps;
-        with_width([&]<int N>() { start<N>(sums, done, next); });
+        with_width(order.columns, [&]<int N>() { start<N>(sums, done, next); });
         if (writer.waiting()) writer.send_one();
         done = next;
       }
@@ -80,16 +81,16 @@ class Consumer {
 
  private:
   // The width is part of the instruction, so a kernel whose tiles are fitted to each problem holds
-  // one loop for each width, and finds its own by halving a range.
+  // one loop for each width, and finds the narrowest that covers a tile by halving a range.
   template <int Low = P::narrowest, int High = P::tile_n, class Visit>
-  HEDDLE_DEVICE void with_width(Visit visit) const {
+  HEDDLE_DEVICE void with_width(int columns, Visit visit) const {
     constexpr int middle = (Low + High) / 2 / Mma::n * Mma::n;
     if constexpr (Low == High) {
       visit.template operator()<High>();
-    } else if (layout_.tile_n <= middle) {
-      with_width<Low, middle>(visit);
+    } else if (columns <= middle) {
+      with_width<Low, middle>(columns, visit);
     } else {
-      with_width<middle + Mma::n, High>(visit);
+      with_width<middle + Mma::n, High>(columns, visit);
     }
   }
 

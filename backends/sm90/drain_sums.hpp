@@ -21,7 +21,8 @@ HEDDLE_DEVICE void drain_sums(const Drain<E>& drain, const Sums& sums, const Ord
   const int lane = ptx::lane_index();
   const Patch patch{space, lane};
   const int bands = top < order.rows ? down * ceil_div(int{order.columns}, Patch::columns) : 0;
-  const Work work{order.batch, order.row, order.column, 0, 0, order.tile, 0, order.slice};
+  const Work work{order.batch, order.row,   order.column, 0, 0, order.tile,
+                  0,           order.slice, order.columns};
   drain.run(patch, work, warp, bands, [&](int band) {
     HEDDLE_UNROLL
     for (int i = 0; i < down * ceil_div(P::tile_n, Patch::columns); ++i) {

@@ -29,11 +29,14 @@ struct TmaLoader {
   ptx::TensorMap map;  ///< The factor and its boxes.
   int rows;            ///< Rows in a panel.
   int matrix_step;     ///< The map's matrices for each of the batch: 0 if all share one.
+  bool streams;        ///< Whether each panel is read only once.
 
-  /// Prepares to load panels of @p panel_rows from @p view, which is @p mn x @p k, each in @p
-  /// shares.
+  /// Prepares to load from @p view, which is @p mn x @p k.
+  /// @param shares  the blocks of a cluster that load each panel together
+  /// @param reads   how often each matrix of the batch is read
   cudaError_t prepare(const Source& view, Index mn, Index k, Index batch, int panel_rows,
-                      int shares) {
+                      int shares, Index reads) {
+    streams = reads == 1 && (batch == 1 || view.batch_stride != 0);
     rows = panel_rows;
     matrix_step = view.batch_stride == 0 ? 0 : Parts;
     const Index lines = AlongK ? mn : k;
@@ -56,9 +59,9 @@ struct TmaLoader {
                           std::uint32_t barrier) const {
     for_each_box(panel, Shared ? share : 0, [&](ptx::Corner corner, int line) {
       if constexpr (Shared) {
-        ptx::multicast_box(to + line * line_bytes, map, corner, barrier, blocks);
+        ptx::multicast_box(to + line * line_bytes, map, corner, barrier, blocks, streams);
       } else {
-        ptx::load_box(to + line * line_bytes, map, corner, barrier);
+        ptx::load_box(to + line * line_bytes, map, corner, barrier, streams);
       }
     });
   }
@@ -107,7 +110,7 @@ struct GatherLoader {
 
   /// Prepares to load from @p source, which is @p mn x @p length.
   cudaError_t prepare(const Source& source, Index mn, Index length, Index /*batch*/,
-                      int /*panel_rows*/, int /*shares*/) {
+                      int /*panel_rows*/, int /*shares*/, Index /*reads*/) {
     *this = {source, mn, length};
     return cudaSuccess;
   }

@@ -121,13 +121,14 @@ struct Policies {
     SpecialisedKernel<Policies, E> kernel{{}, {}, {}, layout, scheduler, drain};
     const int rows_a = layout.a_bytes / line_bytes;
     const int rows_b = layout.panel_bytes / line_bytes - rows_a;
-    cudaError_t error = choice.boxes > 0
-                            ? kernel.results.prepare(drain.epilogue, size, layout.tile_n)
-                            : cudaSuccess;
+    cudaError_t error =
+        choice.boxes > 0 ? kernel.results.prepare(drain.epilogue, size, choice) : cudaSuccess;
     if (size.k > 0 && error == cudaSuccess)
-      error = kernel.a.prepare(a, size.m, size.k, size.batch, rows_a, layout.cluster_n);
+      error = kernel.a.prepare(a, size.m, size.k, size.batch, rows_a, layout.cluster_n,
+                               scheduler.columns * Mma::products);
     if (size.k > 0 && error == cudaSuccess)
-      error = kernel.b.prepare(b, size.n, size.k, size.batch, rows_b, layout.cluster_m);
+      error = kernel.b.prepare(b, size.n, size.k, size.batch, rows_b, layout.cluster_m,
+                               scheduler.rows * Mma::products);
     if (error != cudaSuccess) return error;
 
     const Index clusters = least(scheduler.items, context.sms() / layout.cluster());

@@ -37,7 +37,8 @@ class Producer {
   /// This block's tile of its cluster's @p work.
   [[nodiscard]] HEDDLE_DEVICE Work share_of(Work work) const {
     work.row += down_ * P::tile_m;
-    work.column += across_ * layout_.tile_n;
+    work.width >>= layout_.cluster_n - 1;
+    work.column += across_ * work.width;
     return work;
   }
 
@@ -64,7 +65,7 @@ class Producer {
         multiplies ? ceil_div(most(work.k_end - work.k_begin, 0), P::tile_k) : 0);
     announce({work.batch, work.row, work.column, work.tile, steps, work.slice,
               static_cast<std::int16_t>(inside(size.m - work.row, P::tile_m)),
-              static_cast<std::int16_t>(inside(size.n - work.column, layout_.tile_n))});
+              static_cast<std::int16_t>(inside(size.n - work.column, work.width))});
     // The loop's latency limits narrow tiles, so it is compiled for each shape of cluster.
     if (steps == 0) {
       ptx::arrive(ring_.full());
@@ -161,11 +162,12 @@ class Producer {
     for (int strip = 0; strip * Maps::strip < layout_.tile_n; ++strip) {
       ring_.wait_until_empty();
       int bytes = 0;
-      maps_.for_each_input(
-          live, work, strip, [&](int slot, const ptx::TensorMap& map, ptx::Corner corner) {
-            ptx::load_box(ring_.address() + slot * Maps::strip_bytes, map, corner, ring_.full());
-            bytes += Maps::strip_bytes;
-          });
+      maps_.for_each_input(live, work, strip,
+                           [&](int slot, const ptx::TensorMap& map, ptx::Corner corner) {
+                             ptx::load_box(ring_.address() + slot * Maps::strip_bytes, map, corner,
+                                           ring_.full(), true);
+                             bytes += Maps::strip_bytes;
+                           });
       ptx::arrive_expecting(ring_.full(), bytes);
       ring_.advance();
     }

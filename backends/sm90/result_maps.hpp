@@ -8,6 +8,9 @@
 
 namespace heddle::backends::sm90 {
 
+/// The size of Hopper's L2.
+inline constexpr int l2_bytes = 50 << 20;
+
 /// The tensor maps of the Epilogue @p E, for tiles of @p Rows rows.
 ///
 /// Results leave in strips of one line's width. The same strip of each matrix that the expression
@@ -23,31 +26,36 @@ struct ResultMaps {
   /// The size of one matrix's strip.
   static constexpr int strip_bytes = Rows * line_bytes;
 
-  /// The output, as one part, and then each input.
+  /// The output, and then each input.
   Array<ptx::TensorMap, 1 + inputs> maps;
-  /// The output with each whole tile's columns as a part. TMA then cuts a strip off where its tile
-  /// ends, if tiles are no multiple of a strip wide.
-  ptx::TensorMap tiled;
-  int tiled_columns;  ///< The columns that are to be stored through `tiled`.
-  unsigned batched;   ///< A bit for each input that the batch does not share.
-  bool stores;        ///< Whether TMA can address the output.
+  /// For a wide and a narrow tile that end in the middle of a strip: the output as overlapping
+  /// parts, one at every `width_step` columns, that are as wide as that rest. TMA cuts the strip
+  /// off there.
+  Array<ptx::TensorMap, 2> rests;
+  int columns;       ///< Columns of the output, if TMA can address it.
+  unsigned batched;  ///< A bit for each input that the batch does not share.
+  bool stores;       ///< Whether TMA can address the output.
+  bool streams;      ///< Whether the output is too large to wait in L2 for its next reader.
 
-  /// Encodes the maps of @p epilogue, in a problem of @p size whose tiles are @p width wide.
-  cudaError_t prepare(const E& epilogue, const Extents& size, int width) {
+  /// Encodes the maps of @p epilogue, for @p choice in a problem of @p size.
+  cudaError_t prepare(const E& epilogue, const Extents& size, const Choice& choice) {
     cudaError_t error = cudaSuccess;
     const auto encode_output = [&](ptx::TensorMap& map, Index length) {
       const auto& out = epilogue.out;
-      const ptx::Axis parts{size.n / length, length < size.n ? length : 0};
+      const ptx::Axis parts{(size.n - length) / width_step + 1, width_step};
       const ptx::Boxes<4> boxes{
           out.data, sizeof(T), false,
           16,       length,    {{{size.m, out.ld}, {size.batch, out.batch_stride}, parts}}};
       if (error == cudaSuccess) error = ptx::encode(map, boxes);
     };
+    columns = static_cast<int>(size.n);
     stores = needs_met(epilogue.out, size.m, size.n, size.batch) == Need::tensor_map;
-    tiled_columns =
-        stores && width % strip != 0 ? static_cast<int>((size.n - 1) / width * width) : 0;
+    streams = bytes_of<T>(size.batch * size.m * size.n) > l2_bytes;
     if (stores) encode_output(maps[0], size.n);
-    if (tiled_columns > 0) encode_output(tiled, width);
+    for (int i = 0; stores && i < (choice.narrow > 0 ? 2 : 1); ++i) {
+      const int width = choice.tile.n - i * width_step;
+      if (width % strip != 0 && width < size.n) encode_output(rests[i], width % strip);
+    }
     if constexpr (inputs > 0) {
       epilogue.tree.for_each_matrix([&](const auto& view, int slot) {
         const ptx::Axis matrices{view.batch_stride == 0 ? 1 : size.batch, view.batch_stride};

@@ -62,7 +62,8 @@ struct SpecialisedKernel {
         if (scheduler.size.k > 0) ptx::prefetch_map(b.map);
       }
       if (results.stores) ptx::prefetch_map(results.maps[0]);
-      if (results.tiled_columns > 0) ptx::prefetch_map(results.tiled);
+      if (results.stores && layout.tile_n % Maps::strip != 0 && layout.tile_n < results.columns)
+        ptx::prefetch_map(results.rests[0]);
     }
     if (layout.cluster() > 1) {
       ptx::sync_cluster();
@@ -107,7 +108,7 @@ struct SpecialisedKernel {
     HEDDLE_NO_UNROLL
     for (Order order = consumer.next_order(); order.slice >= 0; order = consumer.next_order()) {
       Sums sums;
-      consumer.multiply(sums, static_cast<typename P::Count>(order.steps), writer, [&] {
+      consumer.multiply(sums, order, writer, [&] {
         if (layout.boxes > 0)
           writer.begin(order.batch, {order.row + top, order.column,
                                      inside(order.rows - top, P::Mma::m), order.columns});

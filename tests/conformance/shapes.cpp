@@ -76,7 +76,7 @@ const Check reported(
 
 bool chooses_on_gpu(const Spec& spec) { return machine::is_gpu() && !spec.pins_tile(); }
 
-// The next three reach every tile, cluster and count of slices that the library chooses among.
+// The next four reach every tile, cluster and count of slices that the library chooses among.
 const Check landmarks("ChosenForLandmarks", chooses_on_gpu, [](const Subject& subject) {
   for (Case problem :
        {Case(512, 512, 512), Case(1024, 1024, 1024), Case(2048, 2048, 1024), Case(4096, 4096, 512),
@@ -94,6 +94,15 @@ const Check widths("ChosenForWidths", chooses_on_gpu, [](const Subject& subject)
   for (Index side = 8; side <= 2200; side += 8 * (1 + side / 56)) {
     expect_right(subject, {side, 2112, 200});
     expect_right(subject, {2112, side, 200});
+  }
+});
+
+// With a few waves on a few SMs, many of these end in narrower tiles.
+const Check last_waves("ChosenForLastWaves", chooses_on_gpu, [](const Subject& subject) {
+  for (int n = 600; n <= 3000; n += 88) {
+    Case problem(n % 3 == 0 ? 120 : 500, n, 1032);
+    problem.max_sms = 4 + n % 5;
+    expect_right(subject, problem);
   }
 });
 

@@ -53,6 +53,11 @@ TEST_P(Choice, EachOperandsAlignmentIsItsOwn) {
   EXPECT_THAT(odd_a, Not(HasSubstr("`b` is")));
 }
 
+TEST(ChoiceOnHopper, NarrowerTilesFillAThinLastWave) {
+  EXPECT_THAT(ask(halves, {h100, {8192, 8192, 8192}}), HasSubstr("the last tiles are 128x240x64"));
+  EXPECT_THAT(ask(halves, {h100, {256 * 66, 1024, 8192}}), Not(HasSubstr("the last tiles")));
+}
+
 // The same question is asked again after others, because answers are remembered.
 TEST_P(Choice, WorkspaceBytesIsEnoughAndLessIsNeverExceeded) {
   conformance::Dice dice{1};

@@ -16,7 +16,7 @@ struct Result {
   std::string variant;          ///< The name of its fastest variant.
   std::string plan;             ///< Its own account of what it ran, if it gives one.
   std::string failure;          ///< Why it has no time; empty if it has one.
-  double seconds = 0;           ///< The median time of a launch.
+  double seconds = 0;           ///< The typical time of a launch.
   std::optional<double> error;  ///< The relative Frobenius error, if results were checked.
 };
 

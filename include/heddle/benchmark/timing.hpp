@@ -128,8 +128,8 @@ auto in_turn(std::size_t count, int rounds, Sample sample) {
 inline double midmean(std::vector<double> values) {
   std::sort(values.begin(), values.end());
   const auto quarter = static_cast<std::ptrdiff_t>(values.size() / 4);
-  return std::accumulate(values.begin() + quarter, values.end() - quarter, 0.0) /
-         static_cast<double>(values.size() - values.size() / 4 * 2);
+  const auto first = values.begin() + quarter, last = values.end() - quarter;
+  return std::accumulate(first, last, 0.0) / static_cast<double>(last - first);
 }
 
 /// Each runner's typical GPU time a launch, from @p rounds rounds that take about @p seconds in
