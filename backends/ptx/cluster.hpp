@@ -27,6 +27,15 @@ HEDDLE_DEVICE void pass_group_turn(int group) {
   asm volatile("barrier.arrive.aligned %0, 256;" ::"r"(2 + group) : "memory");
 }
 
+/// Does nothing for @p clocks. `nanosleep` may take twice what it is asked for.
+HEDDLE_DEVICE void pause([[maybe_unused]] int clocks) {
+#ifdef __CUDA_ARCH__
+  const long long end = clock64() + clocks;
+  while (clock64() < end) {
+  }
+#endif
+}
+
 /// True in one lane of the warp, always the same. The compiler then knows that one lane runs.
 HEDDLE_DEVICE bool elect_one() {
   int elected = 0;

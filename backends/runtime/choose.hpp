@@ -56,12 +56,15 @@ void for_each_slicing(const Plan& plan, Choice choice, const Situation& situatio
     const auto slices = static_cast<int>(least(Index{waves} * situation.sms / tiles, limit));
     if (waves > 0 && slices <= choice.slices) continue;
     choice.slices = most(choice.slices, slices);
-    choice.narrow = 0;
-    if (plan.fitted && choice.slices == 1) choice.narrow = narrow_for(choice, situation);
     if (plan.lay_out != nullptr) plan.lay_out(choice, situation);
     if (choice.shared_bytes <= situation.shared_bytes &&
         WorkspaceLayout::of(plan, choice, situation).bytes() <= situation.workspace_bytes) {
       visit(choice);
+      if (!plan.fitted || choice.slices > 1) continue;
+      Choice filled = choice;
+      filled.stagger = 0;  // A full last wave leaves no time to start late.
+      filled.narrow = narrow_for(choice, situation);
+      if (filled.narrow > 0) visit(filled);
     }
   }
 }

@@ -84,6 +84,7 @@ struct Choice {
   bool copy_a = false;     ///< Whether the left factor is first copied to the workspace.
   bool copy_b = false;     ///< Whether the right one is.
   int narrow = 0;          ///< How many columns of clusters take tiles one `width_step` narrower.
+  int stagger = 0;         ///< On Hopper: the clocks from one block's start to the next's.
 
   /// The items of work, each for a whole cluster.
   [[nodiscard]] Cut cut() const {

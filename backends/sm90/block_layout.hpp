@@ -33,6 +33,7 @@ struct BlockLayout {
   int boxes;        ///< A warp's boxes of results, or 0 if it has a Patch instead.
   int warp_bytes;   ///< The size of those.
   int labels;       ///< The offset of the labels.
+  int stagger;      ///< The clocks from one block's start to the next's.
 
   /// Blocks in a cluster.
   [[nodiscard]] HEDDLE_HOST_DEVICE int cluster() const { return cluster_m * cluster_n; }
@@ -81,7 +82,8 @@ struct BlockPlan {
             choice.stages,
             choice.boxes,
             warp,
-            choice.stages * panels * panel + results};
+            choice.stages * panels * panel + results,
+            choice.stagger};
   }
 
   /// Divides shared memory between stages and results, in @p choice.
@@ -110,6 +112,17 @@ struct BlockPlan {
       fit(4);
       if (choice.stages < wanted || choice.shared_bytes > room) fit(2);
     }
+    choice.stagger = choice.boxes > 0 ? stagger_for(choice, situation) : 0;
+  }
+
+  /// Blocks that run in step would all ask DRAM for the expression's matrices at once, and leave it
+  /// idle while they multiply. Over enough waves it pays to spread their starts over the time that
+  /// DRAM takes for one wave's, at about 8 bytes a clock for each SM.
+  static int stagger_for(const Choice& choice, const Situation& situation) {
+    const Index blocks = choice.cut().count(situation.size) * choice.cluster.count();
+    if (ceil_div(blocks, situation.sms) * situation.inputs < 8) return 0;
+    const int bits = choice.tile.m * choice.tile.n * situation.output_bits * situation.inputs;
+    return bits / 64 / situation.sms;
   }
 };
 

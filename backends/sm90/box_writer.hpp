@@ -105,8 +105,11 @@ class BoxWriter {
   HEDDLE_DEVICE void forget() { held_ = {}; }
 
  private:
-  // The last strips of a tile wait in registers, as many as the kernel has room for.
-  static constexpr int slots = least(P::spare_registers / Results::registers, strips);
+  // The last strips of a tile wait in registers, as many as the kernel has room for. An
+  // expression with several matrices needs that room itself.
+  static constexpr int slots = Maps::inputs > 1
+                                   ? 0
+                                   : least(P::spare_registers / Results::registers, strips);
 
   HEDDLE_DEVICE void send(const char* box, int number) {
     ptx::publish_to_async_units();

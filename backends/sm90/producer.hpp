@@ -17,7 +17,6 @@ template <class P, class Maps>
 class Producer {
   using Mma = typename P::Mma;
   using Count = typename P::Count;
-  static constexpr int strips = ceil_div(P::tile_n, Maps::strip);
 
  public:
   /// The producer of this block. All lanes of a warp construct it together.
@@ -71,13 +70,13 @@ class Producer {
       ptx::arrive(ring_.full());
       ring_.advance();
     } else if (P::general || layout_.cluster() == 1) {
-      load_factors<false, false>(work, steps, live);
+      load_factors<false, false>(work, steps);
     } else if (layout_.cluster_n == 1) {
-      load_factors<false, true>(work, steps, live);
+      load_factors<false, true>(work, steps);
     } else if (layout_.cluster_m == 1) {
-      load_factors<true, false>(work, steps, live);
+      load_factors<true, false>(work, steps);
     } else {
-      load_factors<true, true>(work, steps, live);
+      load_factors<true, true>(work, steps);
     }
     if (live != 0) load_inputs(work, live);
   }
@@ -103,17 +102,16 @@ class Producer {
   // Split floats take a pass over k for each product. Those with a low part come first, so that the
   // small sums are complete before they meet the large ones.
   template <bool SharesA, bool SharesB>
-  HEDDLE_DEVICE void load_factors(const Work& work, Count steps, unsigned live) {
+  HEDDLE_DEVICE void load_factors(const Work& work, Count steps) {
     HEDDLE_NO_UNROLL
     for (int pass = Mma::products - 1; pass >= 0; --pass) {
       Panel a{work.batch, work.row, work.k_begin, P::parts_a == 2 && pass == 1 ? 1 : 0};
       Panel b{work.batch, work.column, work.k_begin, P::parts_b == 2 && pass == P::parts_a ? 1 : 0};
       HEDDLE_NO_UNROLL
-      for (Count left = steps - 1; left >= 0; --left) {
+      for (Count step = 0; step < steps; ++step) {
         ring_.wait_until_empty();
         fill<SharesA, SharesB>(a, b);
         ring_.advance();
-        if (live != 0 && pass == 0) prefetch_inputs(work, live, static_cast<int>(left));
       }
     }
   }
@@ -144,30 +142,22 @@ class Producer {
     }
   }
 
-  // Strips are fetched into L2 over a tile's last 16 steps. All at once, they would hold the
-  // factors up.
-  HEDDLE_DEVICE void prefetch_inputs(const Work& work, unsigned live, int steps_left) const {
-    constexpr int spacing = most(16 / strips, 1);
-    const int strip = strips - 1 - steps_left / spacing;
-    if (steps_left % spacing != spacing - 1 || strip < 0 || strip * Maps::strip >= layout_.tile_n)
-      return;
-    maps_.for_each_input(live, work, strip,
-                         [](int /*slot*/, const ptx::TensorMap& map, ptx::Corner corner) {
-                           ptx::prefetch_box(map, corner);
-                         });
-  }
-
   HEDDLE_DEVICE void load_inputs(const Work& work, unsigned live) {
     HEDDLE_NO_UNROLL
     for (int strip = 0; strip * Maps::strip < layout_.tile_n; ++strip) {
       ring_.wait_until_empty();
       int bytes = 0;
-      maps_.for_each_input(live, work, strip,
-                           [&](int slot, const ptx::TensorMap& map, ptx::Corner corner) {
-                             ptx::load_box(ring_.address() + slot * Maps::strip_bytes, map, corner,
-                                           ring_.full(), true);
-                             bytes += Maps::strip_bytes;
-                           });
+      HEDDLE_UNROLL
+      for (int slot = 0; slot < Maps::inputs; ++slot) {
+        if ((live >> slot & 1) == 0) continue;
+        const bool shared = (maps_.shared >> slot & 1) != 0;
+        const ptx::Corner corner{static_cast<int>(work.column) + strip * Maps::strip,
+                                 static_cast<int>(work.row),
+                                 shared ? 0 : static_cast<int>(work.batch)};
+        ptx::load_box(ring_.address() + slot * Maps::strip_bytes, maps_.maps[1 + slot], corner,
+                      ring_.full(), !shared);
+        bytes += Maps::strip_bytes;
+      }
       ptx::arrive_expecting(ring_.full(), bytes);
       ring_.advance();
     }

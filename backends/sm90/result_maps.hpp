@@ -32,10 +32,10 @@ struct ResultMaps {
   /// parts, one at every `width_step` columns, that are as wide as that rest. TMA cuts the strip
   /// off there.
   Array<ptx::TensorMap, 2> rests;
-  int columns;       ///< Columns of the output, if TMA can address it.
-  unsigned batched;  ///< A bit for each input that the batch does not share.
-  bool stores;       ///< Whether TMA can address the output.
-  bool streams;      ///< Whether the output is too large to wait in L2 for its next reader.
+  int columns;      ///< Columns of the output, if TMA can address it.
+  unsigned shared;  ///< A bit for each input that several products of a batch share.
+  bool stores;      ///< Whether TMA can address the output.
+  bool streams;     ///< Whether the output is too large to wait in L2 for its next reader.
 
   /// Encodes the maps of @p epilogue, for @p choice in a problem of @p size.
   cudaError_t prepare(const E& epilogue, const Extents& size, const Choice& choice) {
@@ -63,25 +63,10 @@ struct ResultMaps {
                                   Rows,      size.n,    {{{size.m, view.ld}, matrices}}};
         if (error == cudaSuccess && view.data != nullptr)
           error = ptx::encode(maps[1 + slot], boxes);
-        batched |= (view.batch_stride == 0 ? 0U : 1U) << slot;
+        shared |= (view.batch_stride == 0 && size.batch > 1 ? 1U : 0U) << slot;
       });
     }
     return error;
-  }
-
-  /// Calls @p visit with the slot, the map and the corner of strip number @p number of @p work, for
-  /// each input among the bits of @p live.
-  template <class Visit>
-  HEDDLE_DEVICE void for_each_input(unsigned live, const Work& work, int number,
-                                    Visit visit) const {
-    HEDDLE_UNROLL
-    for (int slot = 0; slot < inputs; ++slot) {
-      if ((live >> slot & 1) == 0) continue;
-      const int matrix = (batched >> slot & 1) == 0 ? 0 : static_cast<int>(work.batch);
-      visit(slot, maps[1 + slot],
-            ptx::Corner{static_cast<int>(work.column) + number * strip, static_cast<int>(work.row),
-                        matrix});
-    }
   }
 };
 

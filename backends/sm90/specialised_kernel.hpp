@@ -90,6 +90,7 @@ struct SpecialisedKernel {
                          if (first) {
                            producer.warm_up(work);
                            ptx::wait_for_earlier_kernels();
+                           if (live_inputs() != 0) ptx::pause(layout.stagger * ptx::block_index());
                          }
                          first = false;
                          producer.send(work, scheduler.size, drain.epilogue.tree.needs_product(),
