@@ -8,7 +8,7 @@ install(DIRECTORY dsl backends DESTINATION include/heddle)
 
 set(package_dir share/cmake/heddle)
 write_basic_package_version_file(heddleConfigVersion.cmake
-  COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
+  COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 install(TARGETS heddle EXPORT heddleTargets INCLUDES DESTINATION include)
 install(EXPORT heddleTargets NAMESPACE heddle:: DESTINATION ${package_dir})
 install(FILES cmake/heddleConfig.cmake ${PROJECT_BINARY_DIR}/heddleConfigVersion.cmake
