@@ -108,7 +108,9 @@ struct Policies {
   static cudaError_t launch(const SourceA& a, const SourceB& b, const RasterScheduler& scheduler,
                             const Drain<E>& drain, const Choice& choice, const Context& context) {
     const GemmKernel<Policies, E> kernel{a, b, scheduler, drain};
-    const Launch shape{context.blocks_for(scheduler.items), choice.shared_bytes, 1};
+    // Too few blocks to fill the GPU would, if they started early, crowd onto the first free SMs.
+    const bool early = blocks_per_sm == 1 || scheduler.items >= context.sms() * blocks_per_sm;
+    const Launch shape{context.blocks_for(scheduler.items), choice.shared_bytes, 1, early};
     return ptx::launch<Unit, CompiledFor>(kernel, shape, context.device, context.stream);
   }
 };

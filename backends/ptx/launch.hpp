@@ -95,7 +95,7 @@ cudaError_t launch(const Kernel& kernel, const Launch& shape, const Device& devi
   }
   cudaLaunchAttribute attributes[2] = {};
   unsigned count = 0;
-  if (device.built_for >= 900) {
+  if (shape.early && device.built_for >= 900) {
     attributes[count].id = cudaLaunchAttributeProgrammaticStreamSerialization;
     attributes[count++].val.programmaticStreamSerializationAllowed = 1;
   }

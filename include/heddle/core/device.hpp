@@ -45,6 +45,7 @@ struct Launch {
   int blocks = 1;        ///< Blocks in the grid.
   int shared_bytes = 0;  ///< Shared memory for each.
   int cluster = 1;       ///< Blocks in a cluster.
+  bool early = true;     ///< Whether blocks may start while the last kernel ends, from Hopper on.
 };
 
 }  // namespace heddle::detail
