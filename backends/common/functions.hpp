@@ -5,6 +5,8 @@
 #include <heddle/backends/ptx/arithmetic.hpp>
 #include <heddle/core/convert.hpp>
 
+#include <numbers>
+
 /// The element-wise functions, each on values of the expression's one type.
 namespace heddle::backends::functions {
 
@@ -100,7 +102,7 @@ struct Clamp : Builtin<false, true> {
 struct Sigmoid : Builtin<true, true> {
   /// The value.
   HEDDLE_HOST_DEVICE float operator()(float x) const {
-    return ptx::fast_reciprocal(1.0F + ptx::fast_exp(-x));
+    return ptx::fast_reciprocal(1.0F + ptx::fast_exp2(x * -std::numbers::log2e_v<float>));
   }
   /// The value.
   HEDDLE_HOST_DEVICE double operator()(double x) const { return 1.0 / (1.0 + std::exp(-x)); }
@@ -126,10 +128,18 @@ struct Tanh : Builtin<true, true> {
 
 /// x * (1 + erf(x / sqrt(2))) / 2.
 struct Gelu : Builtin<true, true> {
+  /// The value, in a third of the instructions that `erf` takes. It is relu(x) - |x| Q(|x|), for
+  /// the normal distribution's tail Q. The polynomial is a minimax fit of log2 Q, weighted so that
+  /// Q is within 1.2e-7. It falls steadily up to 16, where Q has long underflowed.
+  HEDDLE_HOST_DEVICE float operator()(float x) const {
+    const float t = std::fmin(std::fabs(x), 16.0F);
+    const float high = 0.007724075F + t * (-0.000647772867F + t * 1.77577245e-5F);
+    const float slope = -1.15111686F + t * (-0.459082726F + t * (-0.0529267662F + t * high));
+    return Relu{}(x)-t * ptx::fast_exp2(t * slope - 1.0F);
+  }
   /// The value.
-  template <class T>
-  HEDDLE_HOST_DEVICE T operator()(T x) const {
-    return T{0.5} * x * (T{1} + std::erf(x * static_cast<T>(0.7071067811865476)));
+  HEDDLE_HOST_DEVICE double operator()(double x) const {
+    return 0.5 * x * (1.0 + std::erf(x / std::numbers::sqrt2));
   }
 };
 

@@ -41,14 +41,13 @@ HEDDLE_DEVICE std::uint32_t round_to_tf32(float x) {
   return rounded;
 }
 
-/// e to the power @p x, by the special function unit on a GPU.
-HEDDLE_HOST_DEVICE float fast_exp(float x) {
+/// 2 to the power @p x, by the special function unit on a GPU.
+HEDDLE_HOST_DEVICE float fast_exp2(float x) {
 #ifdef __CUDA_ARCH__
-  float power = x * 1.4426950408889634F;
-  asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(power));
-  return power;
+  asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return x;
 #else
-  return expf(x);
+  return exp2f(x);
 #endif
 }
 

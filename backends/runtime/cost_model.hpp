@@ -6,141 +6,146 @@
 
 namespace heddle::backends {
 
-/// Counts the clocks of a Choice: waves of tiles, each step of which waits for the slowest of the
-/// tensor cores, shared memory and L2, and all of which wait for DRAM.
+/// Counts the clocks of a Choice: waves of tiles, each step of which waits for the slower of the
+/// tensor cores and L2, and all of which wait for DRAM.
 ///
-/// The constants were fitted on an H100, to the times of some thousand choices. They are per SM, so
-/// they carry over to other GPUs roughly, and only their ratios matter.
+/// The constants are not a data sheet's. They were fitted on an H100, to the times of 5,000 choices
+/// for 180 problems, so that the lowest estimate loses least against the fastest choice. They are
+/// for one SM, so they carry over to other GPUs roughly.
 /// @ingroup common
 class CostModel {
   // Bytes that move in a clock, for each SM.
-  static constexpr double dram_rate = 12.5;   // From DRAM.
-  static constexpr double l2_rate = 40;       // From L2, if all SMs read.
-  static constexpr double port_rate = 60;     // The most that one SM can take in.
-  static constexpr double output_rate = 48;   // Into the output.
-  static constexpr double partial_rate = 24;  // Into partial sums.
-  static constexpr double reduce_rate = 20;   // Out of them.
-  static constexpr double input_rate = 18;    // From the expression's matrices, if all SMs read.
-  static constexpr double shift_rate = 20;    // Through registers, at any alignment.
-  static constexpr double copy_rate = 10;     // In a copy to the workspace.
+  static constexpr double dram_rate = 14;     // From DRAM.
+  static constexpr double l2_rate = 62;       // From L2, if all SMs read.
+  static constexpr double output_rate = 51;   // Into the output.
+  static constexpr double partial_rate = 20;  // Into partial sums.
+  static constexpr double reduce_rate = 9;    // Out of them.
+  static constexpr double input_rate = 17;    // From the expression's matrices.
+  static constexpr double shift_rate = 5;     // Through registers, at any alignment.
+  static constexpr double copy_rate = 9.7;    // In a copy to the workspace.
 
   // Clocks.
-  static constexpr double latency = 1400;           // Of a load, under load.
-  static constexpr double copy_clocks = 3000;       // What a copy adds, however small.
-  static constexpr double reduce_clocks = 3000;     // The same for a second pass.
-  static constexpr double cluster_clocks = 400;     // What starting and ending together adds.
-  static constexpr double warp_clocks = 50;         // What each warp adds to a launch.
-  static constexpr double tile_clocks = 500;        // From one tile to the next.
-  static constexpr double least_step = 250;         // The shortest step.
-  static constexpr double part_line_clocks = 1000;  // For stores that end within a line of L2.
+  static constexpr double latency = 1900;           // Of a load, under load.
+  static constexpr double block_clocks = 12;        // What each block of the first wave adds.
+  static constexpr double wide_clocks = 870;        // What a cluster of 1 x 2 adds.
+  static constexpr double tall_clocks = 1700;       // What one of 2 x 1 adds.
+  static constexpr double copy_clocks = 3200;       // What a copy adds, however small.
+  static constexpr double reduce_clocks = 3200;     // The same for a second pass.
+  static constexpr double part_line_clocks = 1700;  // For rows that end within a line of L2.
+  static constexpr double tile_clocks = 700;        // From one tile to the next.
 
-  static constexpr double base = 0.8;
-  static constexpr double rows_cost = 12;
-  static constexpr double columns_cost = 24;
-  static constexpr double gbase = 0.8;
-  static constexpr double grows_cost = 12;
-  static constexpr double gcolumns_cost = 24;
-  static constexpr double overlap = 0.05;
-  static constexpr double overlap2 = 0.05;
-  static constexpr double part_line_share = 0.1;
-  static constexpr double stagger_gain = 1.3;
-  static constexpr double cluster_step = 10;
-  static constexpr double together_gain = 0.1;
+  // Proportions.
+  static constexpr double extra_columns = 31;  // Reading the left factor costs as many columns.
+  static constexpr double load_share = 0.077;  // Of a load's time that nothing hides.
+  static constexpr double rereading = 0.17;    // What DRAM's time grows by, for a second reader.
+  static constexpr double off_line = 2.2;      // The cost of loads that start within a line of L2.
+  static constexpr double off_sector = 3.4;    // That of loads that start within a sector.
+  static constexpr double stagger_gain = 1.6;  // What staggered blocks gain on `input_rate`.
+  static constexpr double part_line_share = 0.24;  // What reading lines in part adds to an input.
 
  public:
   /// The model of running @p plan in the way of @p choice.
   CostModel(const Plan& plan, const Choice& choice, const Situation& situation)
-      : plan_(plan), choice_(choice), situation_(situation) {}
+      : plan_(plan), choice_(choice), situation_(situation), size_(situation.size) {}
 
   /// The estimate.
   [[nodiscard]] double clocks() const {
-    return copying() + launching() + overlapped(multiplying(), streaming(), overlap2) + reducing();
+    return copying() + launching() + side_by_side(multiplying(), streaming()) + reducing();
   }
 
  private:
   static double real(Index count) { return static_cast<double>(count); }
-  // Two things that run side by side still get in each other's way a little.
-  static double overlapped(double a, double b, double o) { return most(a, b) + o * least(a, b); }
-  [[nodiscard]] const Extents& size() const { return situation_.size; }
-  [[nodiscard]] bool hopper() const { return plan_.family == Family::wgmma; }
+
+  // The longer of two times, and up to a quarter more as they get in each other's way.
+  static double side_by_side(double a, double b) { return std::cbrt(a * a * a + b * b * b); }
+
+  [[nodiscard]] double rows() const { return real(least(size_.m, choice_.tile.m)); }
+  [[nodiscard]] double items() const {
+    const Cut cut = choice_.cut();
+    return real(cut.rows(size_)) * real(cut.columns(size_)) * real(size_.batch) * choice_.slices;
+  }
 
   [[nodiscard]] double launching() const {
-    return latency + warp_clocks * plan_.warps.count() +
-           (choice_.cluster.count() > 1 ? cluster_clocks : 0) +
-           part_line_clocks * part_lines(choice_.tile.n) + 0.5 * choice_.stagger * situation_.sms;
+    const Shape& cluster = choice_.cluster;
+    return latency + block_clocks * least(items() * cluster.count(), situation_.sms) +
+           (cluster.m > 1 ? tall_clocks : 0) + (cluster.n > 1 ? wide_clocks : 0) +
+           part_line_clocks * part_lines() * least(rows() / 16, 1) +
+           0.5 * choice_.stagger * situation_.sms;
   }
 
   [[nodiscard]] double multiplying() const {
-    const Cut cut = choice_.cut();
     const double clusters = real(situation_.sms / choice_.cluster.count());
-    const double items =
-        real(cut.rows(size())) * real(cut.columns(size())) * real(size().batch) * choice_.slices;
-    const double waves = std::ceil(items / clusters);
-    const double wide_waves = std::ceil((items - real(cut.rows(size())) * cut.narrow) / clusters);
-    const double busy = least(items / clusters, 1);
+    const double all = items();
+    const double waves = std::ceil(all / clusters);
+    const double wide_waves =
+        std::ceil((all - real(choice_.cut().rows(size_)) * choice_.narrow) / clusters);
+    const double busy = least(all / clusters, 1);
     const double together =
         least(waves, least(plan_.blocks_per_sm, situation_.shared_bytes / choice_.shared_bytes));
     const double narrow =
-        cut.narrow > 0 ? one_tile(choice_.tile.n - width_step, busy, together) : 0;
+        choice_.narrow > 0 ? one_tile(choice_.tile.n - width_step, busy, together) : 0;
     return wide_waves * one_tile(choice_.tile.n, busy, together) + (waves - wide_waves) * narrow;
   }
 
   // A tile of some `width`, when a share of the SMs is `busy` with `together` blocks each.
   [[nodiscard]] double one_tile(int width, double busy, double together) const {
     const Shape& tile = choice_.tile;
-    const Shape& cluster = choice_.cluster;
-    const double rows = real(least(size().m, tile.m));
-    const double bytes_a = rows * tile.k * plan_.a.bits * plan_.a.parts / 8;
-    const double bytes_b =
-        real(least(size().n, tile.n)) * tile.k * plan_.b.bits * plan_.b.parts / 8;
-    const double loading = most((bytes_a / cluster.n + bytes_b / cluster.m) * busy / l2_rate,
-                                (bytes_a + bytes_b) / port_rate);
-    // A small tile reads more shared memory for each multiplication.
-    const double arithmetic = real(tile.m) * width * tile.k / plan_.rate *
-                              (hopper() ? gbase + grows_cost / tile.m + gcolumns_cost / width
-                                        : (base + rows_cost / tile.m + columns_cost / width) *
-                                              (1 + together_gain / together));
-    const double waiting = most(latency / most(choice_.stages - 1, 1), least_step) / together;
-    const double step = overlapped(most(arithmetic, waiting), loading, overlap) +
-                        shifting(bytes_a, bytes_b) + (cluster.count() > 1 ? cluster_step : 0);
-    const double steps = real(ceil_div(ceil_div(size().k, tile.k), choice_.slices));
-    return steps * step + finishing(width, rows * width) / together;
+    const double a = step_bytes(plan_.a, choice_.copy_a, rows());
+    const double b = step_bytes(plan_.b, choice_.copy_b, real(least(size_.n, tile.n)));
+    const double from_l2 = (a / choice_.cluster.n + b / choice_.cluster.m) / l2_rate;
+    const double arithmetic = (width + extra_columns) * tile.m * tile.k / plan_.rate;
+    const double waiting = latency / most(choice_.stages - 1, 1) / together;
+    const double step = side_by_side(most(arithmetic, waiting), from_l2 * busy) +
+                        load_share * from_l2 + shifting(plan_.a, a) + shifting(plan_.b, b);
+    const double steps = real(ceil_div(ceil_div(size_.k, tile.k), choice_.slices));
+    return steps * step + (tile_clocks + finishing(rows() * width)) / together;
   }
 
-  [[nodiscard]] double finishing(int /*width*/, double results) const {
-    if (choice_.slices > 1) return tile_clocks + results * plan_.sum_bytes / partial_rate;
+  // What a step loads of a factor. The leading dimension is taken to be k.
+  [[nodiscard]] double step_bytes(const FactorPlan& factor, bool copied, double lines) const {
+    const double bytes = lines * choice_.tile.k * factor.bits * factor.parts / 8;
+    if (!factor.along_k || factor.need == Need::nothing || copied) return bytes;
+    if (size_.k % (256 / factor.bits) != 0) return bytes * off_sector;
+    return size_.k % (1024 / factor.bits) != 0 ? bytes * off_line : bytes;
+  }
+
+  // A factor that is read in place at any alignment passes through registers.
+  [[nodiscard]] double shifting(const FactorPlan& factor, double bytes) const {
+    const bool asynchronous = factor.bits >= 32 && plan_.family != Family::wgmma;
+    return factor.need == Need::nothing && !asynchronous ? bytes / shift_rate : 0;
+  }
+
+  [[nodiscard]] double finishing(double results) const {
+    if (choice_.slices > 1) return results * plan_.sum_bytes / partial_rate;
     const double bytes = results * situation_.output_bits / 8;
-    return tile_clocks + bytes / output_rate +
-           situation_.inputs * bytes / (input_rate * (choice_.stagger > 0 ? stagger_gain : 1));
+    const double reading =
+        situation_.inputs * bytes * (1 + part_line_share * part_lines()) / input_rate;
+    return bytes / output_rate + reading / (choice_.stagger > 0 ? stagger_gain : 1);
   }
 
-  // L2 must fetch the rest of a line that a tile writes in part: 1 for a quarter, 0.5 for a half.
-  [[nodiscard]] double part_lines(int width) const {
-    const int bytes = width * situation_.output_bits / 8;
-    if (choice_.slices > 1 || width >= size().n) return 0;
-    return choice_.narrow > 0 || bytes % 64 != 0 ? 1 : (bytes % 128 != 0 ? 0.5 : 0);
-  }
-
-  // Factors that are read in place at any alignment pass through registers.
-  [[nodiscard]] double shifting(double bytes_a, double bytes_b) const {
-    const auto slow = [&](const FactorPlan& factor) {
-      return factor.need == Need::nothing && (factor.bits < 32 || hopper());
-    };
-    return ((slow(plan_.a) ? bytes_a : 0) + (slow(plan_.b) ? bytes_b : 0)) / shift_rate;
+  // L2 must fetch the rest of a line that a tile covers in part: 1 for a quarter, 0.5 for a half.
+  // No width avoids that if the output's own rows end within lines.
+  [[nodiscard]] double part_lines() const {
+    const int bits = choice_.tile.n * situation_.output_bits;
+    if (choice_.slices > 1 || choice_.tile.n >= size_.n ||
+        size_.n % (1024 / situation_.output_bits) != 0)
+      return 0;
+    return choice_.narrow > 0 || bits % 512 != 0 ? 1 : (bits % 1024 != 0 ? 0.5 : 0);
   }
 
   [[nodiscard]] double factor_bytes(const FactorState& factor, Index mn, int bits) const {
-    return real(mn) * real(size().k) * real(factor.matrices) * bits / 8;
+    return real(mn) * real(size_.k) * real(factor.matrices) * bits / 8;
   }
 
   [[nodiscard]] double streaming() const {
+    const Shape item = choice_.cut().item;
+    const double a = factor_bytes(situation_.a, size_.m, plan_.a.bits * plan_.a.parts);
+    const double b = factor_bytes(situation_.b, size_.n, plan_.b.bits * plan_.b.parts);
+    const double again = (size_.n > item.n ? a : 0) + (size_.m > item.m ? b : 0);
     const double output =
-        real(size().m) * real(size().n) * real(size().batch) * situation_.output_bits / 8;
-    const double bytes =
-        factor_bytes(situation_.a, size().m, plan_.a.bits * plan_.a.parts) +
-        factor_bytes(situation_.b, size().n, plan_.b.bits * plan_.b.parts) +
-        output * (1 + situation_.inputs + part_line_share * part_lines(choice_.tile.n));
-    return bytes / (dram_rate * situation_.sms);
+        real(size_.m) * real(size_.n) * real(size_.batch) * situation_.output_bits / 8;
+    return (a + b + rereading * again + output * (1 + situation_.inputs)) /
+           (dram_rate * situation_.sms);
   }
 
   [[nodiscard]] double copying() const {
@@ -148,19 +153,20 @@ class CostModel {
       return copy_clocks + factor_bytes(given, mn, given.bits + read.bits * read.parts) /
                                (copy_rate * situation_.sms);
     };
-    return (choice_.copy_a ? copy(situation_.a, plan_.a, size().m) : 0) +
-           (choice_.copy_b ? copy(situation_.b, plan_.b, size().n) : 0);
+    return (choice_.copy_a ? copy(situation_.a, plan_.a, size_.m) : 0) +
+           (choice_.copy_b ? copy(situation_.b, plan_.b, size_.n) : 0);
   }
 
   [[nodiscard]] double reducing() const {
     if (choice_.slices == 1) return 0;
-    return reduce_clocks + real(slice_bytes(size(), plan_.sum_bytes)) * choice_.slices /
+    return reduce_clocks + real(slice_bytes(size_, plan_.sum_bytes)) * choice_.slices /
                                (reduce_rate * situation_.sms);
   }
 
   const Plan& plan_;
   const Choice& choice_;
   const Situation& situation_;
+  const Extents& size_;
 };
 
 }  // namespace heddle::backends

@@ -94,6 +94,16 @@ TEST(Expressions, CurvesAreRightInTheirTails) {
               1e-5);
 }
 
+TEST(Expressions, GeluInFloatIsAsCloseAsErfWouldBe) {
+  for (int step = -2000; step <= 2000; ++step) {
+    const float x = static_cast<float>(step) / 100;
+    const double exact = x * 0.5 * std::erfc(-x / std::sqrt(2.0));
+    ASSERT_NEAR(value_of<float>(gelu(ab<float>), x, 1.0F), exact, 2.5e-7 * std::abs(x)) << x;
+  }
+  EXPECT_TRUE(std::isnan(value_of<float>(gelu(ab<float>), NAN, 1.0F)));
+  EXPECT_EQ(value_of<float>(gelu(ab<float>), INFINITY, 1.0F), INFINITY);
+}
+
 TEST(Expressions, ConjugatesOfFactorsAndOfValues) {
   using C = cuda::std::complex<float>;
   const C x(1, 2), y(3, 1);

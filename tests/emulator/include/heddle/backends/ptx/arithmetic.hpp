@@ -20,7 +20,7 @@ std::int32_t dp4a(std::uint32_t a, std::uint32_t b, std::int32_t sum) {
 
 inline std::uint32_t round_to_tf32(float x) { return emulator::round_to_tf32(x); }
 
-inline float fast_exp(float x) { return std::exp(x); }
+inline float fast_exp2(float x) { return std::exp2(x); }
 
 inline float fast_reciprocal(float x) { return 1.0F / x; }
 
