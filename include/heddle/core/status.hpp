@@ -85,7 +85,7 @@ struct Piece {
 };
 
 /// The @p pieces, joined. Streams and `std::format` would double the library's compile time.
-inline std::string text(std::initializer_list<Piece> pieces) {
+[[gnu::cold]] inline std::string text(std::initializer_list<Piece> pieces) {
   std::string joined;
   for (const Piece& piece : pieces) {
     joined += piece.words != nullptr ? piece.words : std::to_string(piece.number).c_str();
@@ -93,8 +93,9 @@ inline std::string text(std::initializer_list<Piece> pieces) {
   return joined;
 }
 
-/// A refusal of kind @p code, told by @p pieces.
-inline Status refuse(StatusCode code, std::initializer_list<Piece> pieces) {
+/// A refusal of kind @p code, told by @p pieces. It is cold, so that no time goes into optimising
+/// the paths that lead to it.
+[[gnu::cold]] inline Status refuse(StatusCode code, std::initializer_list<Piece> pieces) {
   return {code, text(pieces)};
 }
 
