@@ -80,8 +80,8 @@ class CostModel {
     const double wide_waves =
         std::ceil((all - real(choice_.cut().rows(size_)) * choice_.narrow) / clusters);
     const double busy = least(all / clusters, 1);
-    const double together =
-        least(waves, least(plan_.blocks_per_sm, situation_.shared_bytes / choice_.shared_bytes));
+    const int fitting = least(plan_.blocks_per_sm, situation_.shared_bytes / choice_.shared_bytes);
+    const double together = situation_.limited ? 1 : least(waves, fitting);
     const double narrow =
         choice_.narrow > 0 ? one_tile(choice_.tile.n - width_step, busy, together) : 0;
     return wide_waves * one_tile(choice_.tile.n, busy, together) + (waves - wide_waves) * narrow;

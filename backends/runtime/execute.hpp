@@ -35,6 +35,7 @@ Situation situation_of(const Job<P, E>& job, const Request& request, const Conte
           E::Expression::matrices,
           context.workspace_bytes,
           context.sms(),
+          context.limited(),
           context.device.shared_bytes};
 }
 

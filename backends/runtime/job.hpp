@@ -42,9 +42,12 @@ struct Context {
   /// The multiprocessors that may be used.
   [[nodiscard]] int sms() const { return static_cast<int>(least(max_sms, device.sms)); }
 
+  /// Whether that leaves some out.
+  [[nodiscard]] bool limited() const { return max_sms < device.sms; }
+
   /// The grid for @p items. Blocks stride through them, so a limit on it limits the SMs in use.
   [[nodiscard]] int blocks_for(Index items) const {
-    return static_cast<int>(least(items, max_sms < device.sms ? max_sms : Index{1} << 30));
+    return static_cast<int>(least(items, limited() ? max_sms : Index{1} << 30));
   }
 };
 

@@ -62,6 +62,7 @@ struct Situation {
   int inputs;             ///< The matrices that the expression reads.
   Index workspace_bytes;  ///< The size of the workspace.
   int sms;                ///< The multiprocessors that may be used.
+  bool limited;           ///< Whether those are not all, so that each gets only one block.
   int shared_bytes;       ///< The most shared memory that a block may have.
 
   /// Whether all are the same.

@@ -3,6 +3,7 @@
 set(HEDDLE_CONFORMANCE_TABLES
     host defaults words layouts mixtures simt wmma sm70 sm75 sm80 split sm90 sm90_defaults
     CACHE STRING "The conformance tables to build")
+set(HEDDLE_CPU_ONLY_TABLES host CACHE STRING "A regular expression for those not to build for a GPU")
 
 # Optimising host code would take longer than running it. nvcc optimises kernels regardless.
 set(CMAKE_CXX_FLAGS_RELEASE "")
@@ -56,7 +57,7 @@ set_target_properties(conformance_checks PROPERTIES UNITY_BUILD ON UNITY_BUILD_B
 
 target_link_libraries(conformance_checks PRIVATE conformance_harness)
 
-add_conformance(gpu cu "^host$" conformance_on_gpu)
+add_conformance(gpu cu "^(${HEDDLE_CPU_ONLY_TABLES})$" conformance_on_gpu)
 target_link_libraries(conformance_gpu PRIVATE pytorch_macros)
 target_sources(conformance_gpu PRIVATE streams.cpp)
 
