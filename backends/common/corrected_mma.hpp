@@ -21,7 +21,7 @@ struct CorrectedMma : Inner {
   static constexpr Spelling instruction =
       Inner::instruction + ", " + split_products<P> + " on split floats";
   /// Multiply-adds of an SM in a clock. Splitting and adding take a share of the issue slots.
-  static constexpr int rate = Inner::rate * 3 / (4 * split_products<P>);
+  static constexpr int rate = Inner::rate * 2 / (3 * split_products<P>);
   static constexpr int sum_registers = 2 * Inner::sum_registers;  ///< The size of an accumulator.
 
   /// A step's sums.

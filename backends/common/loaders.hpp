@@ -53,25 +53,34 @@ class AsyncLoader {
       How == Reading::chunks ? "cp.async, 16 bytes" : "cp.async, by element";
 
   /// Starts at k = 0 of the tile at @p first of matrix @p batch, which is @p extent x @p k.
-  HEDDLE_DEVICE AsyncLoader(const Source& view, Index batch, Index first, Index extent,
-                            [[maybe_unused]] Index k, int thread)
-      : walk_(view, batch, first, extent, thread) {}
+  HEDDLE_DEVICE AsyncLoader(const Source& view, Index batch, Index first, Index extent, Index k,
+                            int thread)
+      : walk_(view, batch, first, extent, thread), end_(Span::of(view, batch, extent, k).end) {}
 
   /// Moves from the tile at k = @p from to the tile at k = @p to.
   HEDDLE_DEVICE void move(Index from, Index to) { walk_.move(from, to); }
 
   /// Copies a tile of which only @p depth lies in the matrix, with zeros for the rest.
+  ///
+  /// compute-sanitizer counts all 16 bytes of a padded copy as read. So the chunk in which the
+  /// matrix ends, and perhaps its allocation, is read by bytes.
   HEDDLE_DEVICE void load_edge(char* stage, int depth) {
+    const char* last = end_ - misalignment(end_);
+    int last_target = -1;
     HEDDLE_UNROLL
     for (int i = 0; i < Walk::accesses; ++i) {
       if (!walk_.in_tile(i)) continue;
       const int bits = walk_.count(i, depth) * bits_of<T>;
       if (Packed<T> && bits % 8 != 0) {
         ptx::store_shared(stage + walk_.target(i), gather_bytes(walk_.source(i), bits));
+      } else if (How == Reading::chunks && bits > 0 && walk_.source(i) == last) {
+        last_target = walk_.target(i);
       } else {
         ptx::copy_async_padded<bytes>(stage + walk_.target(i), walk_.source(i), bits / 8);
       }
     }
+    if (last_target >= 0)
+      ptx::store_shared(stage + last_target, gather_bytes(last, 8 * misalignment(end_)));
   }
 
   /// Starts part number @p part of a whole tile's copy into @p stage, if it is @p wanted.
@@ -89,6 +98,7 @@ class AsyncLoader {
 
  private:
   Walk walk_;
+  const char* end_;  // Just past the matrix.
 };
 
 /// Copies through registers: `issue` loads them, and they are stored once arithmetic has hidden the

@@ -34,7 +34,9 @@ class Consumer {
   /// Waits for the next tile, and says which it is.
   [[nodiscard]] HEDDLE_DEVICE Order next_order() const {
     ring_.wait_until_full();
-    return ptx::load_shared<Order>(ring_.order());
+    const auto order = ptx::load_shared<Order>(ring_.order());
+    ptx::sync_warp();  // All lanes must have read it before one of them gives the stage back.
+    return order;
   }
 
   /// Sets @p sums to the product of the tile in @p order.

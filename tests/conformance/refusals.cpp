@@ -91,8 +91,10 @@ const Check workspace_overlap(
     [](const Spec& spec) { return spec.split_k > 1 && spec.backend != Backend::host; },
     [](const Subject& subject) {
       for (const Role role : {Role::a, Role::d}) {
-        Trial trial(subject, {64, 64, 1024});
-        trial.call.workspace = trial.views[role].data;
+        Case problem(64, 64, 1024);
+        problem.workspace = 8 << 20;  // It holds the whole operand, which then touches no other.
+        Trial trial(subject, problem);
+        trial.call.operands[role].data = trial.call.workspace;
         trial.expect_refusal(StatusCode::overlap, {"workspace", quoted(role)});
       }
     });

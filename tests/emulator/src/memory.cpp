@@ -87,7 +87,7 @@ void copy_async(char* to, const char* from, int bytes, int valid, bool wanted) {
     fail("cp.async cannot copy ", valid, " of ", bytes, " bytes");
   }
   Copy copy{block.thread().groups, reach_shared(block, &BankCounts::stores, to, bytes), bytes, {}};
-  check_global(from, valid, bytes);
+  check_global(from, valid > 0 ? bytes : 0, bytes);  // As compute-sanitizer counts it.
   std::copy_n(from, valid, copy.data.begin());
   block.shared.reserve(block.thread_index(), copy.offset, bytes);
   block.thread().copies.push_back(copy);
