@@ -66,6 +66,10 @@ TEST(Memory, ChecksBoundsAndAlignment) {
   };
   expect_fault("misaligned", [&] { store_at(8); });
   expect_fault("out of bounds", [&] { store_at(16); });
+  expect_fault("out of bounds", [&] {
+    ptx::wait_for_earlier_kernels();
+    ptx::copy_async_padded<16>(slot(), global.data() + 16, 15);
+  });
   expect_fault("wait_for_earlier_kernels", [&] { ptx::load_global<char>(global.data()); });
 }
 
