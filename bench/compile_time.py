@@ -74,13 +74,14 @@ def main() -> None:
     if args.json and not args.json.parent.is_dir():
         parser.error(f"the folder {args.json.parent} does not exist")
 
-    seconds: dict[Build, float] = {}
+    pairs = [PAIRS[key] for key in args.only]
+    seconds: dict[Build, list[float]] = {build: [] for pair in pairs for build in pair[1:]}
+    for _ in range(args.repeats):  # In turn, so that a slow spell of the machine favours nobody.
+        for build, times in seconds.items():
+            times.append(cpu_seconds(build, args.nvcc, args.cutlass))
     rows = []
-    for name, ours, theirs in (PAIRS[key] for key in args.only):
-        for build in {ours, theirs} - seconds.keys():
-            times = [cpu_seconds(build, args.nvcc, args.cutlass) for _ in range(args.repeats)]
-            seconds[build] = statistics.median(times)
-        heddle, cutlass = seconds[ours], seconds[theirs]
+    for name, ours, theirs in pairs:
+        heddle, cutlass = statistics.median(seconds[ours]), statistics.median(seconds[theirs])
         print(f"{name}: {heddle:.1f} s, {heddle / cutlass:.2f} of CUTLASS's {cutlass:.1f} s")
         rows.append({"name": name, "heddle": round(heddle, 2), "cutlass": round(cutlass, 2)})
     if args.json:
