@@ -128,9 +128,9 @@ struct Tanh : Builtin<true, true> {
 
 /// x * (1 + erf(x / sqrt(2))) / 2.
 struct Gelu : Builtin<true, true> {
-  /// The value, in a third of the instructions that `erf` takes. It is relu(x) - |x| Q(|x|), for
-  /// the normal distribution's tail Q. The polynomial is a minimax fit of log2 Q, weighted so that
-  /// Q is within 1.2e-7. It falls steadily up to 16, where Q has long underflowed.
+  /// The value, without the cost of `erf`. It is relu(x) - |x| Q(|x|), for the normal
+  /// distribution's tail Q. The polynomial is a minimax fit of log2 Q, weighted so that Q is within
+  /// 1.2e-7. It falls steadily up to 16, where Q has long underflowed.
   HEDDLE_HOST_DEVICE float operator()(float x) const {
     const float t = std::fmin(std::fabs(x), 16.0F);
     const float high = 0.007724075F + t * (-0.000647772867F + t * 1.77577245e-5F);

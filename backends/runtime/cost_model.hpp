@@ -60,10 +60,7 @@ class CostModel {
   static double side_by_side(double a, double b) { return std::cbrt(a * a * a + b * b * b); }
 
   [[nodiscard]] double rows() const { return real(least(size_.m, choice_.tile.m)); }
-  [[nodiscard]] double items() const {
-    const Cut cut = choice_.cut();
-    return real(cut.rows(size_)) * real(cut.columns(size_)) * real(size_.batch) * choice_.slices;
-  }
+  [[nodiscard]] double items() const { return real(choice_.cut().count(size_)); }
 
   [[nodiscard]] double launching() const {
     const Shape& cluster = choice_.cluster;
