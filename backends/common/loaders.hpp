@@ -53,34 +53,29 @@ class AsyncLoader {
       How == Reading::chunks ? "cp.async, 16 bytes" : "cp.async, by element";
 
   /// Starts at k = 0 of the tile at @p first of matrix @p batch, which is @p extent x @p k.
-  HEDDLE_DEVICE AsyncLoader(const Source& view, Index batch, Index first, Index extent, Index k,
+  HEDDLE_DEVICE AsyncLoader(const Source& view, Index batch, Index first, Index extent, Index /*k*/,
                             int thread)
-      : walk_(view, batch, first, extent, thread), end_(Span::of(view, batch, extent, k).end) {}
+      : walk_(view, batch, first, extent, thread) {}
 
   /// Moves from the tile at k = @p from to the tile at k = @p to.
   HEDDLE_DEVICE void move(Index from, Index to) { walk_.move(from, to); }
 
   /// Copies a tile of which only @p depth lies in the matrix, with zeros for the rest.
-  ///
-  /// compute-sanitizer counts all 16 bytes of a padded copy as read. So the chunk in which the
-  /// matrix ends, and perhaps its allocation, is read by bytes.
   HEDDLE_DEVICE void load_edge(char* stage, int depth) {
-    const char* last = end_ - misalignment(end_);
-    int last_target = -1;
+    bool awkward = false;
     HEDDLE_UNROLL
     for (int i = 0; i < Walk::accesses; ++i) {
-      if (!walk_.in_tile(i)) continue;
-      const int bits = walk_.count(i, depth) * bits_of<T>;
-      if (Packed<T> && bits % 8 != 0) {
-        ptx::store_shared(stage + walk_.target(i), gather_bytes(walk_.source(i), bits));
-      } else if (How == Reading::chunks && bits > 0 && walk_.source(i) == last) {
-        last_target = walk_.target(i);
-      } else {
-        ptx::copy_async_padded<bytes>(stage + walk_.target(i), walk_.source(i), bits / 8);
+      if (needs_bytes(i, depth)) {
+        awkward = true;
+      } else if (walk_.in_tile(i)) {
+        ptx::copy_async_padded<bytes>(stage + walk_.target(i), walk_.source(i), bits(i, depth) / 8);
       }
     }
-    if (last_target >= 0)
-      ptx::store_shared(stage + last_target, gather_bytes(last, 8 * misalignment(end_)));
+    HEDDLE_NO_UNROLL
+    for (int i = 0; awkward && i < Walk::accesses; ++i) {
+      if (needs_bytes(i, depth))
+        ptx::store_shared(stage + walk_.target(i), gather_bytes(walk_.source(i), bits(i, depth)));
+    }
   }
 
   /// Starts part number @p part of a whole tile's copy into @p stage, if it is @p wanted.
@@ -97,8 +92,18 @@ class AsyncLoader {
   HEDDLE_DEVICE void publish(char* /*stage*/) {}
 
  private:
+  [[nodiscard]] HEDDLE_DEVICE int bits(int i, int depth) const {
+    return walk_.count(i, depth) * bits_of<T>;
+  }
+
+  // A padded copy cannot end within a byte. And compute-sanitizer counts all of one as read, which
+  // in the last line may reach past the allocation.
+  [[nodiscard]] HEDDLE_DEVICE bool needs_bytes(int i, int depth) const {
+    return How == Reading::chunks && walk_.in_tile(i) &&
+           bits(i, depth) % (walk_.lines_left(i, depth) == 1 ? 128 : 8) != 0;
+  }
+
   Walk walk_;
-  const char* end_;  // Just past the matrix.
 };
 
 /// Copies through registers: `issue` loads them, and they are stored once arithmetic has hidden the

@@ -65,11 +65,16 @@ class TileWalk {
     return in_tile(i) && mn_of(i) < mn_left_;
   }
 
+  /// The stage's lines that lie in the matrix, from that of access @p i on, when @p depth of the
+  /// tile's k does.
+  [[nodiscard]] HEDDLE_DEVICE int lines_left(int i, int depth) const {
+    return Stage::along_k ? mn_left_ - mn_of(i) : depth - k_ - k_of(i);
+  }
+
   /// How many elements of access @p i lie in the matrix, when @p depth of the tile's k does.
   [[nodiscard]] HEDDLE_DEVICE int count(int i, int depth) const {
     const int along = Stage::along_k ? depth - k_ - k_of(i) : mn_left_ - mn_of(i);
-    const int across = Stage::along_k ? mn_left_ - mn_of(i) : depth - k_ - k_of(i);
-    return across > 0 ? most(least(along, Width), 0) : 0;
+    return lines_left(i, depth) > 0 ? most(least(along, Width), 0) : 0;
   }
 
   /// Where access @p i reads.

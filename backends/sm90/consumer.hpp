@@ -34,9 +34,11 @@ class Consumer {
   /// Waits for the next tile, and says which it is.
   [[nodiscard]] HEDDLE_DEVICE Order next_order() const {
     ring_.wait_until_full();
-    const auto order = ptx::load_shared<Order>(ring_.order());
-    ptx::sync_warp();  // All lanes must have read it before one of them gives the stage back.
-    return order;
+    // Only a lane that gives the stage back may read it, or racecheck sees a race with the next.
+    Array<int, sizeof(Order) / 4> read{};
+    if (ptx::lane_index() == 0) read = ptx::load_shared<decltype(read)>(ring_.order());
+    repeat<read.size>([&](int i) { read[i] = ptx::from_lane(read[i], 0); });
+    return bit_cast<Order>(read);
   }
 
   /// Sets @p sums to the product of the tile in @p order.
@@ -106,8 +108,7 @@ class Consumer {
       ring_.wait_until_full();
       if (takes_turns) ptx::wait_for_group_turn(group_);
       ptx::begin_wgmma();
-      HEDDLE_UNROLL
-      for (int i = 0; i < P::panels * P::row_blocks * Mma::slices; ++i) {
+      repeat<P::panels * P::row_blocks * Mma::slices>([&](int i) {
         const int block = i / Mma::slices % P::row_blocks;
         // A descriptor takes the address within the block, without its rank in the cluster.
         const std::uint32_t panel =
@@ -119,7 +120,7 @@ class Consumer {
         // The turn passes early, so that the other's instructions queue up behind these.
         if (takes_turns && i == P::panels * P::row_blocks * Mma::slices - 3)
           ptx::pass_group_turn(group_ ^ 1);
-      }
+      });
       ptx::commit_wgmma();
       ptx::wait_for_wgmma<1>();
       release(in_use_, step > 0);
@@ -132,9 +133,7 @@ class Consumer {
   HEDDLE_DEVICE void finish(Sums& sums, bool started) const {
     ptx::wait_for_wgmma<0>();
     release(in_use_, started);
-    HEDDLE_UNROLL
-    for (int i = 0; i < P::row_blocks * words<N>; ++i)
-      ptx::settle(sums[i / words<N>][i % words<N>]);
+    repeat<P::row_blocks * words<N>>([&](int i) { ptx::settle(sums[i / words<N>][i % words<N>]); });
   }
 
   // The products with low parts are small enough to make one long run.
@@ -150,12 +149,11 @@ class Consumer {
          left -= length, length = least(left, longest), scale = 1) {
       start<N>(part, 0, length);
       finish<N>(part, true);
-      HEDDLE_UNROLL
-      for (int i = 0; i < P::row_blocks * words<N>; ++i) {
+      repeat<P::row_blocks * words<N>>([&](int i) {
         std::uint32_t& sum = total[i / words<N>][i % words<N>];
         sum = bit_cast<std::uint32_t>(bit_cast<float>(sum) +
                                       scale * bit_cast<float>(part[i / words<N>][i % words<N>]));
-      }
+      });
     }
   }
 

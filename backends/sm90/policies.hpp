@@ -64,14 +64,15 @@ struct Policies {
   /// Through which a warp's sums leave, if not in boxes.
   using Patch = backends::Patch<typename Mma::Sum, 8, least(tile_n, 128), Mma::n>;
 
-  /// What it fixes of its shared memory.
+  /// What it fixes of its shared memory. Without TMA the loads set the pace, so a BoxWriter would
+  /// only take time to compile.
   static constexpr BlockPlan block{panels,
                                    warps,
                                    Stages,
                                    Patch::bytes,
                                    Fitted && Mma::a_along_k,
                                    Mma::b_along_k,
-                                   row_blocks > 1 ? -1 : (General ? 0 : 3)};
+                                   row_blocks > 1 || General ? -1 : 3};
   /// Settles the rest in @p choice.
   static void lay_out(Choice& choice, const Situation& situation) {
     block.lay_out(choice, situation);

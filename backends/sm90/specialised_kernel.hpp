@@ -133,13 +133,12 @@ struct SpecialisedKernel {
   HEDDLE_DEVICE void write_strips(Consumer<P>& consumer, Writer& writer, const Sums& sums,
                                   int top) const {
     const bool staged = live_inputs() != 0;
-    HEDDLE_UNROLL
-    for (int strip = 0; strip < Writer::strips; ++strip) {
-      if (Maps::inputs > 0 && strip * Maps::strip >= layout.tile_n) break;
+    repeat<Writer::strips>([&](int strip) {
+      if (Maps::inputs > 0 && strip * Maps::strip >= layout.tile_n) return;
       const char* stage = staged ? consumer.take_stage() : ptx::shared_memory();
       writer.add(sums[0], strip, stage + top * line_bytes);
       if (staged) consumer.give_stage_back();
-    }
+    });
   }
 
   // Stands in for the BoxWriter of a kernel that cannot have one.

@@ -10,6 +10,7 @@
 #include <cstring>
 #include <initializer_list>
 #include <type_traits>
+#include <utility>
 
 namespace heddle::detail {
 
@@ -43,6 +44,21 @@ HEDDLE_HOST_DEVICE To bit_cast(const From& from) {
   To to;
   memcpy(static_cast<void*>(&to), static_cast<const void*>(&from), sizeof(To));
   return to;
+}
+
+/// Calls @p visit with each of @p Is.
+template <class Visit, int... Is>
+HEDDLE_DEVICE void visit_each(std::integer_sequence<int, Is...> /*numbers*/, const Visit& visit) {
+  (visit(Is), ...);
+}
+
+/// Calls @p visit with 0 to @p N - 1.
+///
+/// Unlike an unrolled loop, it gives the optimiser constant indices from its first pass on. For
+/// Hopper's accumulators, which would stay in memory until then, that saves most of its time.
+template <int N, class Visit>
+HEDDLE_DEVICE void repeat(const Visit& visit) {
+  visit_each(std::make_integer_sequence<int, N>{}, visit);
 }
 
 /// The smaller of two numbers.
