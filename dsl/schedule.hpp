@@ -62,8 +62,13 @@ struct Schedule<Description<Statement, Settings...>> {
 
   /// What it asks of each call of such a kernel.
   static constexpr backends::Request request(bool transposed) {
-    return {Split::value, Split::serial, number<keys::Raster>,
-            shape<keys::Cluster>.transposed(transposed), has<keys::Aligned>};
+    return {Split::value,
+            Split::serial,
+            number<keys::Raster>,
+            shape<keys::Cluster>.transposed(transposed),
+            has<keys::Aligned>,
+            precision == backends::Precision::split_f16 ||
+                precision == backends::Precision::split_tf32};
   }
 };
 

@@ -25,7 +25,7 @@ struct GemmKernel {
   /// One thread's work.
   HEDDLE_DEVICE void operator()() const {
     const auto warp_index = static_cast<unsigned>(ptx::warp_index());
-    scheduler.for_each(
+    scheduler.for_each<Index>(
         ptx::shared_memory(), ptx::thread_index() == 0, [] { ptx::sync_block(); }, 1,
         [&](const Work& work) {
           ptx::wait_for_earlier_kernels();

@@ -21,15 +21,17 @@ struct Extents {
 
 /// One item of work.
 struct Work {
-  Index batch;    ///< The matrix.
-  Index row;      ///< The tile's first row.
-  Index column;   ///< The tile's first column.
-  Index k_begin;  ///< The start of its range of k.
-  Index k_end;    ///< The end of it.
-  Index tile;     ///< The tile's number, over the whole batch.
-  Index item;     ///< Its own number.
-  int slice;      ///< Which slice of k this is.
-  int width;      ///< The tile's columns.
+  Index batch;          ///< The matrix.
+  Index row;            ///< The tile's first row.
+  Index column;         ///< The tile's first column.
+  Index k_begin;        ///< The start of its range of k.
+  Index k_end;          ///< The end of it.
+  Index tile;           ///< The tile's number, over the whole batch.
+  Index item;           ///< Its own number.
+  int slice;            ///< Which slice of k this is.
+  int width;            ///< The tile's columns.
+  unsigned down = 0;    ///< A number that counts up from each tile to the one below it.
+  unsigned across = 0;  ///< One that counts up from each to the one beside it.
 };
 
 /// How an output is cut into items. The last few columns of them may be narrower than the rest.
@@ -73,7 +75,7 @@ struct RasterScheduler {
     const Index steps = ceil_div(size.k, cut.item.k);
     return {size,
             cut,
-            band,
+            static_cast<int>(least(cut.rows(size), band)),
             cut.rows(size),
             cut.columns(size),
             cut.count(size),
@@ -90,51 +92,57 @@ struct RasterScheduler {
   /// them can deadlock.
   ///
   /// Before it touches global memory, @p visit must wait for earlier kernels.
+  /// @tparam Int     as for `at`
   /// @param scratch  4 bytes of shared memory that are free between items
   /// @param leads    whether this thread is the one that draws
   /// @param sync     waits for all of them
   /// @param cluster  how many blocks take each item together: 1, 2 or 4
-  template <class Sync, class Visit>
+  template <class Int, class Sync, class Visit>
   HEDDLE_DEVICE void for_each(char* scratch, bool leads, Sync sync, int cluster,
                               Visit visit) const {
     const int shift = cluster / 2;
     HEDDLE_NO_UNROLL
-    for (Index item = ptx::block_index() >> shift;; item += ptx::block_count() >> shift) {
+    for (Int item = ptx::block_index() >> shift;; item += ptx::block_count() >> shift) {
       if (tickets != nullptr) {
         ptx::wait_for_earlier_kernels();
         if (leads) ptx::store_shared(scratch, ptx::take_ticket(tickets));
         sync();
-        item = ptx::load_shared<unsigned>(scratch);
+        item = static_cast<Int>(ptx::load_shared<unsigned>(scratch));
         sync();
       }
-      if (item >= items) return;
+      if (item >= static_cast<Int>(items)) return;
       visit(at(item));
     }
   }
 
   /// Item number @p item.
-  [[nodiscard]] HEDDLE_DEVICE Work at(Index item) const {
-    const Index per_matrix = rows * columns;
-    const auto slice = static_cast<int>(cut.slices == 1 ? 0 : item / (per_matrix * size.batch));
-    const Index tile = item - slice * per_matrix * size.batch;
-    const Index batch = size.batch == 1 ? 0 : tile / per_matrix;
-    const Index in_matrix = tile - batch * per_matrix;
+  /// @tparam Int  holds the problem's sizes and its number of items. 32 bits take half the time
+  template <class Int>
+  [[nodiscard]] HEDDLE_DEVICE Work at(Int item) const {
+    const auto tall = static_cast<Int>(rows);
+    const Int per_matrix = tall * static_cast<Int>(columns);
+    const Int tiles = per_matrix * static_cast<Int>(size.batch);
+    const auto slice = static_cast<int>(cut.slices == 1 ? 0 : quotient(item, tiles));
+    const Int tile = item - slice * tiles;
+    const Int batch = tiles == per_matrix ? 0 : quotient(tile, per_matrix);
+    const Int in_matrix = tile - batch * per_matrix;
 
-    const Index wide = columns - cut.narrow;
-    const bool narrow = in_matrix >= rows * wide;
-    const Index across = narrow ? cut.narrow : wide;
-    const Index in_part = narrow ? in_matrix - rows * wide : in_matrix;
+    const Int wide = static_cast<Int>(columns) - cut.narrow;
+    const bool narrow = in_matrix >= tall * wide;
+    const Int across = narrow ? cut.narrow : wide;
+    const Int in_part = narrow ? in_matrix - tall * wide : in_matrix;
     const int width = narrow ? cut.narrow_n : cut.item.n;
 
-    const Index band_start = in_part / (band * across) * band;
-    const Index height = least(rows - band_start, band);
-    const Index in_band = in_part - band_start * across;
-    const Index column = in_band / height;
-    const Index row = band_start + in_band - column * height;
+    const Int band_start = in_part < band * across ? 0 : quotient(in_part, band * across) * band;
+    const Int height = least(tall - band_start, band);
+    const Int in_band = in_part - band_start * across;
+    const Int column = quotient(in_band, height);
+    const Int row = band_start + in_band - column * height;
 
-    const Index k_begin = (slice * steps + least(slice, long_slices)) * cut.item.k;
-    const Index k_end =
-        least(k_begin + (steps + (slice < long_slices ? 1 : 0)) * cut.item.k, size.k);
+    const auto length = static_cast<Int>(steps);
+    const Int k_begin = (slice * length + least(slice, long_slices)) * cut.item.k;
+    const Int k_end = least(k_begin + (length + (slice < long_slices ? 1 : 0)) * cut.item.k,
+                            static_cast<Int>(size.k));
     return {batch,
             row * cut.item.m,
             (narrow ? wide * cut.item.n : 0) + column * width,
@@ -143,7 +151,16 @@ struct RasterScheduler {
             tile,
             item,
             slice,
-            width};
+            width,
+            static_cast<unsigned>(row),
+            static_cast<unsigned>(column)};
+  }
+
+ private:
+  template <class Int>
+  HEDDLE_DEVICE static Int quotient(Int a, Int b) {
+    using Unsigned = std::make_unsigned_t<Int>;  // Which spares it the signs.
+    return static_cast<Int>(static_cast<Unsigned>(a) / static_cast<Unsigned>(b));
   }
 };
 

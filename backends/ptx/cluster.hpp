@@ -9,10 +9,14 @@ namespace heddle::backends::ptx {
 /// @addtogroup ptx
 /// @{
 
-/// Waits for all threads of the cluster's blocks.
-HEDDLE_DEVICE void sync_cluster() {
-  asm volatile("barrier.cluster.arrive.aligned; barrier.cluster.wait.aligned;" ::: "memory");
+/// Tells the cluster, which may be of one block, that this warp is here. It orders no memory
+/// accesses, since that would take as long as a round trip to L2.
+HEDDLE_DEVICE void begin_cluster_sync() {
+  asm volatile("barrier.cluster.arrive.relaxed.aligned;" ::: "memory");
 }
+
+/// Waits until all the cluster's threads have called begin_cluster_sync.
+HEDDLE_DEVICE void end_cluster_sync() { asm volatile("barrier.cluster.wait;" ::: "memory"); }
 
 /// Waits for the other threads of the one warpgroup that calls this.
 HEDDLE_DEVICE void sync_warpgroup() { asm volatile("barrier.sync 1, 128;" ::: "memory"); }

@@ -103,12 +103,20 @@ cudaError_t launch(const Kernel& kernel, const Launch& shape, const Device& devi
     attributes[count].id = cudaLaunchAttributeClusterDimension;
     attributes[count++].val.clusterDim = {static_cast<unsigned>(shape.cluster), 1, 1};
   }
-  const cudaLaunchConfig_t config{.gridDim = dim3(static_cast<unsigned>(shape.blocks)),
-                                  .blockDim = dim3(Kernel::threads),
-                                  .dynamicSmemBytes = static_cast<std::size_t>(shape.shared_bytes),
-                                  .stream = stream,
-                                  .attrs = attributes,
-                                  .numAttrs = count};
+  cudaLaunchConfig_t config{.gridDim = dim3(static_cast<unsigned>(shape.blocks)),
+                            .blockDim = dim3(Kernel::threads),
+                            .dynamicSmemBytes = static_cast<std::size_t>(shape.shared_bytes),
+                            .stream = stream,
+                            .attrs = attributes,
+                            .numAttrs = count};
+  if (shape.cluster > 2) {
+    // A cluster's SMs are neighbours, so some are left over: an H100 may fit 30 fours, not 33.
+    // Blocks stride through their work, and any that had to wait would double the time.
+    int fitting = 0;
+    const cudaError_t error = cudaOccupancyMaxActiveClusters(&fitting, function, &config);
+    if (error != cudaSuccess) return error;
+    config.gridDim.x = least(shape.blocks, most(fitting, 1) * shape.cluster);
+  }
   void* argument = const_cast<Kernel*>(&kernel);  // NOLINT(cppcoreguidelines-pro-type-const-cast)
   return cudaLaunchKernelExC(&config, function, &argument);
 }

@@ -29,6 +29,7 @@ struct Boxes {
   int box_lines;               ///< Lines in a box.
   Index length;                ///< Elements in a line.
   Array<Axis, Rank - 1> axes;  ///< The lines, and then the other dimensions.
+  bool reads_ahead = true;     ///< Whether L2 fetches 256 bytes of a line at a time, and not 128.
 };
 
 /// What TMA reads its Boxes from. A kernel gets it as a parameter.
@@ -45,7 +46,7 @@ inline auto* tensor_map_encoder() {
   return function;
 }
 
-/// Encodes @p boxes in @p map. L2 fetches 256 bytes of a line at a time, which suits DRAM best.
+/// Encodes @p boxes in @p map.
 template <int Rank>
 cudaError_t encode(TensorMap& map, const Boxes<Rank>& boxes) {
   if (tensor_map_encoder() == nullptr) return cudaErrorInsufficientDriver;
@@ -67,7 +68,8 @@ cudaError_t encode(TensorMap& map, const Boxes<Rank>& boxes) {
       Rank,
       const_cast<void*>(boxes.data),  // NOLINT(cppcoreguidelines-pro-type-const-cast)
       sizes, strides, box, steps, CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B,
-      CU_TENSOR_MAP_L2_PROMOTION_L2_256B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+      boxes.reads_ahead ? CU_TENSOR_MAP_L2_PROMOTION_L2_256B : CU_TENSOR_MAP_L2_PROMOTION_L2_128B,
+      CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
   return result == CUDA_SUCCESS ? cudaSuccess : cudaErrorInvalidValue;
 }
 

@@ -23,6 +23,13 @@ inline Choice plainest(Plans plans, int number, const Situation& situation) {
   return choice;
 }
 
+/// Whether @p plan can count all of @p choice. With TMA it has 32 bits, and needs room for a tile
+/// past the edge and a wave past the last.
+inline bool can_count(const Plan& plan, const Choice& choice, const Extents& size) {
+  const Index longest = most(most(size.m, size.n), size.k);
+  return !plan.uses_tma() || most(longest, choice.cut().count(size)) < INT32_MAX - (1 << 16);
+}
+
 /// Rows of tiles to take together: enough that a wave of blocks covers a square, in equal bands.
 inline int band_for(const Choice& choice, const Situation& situation) {
   if (situation.request.band != 0) return situation.request.band;
@@ -57,7 +64,7 @@ void for_each_slicing(const Plan& plan, Choice choice, const Situation& situatio
     if (waves > 0 && slices <= choice.slices) continue;
     choice.slices = most(choice.slices, slices);
     if (plan.lay_out != nullptr) plan.lay_out(choice, situation);
-    if (choice.shared_bytes <= situation.shared_bytes &&
+    if (choice.shared_bytes <= situation.shared_bytes && can_count(plan, choice, size) &&
         WorkspaceLayout::of(plan, choice, situation).bytes() <= situation.workspace_bytes) {
       visit(choice);
       if (!plan.fitted || choice.slices > 1) continue;
@@ -80,8 +87,7 @@ void for_each_choice(Plans plans, const Situation& situation, Visit visit) {
         (choice.copy_b && !may_copy(plan, plan.b, request.aligned)))
       continue;
     // Only TMA can share a load. Blocks that take turns cannot move in step with others.
-    const bool shares =
-        plan.family == Family::wgmma && plan.a.need != Need::nothing && !request.serial;
+    const bool shares = plan.uses_tma() && !request.serial;
     for (const Shape cluster : {Shape{1, 1, 1}, Shape{2, 1, 1}, Shape{1, 2, 1}, Shape{2, 2, 1}}) {
       const bool pinned =
           shares && request.cluster.m != 0 && request.cluster.count() <= situation.sms;
@@ -96,6 +102,15 @@ void for_each_choice(Plans plans, const Situation& situation, Visit visit) {
       }
     }
   }
+}
+
+/// How much time it would be worth to avoid @p choice's rounding errors, as a factor.
+///
+/// The variance of a sum's error goes with k over the square of its slices. SGEMM slices long sums
+/// where the output is thin, and split floats must do so too to be as accurate.
+inline double inaccuracy_of(const Choice& choice, const Situation& situation) {
+  const Index slices = choice.slices;
+  return situation.request.splits && situation.size.k > 4096 * slices * slices ? 1.15 : 1;
 }
 
 /// The Choice that the CostModel finds fastest. Each thread remembers its last few dozen.
@@ -118,7 +133,8 @@ inline Choice choose(Plans plans, const Situation& situation) {
   memory = {plans.first, situation, Choice{}};
   double lowest = 0;
   for_each_choice(plans, situation, [&](const Choice& choice) {
-    const double clocks = CostModel(plans.first[choice.plan], choice, situation).clocks();
+    const double clocks = CostModel(plans.first[choice.plan], choice, situation).clocks() *
+                          inaccuracy_of(choice, situation);
     if (memory.choice.plan < 0 || clocks < lowest) {
       lowest = clocks;
       memory.choice = choice;
@@ -128,16 +144,23 @@ inline Choice choose(Plans plans, const Situation& situation) {
 }
 
 /// The refusal for a @p situation in which none of @p plans can run.
-inline Status why_none_runs(Plans plans, const Situation& situation) {
+[[gnu::cold]] inline Status why_none_runs(Plans plans, const Situation& situation) {
+  bool counts = false;
   int shared_bytes = INT32_MAX;
   Index workspace_bytes = INT64_MAX;
   for (int number = 0; number < plans.count; ++number) {
     const Plan& plan = plans.first[number];
+    counts = counts || can_count(plan, plainest(plans, number, situation), situation.size);
     shared_bytes = least(shared_bytes, plan.shared_bytes);
     if (plan.shared_bytes > situation.shared_bytes) continue;
     workspace_bytes =
         least(workspace_bytes,
               WorkspaceLayout::of(plan, plainest(plans, number, situation), situation).bytes());
+  }
+  if (!counts) {
+    return refuse(StatusCode::invalid_problem,
+                  {"`wgmma` on split floats counts sizes and tiles in 32 bits, and this problem "
+                   "has more: leave `wgmma` out"});
   }
   if (shared_bytes > situation.shared_bytes) {
     return refuse(StatusCode::unsupported_device,

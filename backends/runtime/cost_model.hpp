@@ -40,6 +40,7 @@ class CostModel {
   static constexpr double rereading = 0.17;    // What DRAM's time grows by, for a second reader.
   static constexpr double off_line = 2.2;      // The cost of loads that start within a line of L2.
   static constexpr double off_sector = 3.4;    // That of loads that start within a sector.
+  static constexpr double off_box = 1.6;       // That of boxes across k that start within a line.
   static constexpr double stagger_gain = 1.6;  // What staggered blocks gain on `input_rate`.
   static constexpr double part_line_share = 0.24;  // What reading lines in part adds to an input.
 
@@ -88,7 +89,7 @@ class CostModel {
   [[nodiscard]] double one_tile(int width, double busy, double together) const {
     const Shape& tile = choice_.tile;
     const double a = step_bytes(plan_.a, choice_.copy_a, rows());
-    const double b = step_bytes(plan_.b, choice_.copy_b, real(least(size_.n, tile.n)));
+    const double b = step_bytes(plan_.b, choice_.copy_b, real(least(size_.n, tile.n))) * boxing();
     const double from_l2 = (a / choice_.cluster.n + b / choice_.cluster.m) / l2_rate;
     const double arithmetic = (width + extra_columns) * tile.m * tile.k / plan_.rate;
     const double waiting = latency / most(choice_.stages - 1, 1) / together;
@@ -100,10 +101,20 @@ class CostModel {
 
   // What a step loads of a factor. The leading dimension is taken to be k.
   [[nodiscard]] double step_bytes(const FactorPlan& factor, bool copied, double lines) const {
-    const double bytes = lines * choice_.tile.k * factor.bits * factor.parts / 8;
+    const int passes = plan_.a.parts + plan_.b.parts - 1;
+    const double bytes = lines * choice_.tile.k * factor.bits * passes / 8;
     if (!factor.along_k || factor.need == Need::nothing || copied) return bytes;
     if (size_.k % (256 / factor.bits) != 0) return bytes * off_sector;
     return size_.k % (1024 / factor.bits) != 0 ? bytes * off_line : bytes;
+  }
+
+  // TMA loads a right factor whose lines run along n in boxes of 64 columns. Other widths load more
+  // than they use, and start within lines of L2.
+  [[nodiscard]] double boxing() const {
+    const int width = choice_.tile.n;
+    if (!plan_.uses_tma() || plan_.b.along_k || width >= size_.n) return 1;
+    const bool whole = width % 64 == 0 && choice_.narrow == 0;
+    return whole ? 1 : off_box * round_up(width, 64) / width;
   }
 
   // A factor that is read in place at any alignment passes through registers.

@@ -36,6 +36,7 @@ struct Request {
   int band = 0;          ///< Rows of tiles that are taken together.
   Shape cluster{};       ///< Blocks that share their loads.
   bool aligned = false;  ///< Whether all operands are promised to be aligned.
+  bool splits = false;   ///< Whether floats may be split for tensor cores.
 
   /// Whether all are the same.
   friend bool operator==(const Request&, const Request&) = default;
@@ -114,6 +115,11 @@ struct Plan {
   bool fitted;           ///< Whether each call may take a narrower tile, to fill the GPU.
   /// Sets a choice's stages and shared memory, where they depend on the call. Otherwise null.
   void (*lay_out)(Choice&, const Situation&);
+
+  /// Whether it loads by TMA.
+  [[nodiscard]] constexpr bool uses_tma() const {
+    return family == Family::wgmma && a.need != Need::nothing;
+  }
 };
 
 /// The kernels among which a call chooses.

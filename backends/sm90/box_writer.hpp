@@ -51,11 +51,14 @@ class BoxWriter {
       : epilogue_(epilogue), maps_(maps), layout_(layout), space_(space) {}
 
   /// Starts on the warp's 16 rows at @p place of matrix @p batch. Their sums need not be ready.
-  HEDDLE_DEVICE void begin(Index batch, const Place& place) {
+  HEDDLE_DEVICE void begin(int batch, const Place& place) {
     flush();
     vectors_.load(epilogue_, batch, place);
     batch_ = batch;
-    place_ = place;
+    row_ = static_cast<int>(place.row);
+    column_ = static_cast<int>(place.column);
+    rows_ = place.rows;
+    columns_ = place.columns;
     count_ = place.rows == 0 ? 0 : ceil_div(place.columns, Maps::strip);
     // TMA ends a row only on a multiple of 16 bytes, and would overwrite padding up to one.
     boxed_ = !maps_.stores ? 0 : (place.columns % per_chunk<T> == 0 ? count_ : count_ - 1);
@@ -69,13 +72,13 @@ class BoxWriter {
     if (number >= count_) return;
     if (number < strips - slots) {
       Results results{};
-      results.evaluate(epilogue_, sums, number, batch_, place_, vectors_, inputs);
+      results.evaluate(epilogue_, sums, number, batch_, place(), vectors_, inputs);
       char* box = next_box();
       results.store(box);
       send(box, number);
       next_ = number + 1;
     } else {
-      held_[number - (strips - slots)].evaluate(epilogue_, sums, number, batch_, place_, vectors_,
+      held_[number - (strips - slots)].evaluate(epilogue_, sums, number, batch_, place(), vectors_,
                                                 inputs);
     }
     end_ = number + 1;
@@ -105,27 +108,28 @@ class BoxWriter {
   HEDDLE_DEVICE void forget() { held_ = {}; }
 
  private:
-  // The last strips of a tile wait in registers, as many as the kernel has room for. An
-  // expression with several matrices needs that room itself.
-  static constexpr int slots = Maps::inputs > 1
-                                   ? 0
-                                   : least(P::spare_registers / Results::registers, strips);
+  // The last strips of a tile wait in registers, as many as the kernel has room for. An expression
+  // with operands needs some of that room itself, and one with several matrices needs it all.
+  static constexpr int needed = 24 * Maps::inputs * Maps::inputs + 16 * E::Expression::vectors;
+  static constexpr int slots =
+      least(least(most(P::spare_registers - needed, 0), 64) / Results::registers, strips);
+
+  [[nodiscard]] HEDDLE_DEVICE Place place() const { return {row_, column_, rows_, columns_}; }
 
   HEDDLE_DEVICE void send(const char* box, int number) {
     ptx::publish_to_async_units();
     ptx::sync_warp();
     if (number >= boxed_) {
       copy_out<T>(epilogue_.out.matrix(batch_) +
-                      epilogue_.out.byte_offset(place_.row, place_.column + number * Maps::strip),
-                  bytes_of<T>(epilogue_.out.ld), box, place_.rows,
-                  least(place_.columns - number * Maps::strip, Maps::strip));
+                      epilogue_.out.byte_offset(row_, column_ + number * Maps::strip),
+                  bytes_of<T>(epilogue_.out.ld), box, rows_,
+                  least(columns_ - number * Maps::strip, Maps::strip));
     } else if (ptx::elect_one()) {
-      const int column = static_cast<int>(place_.column) + number * Maps::strip;
-      const bool rest = (number + 1) * Maps::strip > place_.columns &&
-                        static_cast<int>(place_.column) + place_.columns < maps_.columns;
-      ptx::store_box(rest ? maps_.rests[place_.columns == layout_.tile_n ? 0 : 1] : maps_.maps[0],
-                     {rest ? 0 : column, static_cast<int>(place_.row), static_cast<int>(batch_)},
-                     rest ? column / width_step : 0, ptx::shared_address(box), maps_.streams);
+      const int column = column_ + number * Maps::strip;
+      const bool rest = (number + 1) * Maps::strip > columns_ && column_ + columns_ < maps_.columns;
+      ptx::store_box(rest ? maps_.rests[columns_ == layout_.tile_n ? 0 : 1] : maps_.maps[0],
+                     {rest ? 0 : column, row_, batch_}, rest ? column / width_step : 0,
+                     ptx::shared_address(box), maps_.streams);
     }
     ptx::commit_stores();
   }
@@ -146,8 +150,11 @@ class BoxWriter {
   char* space_;
   typename Results::Vectors vectors_;
   Array<Results, most(slots, 1)> held_{};
-  Index batch_ = 0;
-  Place place_{};
+  int batch_ = 0;
+  int row_ = 0;  // The Place, in fewer registers.
+  int column_ = 0;
+  int rows_ = 0;
+  int columns_ = 0;
   int count_ = 0;  // The strips that are in the output.
   int boxed_ = 0;  // Those that TMA can write, which are the first.
   int next_ = 0;   // The first that is in registers.

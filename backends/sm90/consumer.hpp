@@ -32,21 +32,21 @@ class Consumer {
   }
 
   /// Waits for the next tile, and says which it is.
-  [[nodiscard]] HEDDLE_DEVICE Order next_order() const {
+  [[nodiscard]] HEDDLE_DEVICE Order<Count> next_order() const {
     ring_.wait_until_full();
     // Only a lane that gives the stage back may read it, or racecheck sees a race with the next.
-    Array<int, sizeof(Order) / 4> read{};
+    Array<int, sizeof(Order<Count>) / 4> read{};
     if (ptx::lane_index() == 0) read = ptx::load_shared<decltype(read)>(ring_.order());
     repeat<read.size>([&](int i) { read[i] = ptx::from_lane(read[i], 0); });
-    return bit_cast<Order>(read);
+    return bit_cast<Order<Count>>(read);
   }
 
   /// Sets @p sums to the product of the tile in @p order.
   /// @param writer  sends the last tile's results on their way, between the first steps
   /// @param last    called once, if possible while the last step runs
   template <class Writer, class Last>
-  HEDDLE_DEVICE void multiply(Sums& sums, const Order& order, Writer& writer, Last last) {
-    const auto steps = static_cast<Count>(order.steps);
+  HEDDLE_DEVICE void multiply(Sums& sums, const Order<Count>& order, Writer& writer, Last last) {
+    const Count steps = order.steps;
     if (steps == 0) give_stage_back();
     if constexpr (Mma::run_length > 0) {
       with_width(order.columns, [&]<int N>() { run_and_promote<N>(sums, steps); });

@@ -9,13 +9,12 @@ namespace heddle::backends::sm90 {
 
 /// Passes a warp's @p sums to the shared @p drain, in bands of 8 rows and one patch's width.
 /// @tparam P     the Policies
-/// @param warp   the warp's number among those that multiply
-/// @param top    its first row in the tile
+/// @param top    the warp's first row in the tile
 /// @param space  its piece of shared memory
 /// @ingroup sm90
 template <class P, class E, class Sums>
-HEDDLE_DEVICE void drain_sums(const Drain<E>& drain, const Sums& sums, const Order& order, int warp,
-                              int top, char* space) {
+HEDDLE_DEVICE void drain_sums(const Drain<E>& drain, const Sums& sums,
+                              const Order<typename P::Count>& order, int top, char* space) {
   using Patch = typename P::Patch;
   constexpr int down = 2 * P::row_blocks;
   const int lane = ptx::lane_index();
@@ -23,7 +22,7 @@ HEDDLE_DEVICE void drain_sums(const Drain<E>& drain, const Sums& sums, const Ord
   const int bands = top < order.rows ? down * ceil_div(int{order.columns}, Patch::columns) : 0;
   const Work work{order.batch, order.row,   order.column, 0, 0, order.tile,
                   0,           order.slice, order.columns};
-  drain.run(patch, work, warp, bands, [&](int band) {
+  drain.run(patch, work, ptx::warp_index(), bands, [&](int band) {
     HEDDLE_UNROLL
     for (int i = 0; i < down * ceil_div(P::tile_n, Patch::columns); ++i) {
       if (i != band) continue;

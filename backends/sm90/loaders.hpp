@@ -42,12 +42,14 @@ struct TmaLoader {
     const Index lines = AlongK ? mn : k;
     const ptx::Axis matrices{(view.batch_stride == 0 ? 1 : batch) * Parts,
                              Parts == 1 ? view.batch_stride : lines * view.ld};
+    // Reading ahead suits DRAM, but only burdens L2 in a long run of panels that are mostly there.
     const ptx::Boxes<3> boxes{view.data,
                               sizeof(T),
                               std::is_same_v<T, float>,
                               (AlongK ? rows : 64) / shares,
                               AlongK ? k : mn,
-                              {{{lines, view.ld}, matrices}}};
+                              {{{lines, view.ld}, matrices}},
+                              reads < 4 || bytes_of<T>(k) < 4096};
     return ptx::encode(map, boxes);
   }
 

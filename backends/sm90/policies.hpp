@@ -27,7 +27,7 @@ struct Policies {
   /// A warpgroup's blocks of 64 rows.
   static constexpr int row_blocks = tile_m / (warps * Mma::m);
   static constexpr bool general = General;  ///< Whether it does without TMA's loads.
-  /// A number of steps. TMA's k has 32 bits.
+  /// A coordinate, or a number of tiles or steps. TMA's have 32 bits.
   using Count = std::conditional_t<General, Index, int>;
 
   /// What the loading warpgroup keeps of its 168 registers, so that the other two have the rest.
@@ -35,13 +35,12 @@ struct Policies {
   static constexpr int loader_registers =
       warps == 4 || (General && sum_registers<Mma>(shape_of<Tile>, shape_of<Warps>) <= 96)
           ? 0
-          : (General ? 88 : 40);
+          : (General ? 104 : 24);
   /// What a multiplying thread has beyond its sums and addresses, to hold the last tile's results.
-  static constexpr int spare_registers = loader_registers != 40 || Mma::run_length > 0
+  static constexpr int spare_registers = loader_registers == 0 || General || Mma::run_length > 0
                                              ? 0
-                                             : least(160 - sum_registers<Mma>(shape_of<Tile>,
-                                                                              shape_of<Warps>),
-                                                     64);
+                                             : 192 - sum_registers<Mma>(shape_of<Tile>,
+                                                                        shape_of<Warps>);
   /// Threads in a block. One warp can drive TMA, but only a whole warpgroup can give up registers.
   static constexpr int threads = 32 * warps + (General || loader_registers > 0 ? 128 : 32);
 

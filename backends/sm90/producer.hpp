@@ -46,11 +46,11 @@ class Producer {
   /// ask for many steps at once, where each by itself would wait for DRAM again and again.
   HEDDLE_DEVICE void warm_up([[maybe_unused]] const Work& work) const {
     if constexpr (!P::general) {
-      const auto piece = [&](Index first, int length) {
-        return work.k_begin + static_cast<unsigned>(first) / length % 16 * 2 * Mma::k;
+      const auto piece = [&](unsigned number) {
+        return static_cast<Count>(work.k_begin) + static_cast<int>(number % 16) * 2 * Mma::k;
       };
-      const Index k_a = piece(work.column, layout_.tile_n * layout_.cluster_n);
-      const Index k_b = piece(work.row, P::tile_m * layout_.cluster_m);
+      const Count k_a = piece(work.across);
+      const Count k_b = piece(work.down);
       if (k_a < work.k_end) a_.prefetch({work.batch, work.row, k_a, P::parts_a - 1}, across_);
       if (k_b < work.k_end) b_.prefetch({work.batch, work.column, k_b, 0}, down_);
     }
@@ -60,11 +60,12 @@ class Producer {
   /// @param multiplies  whether its product is needed
   /// @param live        a bit for each of the expression's matrices that is to follow the factors
   HEDDLE_DEVICE void send(const Work& work, const Extents& size, bool multiplies, unsigned live) {
-    const auto steps = static_cast<Count>(
-        multiplies ? ceil_div(most(work.k_end - work.k_begin, 0), P::tile_k) : 0);
-    announce({work.batch, work.row, work.column, work.tile, steps, work.slice,
-              static_cast<std::int16_t>(inside(size.m - work.row, P::tile_m)),
-              static_cast<std::int16_t>(inside(size.n - work.column, work.width))});
+    const auto count = [](Index value) { return static_cast<Count>(value); };
+    const Count steps =
+        multiplies ? ceil_div(most(count(work.k_end - work.k_begin), 0), P::tile_k) : 0;
+    announce({count(work.batch), count(work.row), count(work.column), count(work.tile), steps,
+              work.slice, static_cast<std::int16_t>(inside(count(size.m - work.row), P::tile_m)),
+              static_cast<std::int16_t>(inside(count(size.n - work.column), work.width))});
     // The loop's latency limits narrow tiles, so it is compiled for each shape of cluster.
     if (steps == 0) {
       ptx::arrive(ring_.full());
@@ -94,7 +95,7 @@ class Producer {
   }
 
  private:
-  HEDDLE_DEVICE void announce(const Order& order) const {
+  HEDDLE_DEVICE void announce(const Order<Count>& order) const {
     ring_.wait_until_empty();
     if (leads()) ptx::store_shared(ring_.order(), order);
   }

@@ -13,17 +13,19 @@ namespace heddle::backends::sm90 {
 ///
 /// Finding a tile takes divisions. The loading thread has time for them, but a warp that multiplies
 /// would do them with the tensor cores idle.
-struct Order {
-  Index batch;           ///< The matrix.
-  Index row;             ///< The tile's first row.
-  Index column;          ///< Its first column.
-  Index tile;            ///< Its number.
-  Index steps;           ///< Stages of factors in each pass over k. If 0, this stage is empty.
+/// @tparam Int  holds the problem's sizes and its number of tiles
+template <class Int>
+struct alignas(16) Order {
+  Int batch;             ///< The matrix.
+  Int row;               ///< The tile's first row.
+  Int column;            ///< Its first column.
+  Int tile;              ///< Its number.
+  Int steps;             ///< Stages of factors in each pass over k. If 0, this stage is empty.
   int slice;             ///< Which slice of k it is, or -1 if there are no more tiles.
   std::int16_t rows;     ///< How many of its rows are in the output.
   std::int16_t columns;  ///< How many of its columns are.
 };
-static_assert(16 + sizeof(Order) == BlockLayout::label_bytes);
+static_assert(16 + sizeof(Order<Index>) == BlockLayout::label_bytes);
 
 /// One role's place in the ring.
 ///

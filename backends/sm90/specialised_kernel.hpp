@@ -37,11 +37,15 @@ struct SpecialisedKernel {
     if (warp >= P::warps) {
       if constexpr (P::loader_registers > 0) ptx::give_up_registers<P::loader_registers>();
       Producer<P, Maps> producer(a, b, results, layout);
-      if (P::general || (warp == P::warps && ptx::elect_one())) produce(producer);
+      if (!P::general && warp > P::warps) {
+        ptx::end_cluster_sync();
+      } else if (P::general || ptx::elect_one()) {
+        produce(producer);
+      }
     } else {
       if constexpr (P::loader_registers > 0)
         ptx::claim_registers<(504 - P::loader_registers) / 2>();
-      consume(warp);
+      consume();
     }
   }
 
@@ -49,28 +53,29 @@ struct SpecialisedKernel {
   using Sums = typename Consumer<P>::Sums;
   static constexpr bool has_boxes = E::in_registers && P::block.takes(Maps::inputs);
 
-  // None of this touches the operands, so it overlaps the end of the stream's last kernel.
+  // A block starts only when the last kernel's has left its SM, so nothing hides this. The warps
+  // therefore share the work, and the producer finds its first tile before it waits for them.
   HEDDLE_DEVICE void set_up(int warp) const {
-    if (warp == 0) {
-      const Ring ring(layout);
-      if (ptx::lane_index() < layout.stages)
-        ring.set_up(ptx::lane_index(), P::general ? 128 : 1, P::warps * layout.cluster());
+    const Ring ring(layout);
+    if (warp < P::warps && ptx::elect_one()) {
+      if (warp == P::warps - 1) prefetch_maps();
+      HEDDLE_NO_UNROLL
+      for (int stage = warp; stage < layout.stages; stage += P::warps)
+        ring.set_up(stage, P::general ? 128 : 1, P::warps * layout.cluster());
       ptx::publish_barriers();
-    } else if (warp == 1 && ptx::elect_one()) {
-      if constexpr (!P::general) {
-        if (scheduler.size.k > 0) ptx::prefetch_map(a.map);
-        if (scheduler.size.k > 0) ptx::prefetch_map(b.map);
-      }
+    }
+    ptx::begin_cluster_sync();
+    ptx::let_next_kernel_start();
+  }
+
+  HEDDLE_DEVICE void prefetch_maps() const {
+    if constexpr (!P::general) {
+      if (scheduler.size.k > 0) ptx::prefetch_map(a.map);
+      if (scheduler.size.k > 0) ptx::prefetch_map(b.map);
       if (results.stores) ptx::prefetch_map(results.maps[0]);
       if (results.stores && layout.tile_n % Maps::strip != 0 && layout.tile_n < results.columns)
         ptx::prefetch_map(results.rests[0]);
     }
-    if (layout.cluster() > 1) {
-      ptx::sync_cluster();
-    } else {
-      ptx::sync_block();
-    }
-    ptx::let_next_kernel_start();
   }
 
   // A bit for each matrix that comes through the ring.
@@ -84,30 +89,34 @@ struct SpecialisedKernel {
       if constexpr (P::general) ptx::sync_warpgroup();
     };
     bool first = true;
-    scheduler.for_each(ptx::shared_memory() + layout.scratch(), producer.leads(), sync,
-                       layout.cluster(), [&](const Work& shared) {
-                         const Work work = producer.share_of(shared);
-                         if (first) {
-                           producer.warm_up(work);
-                           ptx::wait_for_earlier_kernels();
-                           if (live_inputs() != 0) ptx::pause(layout.stagger * ptx::block_index());
-                         }
-                         first = false;
-                         producer.send(work, scheduler.size, drain.epilogue.tree.needs_product(),
-                                       live_inputs());
-                       });
+    scheduler.for_each<typename P::Count>(
+        ptx::shared_memory() + layout.scratch(), producer.leads(), sync, layout.cluster(),
+        [&](const Work& shared) {
+          const Work work = producer.share_of(shared);
+          if (first) {
+            producer.warm_up(work);
+            ptx::end_cluster_sync();
+            ptx::wait_for_earlier_kernels();
+            if (live_inputs() != 0) ptx::pause(layout.stagger * ptx::block_index());
+          }
+          first = false;
+          producer.send(work, scheduler.size, drain.epilogue.tree.needs_product(), live_inputs());
+        });
+    if (first) ptx::end_cluster_sync();
     producer.finish();
   }
 
-  HEDDLE_DEVICE void consume(int warp) const {
+  HEDDLE_DEVICE void consume() const {
+    const int warp = ptx::warp_index();  // Asked again, or the producer would hold it too.
     const int top = warp / 4 * 64 * P::row_blocks + warp % 4 * P::Mma::m;
     char* space = ptx::shared_memory() + layout.results(warp);
     Consumer<P> consumer(layout, warp / 4);
+    ptx::end_cluster_sync();
     ptx::wait_for_earlier_kernels();
     std::conditional_t<has_boxes, BoxWriter<P, E>, NoWriter> writer(drain.epilogue, results, layout,
                                                                     space);
     HEDDLE_NO_UNROLL
-    for (Order order = consumer.next_order(); order.slice >= 0; order = consumer.next_order()) {
+    for (auto order = consumer.next_order(); order.slice >= 0; order = consumer.next_order()) {
       Sums sums;
       consumer.multiply(sums, order, writer, [&] {
         if (layout.boxes > 0)
@@ -120,7 +129,7 @@ struct SpecialisedKernel {
           continue;
         }
       }
-      drain_sums<P>(drain, sums, order, warp, top, space);
+      drain_sums<P>(drain, sums, order, top, space);
       writer.forget();
     }
     writer.flush();

@@ -74,7 +74,8 @@ HEDDLE_HOST_DEVICE constexpr T most(T a, std::type_identity_t<T> b) {
 }
 
 /// How much of a run of @p length lies inside, when @p left places remain from its start.
-HEDDLE_HOST_DEVICE constexpr int inside(Index left, int length) {
+template <class T>
+HEDDLE_HOST_DEVICE constexpr int inside(T left, int length) {
   return static_cast<int>(most(least(left, length), 0));
 }
 
