@@ -22,6 +22,12 @@ struct Span {
     const char* begin = view.matrix(batch);
     return {begin, begin + bytes_of<typename V::Element>(view.offset(rows - 1, columns - 1) + 1)};
   }
+
+  /// Whether it holds all that the ShiftedChunk of each address from @p first to @p last reads.
+  [[nodiscard]] HEDDLE_DEVICE bool covers(const char* first, const char* last) const {
+    return first - misalignment(first) >= begin &&
+           last + (misalignment(last) == 0 ? 16 : 32 - misalignment(last)) <= end;
+  }
 };
 
 /// The @p bits (0 to 128) at @p from, followed by zeros, read a byte at a time.
@@ -37,6 +43,15 @@ HEDDLE_DEVICE Chunk gather_bytes(const char* from, int bits) {
   return chunk;
 }
 
+/// The first @p bits of @p chunk, followed by zeros.
+HEDDLE_DEVICE Chunk first_bits(Chunk chunk, int bits) {
+  HEDDLE_UNROLL
+  for (int w = 0; w < 4; ++w) {
+    if (bits < 32 * (w + 1)) chunk[w] &= (1U << most(bits - 32 * w, 0)) - 1;
+  }
+  return chunk;
+}
+
 /// A chunk at any address, read as the two aligned chunks that cover it.
 ///
 /// Two wide loads and 15 register operations cost far less than eight narrow loads. The loads and
@@ -45,22 +60,16 @@ HEDDLE_DEVICE Chunk gather_bytes(const char* from, int bits) {
 struct ShiftedChunk {
   Chunk low;   ///< The aligned chunk in which it starts.
   Chunk high;  ///< The next one.
-  /// The byte of `low` at which it starts. If it is not read so, the complement of its bits.
-  int shift;
 
-  /// Starts to read the first @p bits of the chunk at @p from, in @p span. The rest is zero.
-  /// Nothing here waits, not even at an edge, so that many of these can be under way together.
-  HEDDLE_DEVICE void fetch(const char* from, int bits, const Span& span) {
-    const char* first = from - misalignment(from);
-    const bool whole = bits == 128 && first >= span.begin && first + 32 <= span.end;
-    shift = whole ? misalignment(from) : ~bits;
-    if (whole) low = ptx::load_global<Chunk>(first);
-    if (shift > 0) high = ptx::load_global<Chunk>(first + 16);
+  /// Starts to read the chunk at @p from, which is @p shift bytes past a multiple of 16, if it is
+  /// @p wanted.
+  HEDDLE_DEVICE void fetch(const char* from, int shift, bool wanted) {
+    if (wanted) low = ptx::load_global<Chunk>(from - shift);
+    if (wanted && shift > 0) high = ptx::load_global<Chunk>(from - shift + 16);
   }
 
-  /// The chunk that was fetched @p from an address.
-  [[nodiscard]] HEDDLE_DEVICE Chunk get(const char* from) const {
-    if (shift < 0) return gather_bytes(from, ~shift);
+  /// The chunk that was fetched with @p shift.
+  [[nodiscard]] HEDDLE_DEVICE Chunk get(int shift) const {
     Array<std::uint32_t, 8> words{low[0],  low[1],  low[2],  low[3],
                                   high[0], high[1], high[2], high[3]};
     HEDDLE_UNROLL
@@ -69,7 +78,8 @@ struct ShiftedChunk {
     for (int w = 0; w < 5; ++w) words[w] = (shift & 4) != 0 ? words[w + 1] : words[w];
     Chunk chunk;
     HEDDLE_UNROLL
-    for (int w = 0; w < 4; ++w) chunk[w] = ptx::funnel_shift(words[w], words[w + 1], shift % 4 * 8);
+    for (int w = 0; w < 4; ++w)
+      chunk[w] = ptx::funnel_shift(words[w], words[w + 1], (shift & 3) * 8);
     return chunk;
   }
 };

@@ -143,28 +143,20 @@ class RegisterLoader {
   HEDDLE_DEVICE void load_edge(char* stage, int depth) {
     HEDDLE_UNROLL
     for (int part = 0; part < parts; ++part) {
-      for_each_in(part, [&](int i, Held& held) { fetch_some(i, held, walk_.count(i, depth)); });
-      store(part, stage);
+      fetch<false>(part, depth, true);
+      store(part, stage, depth);
     }
   }
 
   /// Loads part number @p part of a whole tile, if it is @p wanted, and stores the part before.
   HEDDLE_DEVICE void issue(int part, char* stage, bool wanted) {
     if (part >= parts) return;
-    if (part > 0) store(part - 1, stage);
-    for_each_in(part, [&](int i, Held& held) {
-      const bool reads = wanted && walk_.in_matrix(i);
-      if constexpr (How == Reading::chunks || How == Reading::elements) {
-        if (reads) held = ptx::load_global<Held>(walk_.source(i));
-      } else {
-        fetch_some(i, held,
-                   !reads ? 0 : (Stage::along_k ? per_chunk<T> : walk_.count(i, Stage::k)));
-      }
-    });
+    if (part > 0) store(part - 1, stage, Stage::k);
+    fetch<true>(part, Stage::k, wanted);
   }
 
   /// Stores what is left of the tile into @p stage.
-  HEDDLE_DEVICE void publish(char* stage) { store(parts - 1, stage); }
+  HEDDLE_DEVICE void publish(char* stage) { store(parts - 1, stage, Stage::k); }
 
  private:
   template <class Action>
@@ -176,35 +168,76 @@ class RegisterLoader {
     }
   }
 
-  HEDDLE_DEVICE void fetch_some(int i, Held& held, int count) const {
-    const char* from = walk_.source(i);
+  template <bool Whole>
+  HEDDLE_DEVICE void fetch(int part, int depth, bool wanted) {
     if constexpr (How == Reading::shifted) {
-      held.fetch(from, count * bits_of<T>, span_);
-    } else if constexpr (How == Reading::strided) {
-      held = gather_strided<T>(from, line_step(walk_.view()), count);
-    } else if constexpr (How == Reading::elements) {
-      held = count > 0 ? ptx::load_global<Held>(from) : Held{};
+      Array<bool, at_once> wide{};
+      for_each_in(part, [&](int i, Held& /*held*/) {
+        wide[i % at_once] = wanted && (Whole ? walk_.in_matrix(i) : walk_.count(i, depth) > 0);
+      });
+      at_an_end_ = wanted && !span_.covers(walk_.source(0), walk_.reach(depth));
+      if (at_an_end_) {
+        for_each_in(part, [&](int i, Held& /*held*/) { wide[i % at_once] &= is_covered(i); });
+      }
+      for_each_in(part, [&](int i, Held& held) {
+        held.fetch(walk_.source(i), walk_.shift(i), wide[i % at_once]);
+      });
     } else {
-      held = count == per_chunk<T> ? ptx::load_global<Held>(from)
-                                   : gather_bytes(from, count * bits_of<T>);
+      for_each_in(part, [&](int i, Held& held) {
+        const char* from = walk_.source(i);
+        const bool reads = wanted && walk_.in_matrix(i);
+        const int count =
+            !reads ? 0 : (Whole && Stage::along_k ? per_chunk<T> : walk_.count(i, depth));
+        if constexpr (How == Reading::strided) {
+          held = gather_strided<T>(from, line_step(walk_.view()), count);
+        } else if constexpr (Whole) {
+          if (reads) held = ptx::load_global<Held>(from);
+        } else if constexpr (How == Reading::elements) {
+          held = count > 0 ? ptx::load_global<Held>(from) : Held{};
+        } else {
+          held = count == per_chunk<T> ? ptx::load_global<Held>(from)
+                                       : gather_bytes(from, count * bits_of<T>);
+        }
+      });
     }
   }
 
-  HEDDLE_DEVICE void store(int part, char* stage) {
+  [[nodiscard]] HEDDLE_DEVICE bool is_covered(int i) const {
+    return span_.covers(walk_.source(i), walk_.source(i));
+  }
+
+  HEDDLE_DEVICE void store(int part, char* stage, int depth) {
     for_each_in(part, [&](int i, const Held& held) {
       if constexpr (How == Reading::shifted) {
-        ptx::store_shared(stage + walk_.target(i), held.get(walk_.source(i)));
+        ptx::store_shared(stage + walk_.target(i), held.get(walk_.shift(i)));
       } else if constexpr (Tf32) {
         ptx::store_shared(stage + walk_.target(i), ptx::round_to_tf32(held));
       } else {
         ptx::store_shared(stage + walk_.target(i), held);
       }
     });
+    if constexpr (How == Reading::shifted) {
+      if (at_an_end_ || depth < Stage::k) mend(part, stage, depth);
+    }
+  }
+
+  // Zeroes what wide loads brought from past the end of k, and reads by bytes what they left out.
+  HEDDLE_DEVICE void mend(int part, char* stage, int depth) const {
+    HEDDLE_NO_UNROLL
+    for (int i = part * at_once; i < least((part + 1) * at_once, Walk::accesses); ++i) {
+      if (!walk_.in_matrix(i)) continue;
+      char* to = stage + walk_.target(i);
+      const int bits = walk_.count(i, depth) * bits_of<T>;
+      ptx::store_shared(to, at_an_end_ && !is_covered(i)
+                                ? gather_bytes(walk_.source(i), bits)
+                                : first_bits(ptx::load_shared<Chunk>(to), bits));
+    }
   }
 
   Walk walk_;
   Span span_;
   Array<Held, at_once> held_{};
+  bool at_an_end_ = false;  // Whether shifted chunks of this tile would reach outside the matrix.
 };
 
 }  // namespace heddle::backends

@@ -23,11 +23,8 @@ struct RepackKernel {
   static constexpr int width = per_chunk<typename From::Element>;   ///< Elements in a chunk.
   static constexpr bool along_k = To::Layout::along == Along::row;  ///< The copy's direction.
   static constexpr bool turns = From::Layout::along != To::Layout::along;  ///< Whether it differs.
-  /// Neighbouring threads along a line of the copy. Turning a corner, they must mostly go across.
-  static constexpr int lanes = turns ? 2 : 32;
-  static constexpr int in_flight =
-      turns ? 2 : 4;  ///< Chunks that a thread loads before it stores one.
-  static constexpr int piece_lines = threads / lanes * in_flight;  ///< Lines in a block's piece.
+  /// Chunks that a thread loads before it stores one.
+  static constexpr int in_flight = turns ? 2 : 4;
 
   Tree tree;       ///< The expression.
   From from;       ///< The factor.
@@ -35,60 +32,68 @@ struct RepackKernel {
   Index mn;        ///< The factor's rows or columns.
   Index k;         ///< Its depth.
   Index matrices;  ///< How many different matrices it has.
+  /// The blocks' pieces of work along a line.
+  Index pieces_along = ceil_div(along_k ? k : mn, width << lane_bits());
+  /// Those in a matrix.
+  Index pieces = pieces_along * ceil_div(along_k ? mn : k, lines() * in_flight);
 
-  /// Pieces along a line.
-  [[nodiscard]] HEDDLE_HOST_DEVICE Index pieces_along() const {
-    return ceil_div(along_k ? k : mn, lanes * width);
+  /// Neighbouring threads along a line of the copy, as a power of two. Turning a corner, they must
+  /// mostly go across.
+  [[nodiscard]] HEDDLE_HOST_DEVICE int lane_bits() const {
+    const Index length = along_k ? k : mn;
+    return turns ? 1 : (length > 16 * width ? 5 : (length > 4 * width ? 4 : 2));
   }
-  /// Pieces in a matrix.
-  [[nodiscard]] HEDDLE_HOST_DEVICE Index pieces() const {
-    return pieces_along() * ceil_div(along_k ? mn : k, piece_lines);
-  }
+  /// Lines that a block's threads cover at once.
+  [[nodiscard]] HEDDLE_HOST_DEVICE int lines() const { return threads >> lane_bits(); }
 
   /// One thread's work.
   HEDDLE_DEVICE void operator()() const {
     ptx::let_next_kernel_start();
     ptx::wait_for_earlier_kernels();
     if (!tree.needs_product()) return;
+    const int line = ptx::thread_index() >> lane_bits();
+    const int lane = ptx::thread_index() - (line << lane_bits());
     HEDDLE_NO_UNROLL
-    for (Index piece = ptx::block_index(); piece < pieces() * matrices;
-         piece += ptx::block_count()) {
-      const Index batch = matrices == 1 ? 0 : piece / pieces();
-      const Index down = (piece - batch * pieces()) / pieces_along();
-      const Index along = piece - batch * pieces() - down * pieces_along();
-      copy(batch, down * piece_lines + ptx::thread_index() / lanes,
-           (along * lanes + ptx::thread_index() % lanes) * width);
+    for (Index piece = ptx::block_index(); piece < pieces * matrices; piece += ptx::block_count()) {
+      const Index batch = matrices == 1 ? 0 : piece / pieces;
+      const Index down = (piece - batch * pieces) / pieces_along;
+      const Index along = piece - batch * pieces - down * pieces_along;
+      copy(batch, down * lines() * in_flight + line, ((along << lane_bits()) + lane) * width);
     }
   }
 
  private:
+  using Given = typename From::Element;
+
   HEDDLE_DEVICE void copy(Index batch, Index first_line, Index at) const {
     const Span span = Span::of(from, batch, mn, k);
-    const auto i = [&](int c) { return along_k ? first_line + c * (threads / lanes) : at; };
-    const auto p = [&](int c) { return along_k ? at : first_line + c * (threads / lanes); };
+    const auto i = [&](int c) { return along_k ? first_line + c * lines() : at; };
+    const auto p = [&](int c) { return along_k ? at : first_line + c * lines(); };
     const auto source = [&](int c) { return span.begin + from.byte_offset(i(c), p(c)); };
     const auto count = [&](int c) {
       return i(c) < mn && p(c) < k ? inside(along_k ? k - at : mn - at, width) : 0;
     };
+    // A line's last chunk may bring the next line's start along, into padding that nothing uses.
+    const auto wide = [&](int c) { return count(c) > 0 && span.covers(source(c), source(c)); };
     Array<ShiftedChunk, in_flight> chunks{};
     HEDDLE_UNROLL
     for (int c = 0; c < in_flight; ++c) {
       if constexpr (turns) {
-        chunks[c].low =
-            gather_strided<typename From::Element>(source(c), line_step(from), count(c));
+        chunks[c].low = gather_strided<Given>(source(c), line_step(from), count(c));
       } else {
-        chunks[c].fetch(source(c), count(c) * bits_of<typename From::Element>, span);
+        chunks[c].fetch(source(c), misalignment(source(c)), wide(c));
       }
     }
     HEDDLE_UNROLL
     for (int c = 0; c < in_flight; ++c) {
-      if (count(c) > 0)
-        store(to.matrix(batch) + to.byte_offset(i(c), p(c)), chunks[c].get(source(c)));
+      if (count(c) == 0) continue;
+      store(to.matrix(batch) + to.byte_offset(i(c), p(c)),
+            turns || wide(c) ? chunks[c].get(turns ? 0 : misalignment(source(c)))
+                             : gather_bytes(source(c), count(c) * bits_of<Given>));
     }
   }
 
   HEDDLE_DEVICE void store(char* place, const Chunk& chunk) const {
-    using Given = typename From::Element;
     using Part = typename To::Element;
     if constexpr (Parts == 1 && std::is_same_v<Given, Part>) {
       ptx::store_global(place, chunk);

@@ -82,6 +82,19 @@ class TileWalk {
     return pointer_ + view_.byte_offset(mn_of(i), k_of(i));
   }
 
+  /// The furthest that any access in the matrix starts, when @p depth of the tile's k lies in it.
+  [[nodiscard]] HEDDLE_DEVICE const char* reach(int depth) const {
+    return pointer_ + view_.byte_offset(most(least(mn_of(accesses - 1), mn_left_ - 1), 0),
+                                        most(least(k_of(accesses - 1), depth - k_ - 1), 0));
+  }
+
+  /// How far access @p i is past a multiple of 16 bytes. Put so, the compiler can see that it is
+  /// mostly the same for all accesses.
+  [[nodiscard]] HEDDLE_DEVICE int shift(int i) const {
+    return (misalignment(pointer_) + static_cast<int>(view_.byte_offset(mn_of(i), k_of(i)) & 15)) &
+           15;
+  }
+
   /// Where access @p i writes, from the start of the stage.
   [[nodiscard]] HEDDLE_DEVICE int target(int i) const {
     const Move move = Move::by<Stage>(mn_of(i), k_of(i));

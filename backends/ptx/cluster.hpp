@@ -18,8 +18,8 @@ HEDDLE_DEVICE void begin_cluster_sync() {
 /// Waits until all the cluster's threads have called begin_cluster_sync.
 HEDDLE_DEVICE void end_cluster_sync() { asm volatile("barrier.cluster.wait;" ::: "memory"); }
 
-/// Waits for the other threads of the one warpgroup that calls this.
-HEDDLE_DEVICE void sync_warpgroup() { asm volatile("barrier.sync 1, 128;" ::: "memory"); }
+/// Waits for the other threads of the two warpgroups that load.
+HEDDLE_DEVICE void sync_loaders() { asm volatile("barrier.sync 1, 256;" ::: "memory"); }
 
 /// Waits until the other of two warpgroups has passed the turn to number @p group.
 HEDDLE_DEVICE void wait_for_group_turn(int group) {
@@ -64,16 +64,12 @@ HEDDLE_DEVICE T from_lane(T value, [[maybe_unused]] int lane) {
   return value;
 }
 
-/// Hands back all but @p Registers of each of this warpgroup's threads.
-template <int Registers>
-HEDDLE_DEVICE void give_up_registers() {
-  asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(Registers));
-}
-
-/// Waits until each of this warpgroup's threads can have @p Registers.
-template <int Registers>
-HEDDLE_DEVICE void claim_registers() {
-  asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(Registers));
+/// Changes the registers of each of this warpgroup's threads from @p From to @p To. To get more, it
+/// waits until another has given some up.
+template <int From, int To>
+HEDDLE_DEVICE void change_registers() {
+  if constexpr (To < From) asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(To));
+  if constexpr (To > From) asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(To));
 }
 
 /// @}

@@ -10,39 +10,40 @@ namespace heddle::backends {
 /// tensor cores and L2, and all of which wait for DRAM.
 ///
 /// The constants are not a data sheet's. They were fitted on an H100, to the times of 5,000 choices
-/// for 180 problems, so that the lowest estimate loses least against the fastest choice. They are
+/// for 190 problems, so that the lowest estimate loses least against the fastest choice. They are
 /// for one SM, so they carry over to other GPUs roughly.
 /// @ingroup common
 class CostModel {
   // Bytes that move in a clock, for each SM.
-  static constexpr double dram_rate = 14;     // From DRAM.
-  static constexpr double l2_rate = 62;       // From L2, if all SMs read.
-  static constexpr double output_rate = 51;   // Into the output.
-  static constexpr double partial_rate = 20;  // Into partial sums.
-  static constexpr double reduce_rate = 9;    // Out of them.
-  static constexpr double input_rate = 17;    // From the expression's matrices.
-  static constexpr double shift_rate = 5;     // Through registers, at any alignment.
-  static constexpr double copy_rate = 9.7;    // In a copy to the workspace.
+  static constexpr double dram_rate = 15;     // From DRAM.
+  static constexpr double l2_rate = 69;       // From L2, if all SMs read.
+  static constexpr double output_rate = 80;   // Into the output.
+  static constexpr double partial_rate = 35;  // Into partial sums.
+  static constexpr double reduce_rate = 7.4;  // Out of them.
+  static constexpr double input_rate = 8.8;   // From the expression's matrices.
+  static constexpr double shift_rate = 5.6;   // Through registers, at any alignment.
+  static constexpr double gather_rate = 17;   // The same, by warps that do nothing else.
+  static constexpr double copy_rate = 12;     // In a copy to the workspace.
 
   // Clocks.
-  static constexpr double latency = 1900;           // Of a load, under load.
-  static constexpr double block_clocks = 12;        // What each block of the first wave adds.
-  static constexpr double wide_clocks = 870;        // What a cluster of 1 x 2 adds.
-  static constexpr double tall_clocks = 1700;       // What one of 2 x 1 adds.
-  static constexpr double copy_clocks = 3200;       // What a copy adds, however small.
-  static constexpr double reduce_clocks = 3200;     // The same for a second pass.
-  static constexpr double part_line_clocks = 1700;  // For rows that end within a line of L2.
-  static constexpr double tile_clocks = 700;        // From one tile to the next.
+  static constexpr double latency = 1800;          // Of a load, under load.
+  static constexpr double block_clocks = 4.6;      // What each block of the first wave adds.
+  static constexpr double wide_clocks = 490;       // What a cluster of 1 x 2 adds.
+  static constexpr double tall_clocks = 1700;      // What one of 2 x 1 adds.
+  static constexpr double copy_clocks = 3200;      // What a copy adds, however small.
+  static constexpr double reduce_clocks = 4100;    // The same for a second pass.
+  static constexpr double part_line_clocks = 390;  // For rows that end within a line of L2.
+  static constexpr double tile_clocks = 850;       // From one tile to the next.
 
   // Proportions.
-  static constexpr double extra_columns = 31;  // Reading the left factor costs as many columns.
-  static constexpr double load_share = 0.077;  // Of a load's time that nothing hides.
-  static constexpr double rereading = 0.17;    // What DRAM's time grows by, for a second reader.
-  static constexpr double off_line = 2.2;      // The cost of loads that start within a line of L2.
-  static constexpr double off_sector = 3.4;    // That of loads that start within a sector.
+  static constexpr double extra_columns = 40;  // Reading the left factor costs as many columns.
+  static constexpr double load_share = 0.13;   // Of a load's time that nothing hides.
+  static constexpr double rereading = 0.2;     // What DRAM's time grows by, for a second reader.
+  static constexpr double off_line = 1.6;      // The cost of loads that start within a line of L2.
+  static constexpr double off_sector = 3.6;    // That of loads that start within a sector.
   static constexpr double off_box = 1.6;       // That of boxes across k that start within a line.
-  static constexpr double stagger_gain = 1.6;  // What staggered blocks gain on `input_rate`.
-  static constexpr double part_line_share = 0.24;  // What reading lines in part adds to an input.
+  static constexpr double stagger_gain = 1.9;  // What staggered blocks gain on `input_rate`.
+  static constexpr double part_line_share = 0.22;  // What reading lines in part adds to an input.
 
  public:
   /// The model of running @p plan in the way of @p choice.
@@ -119,8 +120,9 @@ class CostModel {
 
   // A factor that is read in place at any alignment passes through registers.
   [[nodiscard]] double shifting(const FactorPlan& factor, double bytes) const {
-    const bool asynchronous = factor.bits >= 32 && plan_.family != Family::wgmma;
-    return factor.need == Need::nothing && !asynchronous ? bytes / shift_rate : 0;
+    if (factor.need != Need::nothing) return 0;
+    if (plan_.family == Family::wgmma) return bytes / gather_rate;
+    return factor.bits < 32 ? bytes / shift_rate : 0;
   }
 
   [[nodiscard]] double finishing(double results) const {

@@ -120,7 +120,7 @@ struct Execution {
     const RepackKernel<From, To, Parts, typename E::Expression> kernel{
         job.epilogue.tree, from, to, mn, job.size.k, matrices};
     return ptx::launch<Unit, CompiledFor>(kernel,
-                                          {context.blocks_for(kernel.pieces() * matrices), 0, 1},
+                                          {context.blocks_for(kernel.pieces * matrices), 0, 1},
                                           context.device, context.stream);
   }
 

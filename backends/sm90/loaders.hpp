@@ -102,7 +102,7 @@ struct GatherLoader {
   static constexpr Reading reading = reading_of<F, AlongK, false>;  ///< How it reads.
   /// The loader of the shared main loop that does the work, as many parts at a time as fit.
   using Inner = RegisterLoader<F, SwizzledLayout<T, AlongK, Rows, depth>, 128, reading,
-                               ceil_div(Rows*(reading == Reading::shifted ? 9 : 4) / 16, Held),
+                               ceil_div(Rows*(reading == Reading::shifted ? 8 : 4) / 16, Held),
                                std::is_same_v<T, float>>;
   static constexpr const char* name = Inner::name;  ///< For `explain`.
 
@@ -117,11 +117,11 @@ struct GatherLoader {
     return cudaSuccess;
   }
 
-  /// Copies @p panel to @p to. All threads of the warpgroup call it, each with its number.
-  HEDDLE_DEVICE void load(char* to, const Panel& panel, int thread) const {
-    Inner inner(view, panel.batch, panel.first, extent, k, thread);
+  /// What copies this thread's share, from @p panel on. All threads of the warpgroup call it.
+  [[nodiscard]] HEDDLE_DEVICE Inner at(const Panel& panel) const {
+    Inner inner(view, panel.batch, panel.first, extent, k, ptx::thread_index() & 127);
     inner.move(0, panel.k);
-    inner.load_edge(to, inside(k - panel.k, depth));
+    return inner;
   }
 };
 

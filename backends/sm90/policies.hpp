@@ -30,19 +30,23 @@ struct Policies {
   /// A coordinate, or a number of tiles or steps. TMA's have 32 bits.
   using Count = std::conditional_t<General, Index, int>;
 
-  /// What the loading warpgroup keeps of its 168 registers, so that the other two have the rest.
-  /// It is 0 where all have enough as they are.
+  /// Threads that load. One warp can drive TMA, but only a whole warpgroup can give up registers.
+  /// Without TMA, each factor has a warpgroup.
+  static constexpr int loaders = General ? 256 : (warps == 8 ? 128 : 32);
+  static constexpr int threads = 32 * warps + loaders;  ///< Threads in a block.
+
+  /// A multiplying thread's registers for sums.
+  static constexpr int sums = sum_registers<Mma>(shape_of<Tile>, shape_of<Warps>);
+  /// The registers that all threads start with, at most.
+  static constexpr int registers = warps == 4 && !General ? 255 : 65536 / threads / 8 * 8;
+  /// Those that multiplying threads then take.
+  static constexpr int consumer_registers =
+      warps == 4 ? registers : (!General ? 240 : 120 + 32 * least(ceil_div(sums, 64), 3));
+  /// Those that are left for each loading thread.
   static constexpr int loader_registers =
-      warps == 4 || (General && sum_registers<Mma>(shape_of<Tile>, shape_of<Warps>) <= 96)
-          ? 0
-          : (General ? 104 : 24);
+      registers - (consumer_registers - registers) * 32 * warps / loaders;
   /// What a multiplying thread has beyond its sums and addresses, to hold the last tile's results.
-  static constexpr int spare_registers = loader_registers == 0 || General || Mma::run_length > 0
-                                             ? 0
-                                             : 192 - sum_registers<Mma>(shape_of<Tile>,
-                                                                        shape_of<Warps>);
-  /// Threads in a block. One warp can drive TMA, but only a whole warpgroup can give up registers.
-  static constexpr int threads = 32 * warps + (General || loader_registers > 0 ? 128 : 32);
+  static constexpr int spare_registers = warps == 4 || Mma::run_length > 0 ? 0 : 192 - sums;
 
   /// The matrices that the left factor is read as: 2 if it is split.
   static constexpr int parts_a = Mma::splits && std::is_same_v<typename P::A, float> ? 2 : 1;
@@ -52,7 +56,8 @@ struct Policies {
   /// The loader of the Factor @p F, read as @p T.
   template <class F, class T, bool AlongK, int Rows, int Parts>
   using LoaderOf = std::conditional_t<
-      General, GatherLoader<F, AlongK, panel_rows(Rows, AlongK), loader_registers == 0 ? 72 : 36>,
+      General,
+      GatherLoader<F, AlongK, panel_rows(Rows, AlongK), (loader_registers >= 104 ? 64 : 32)>,
       TmaLoader<T, AlongK, Parts>>;
   /// The left factor's loader.
   using LoaderA = LoaderOf<typename P::Left, typename Mma::A, Mma::a_along_k, tile_m, parts_a>;

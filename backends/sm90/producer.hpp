@@ -9,7 +9,7 @@ namespace heddle::backends::sm90 {
 
 /// Fills the ring, as far ahead as it has room: into the next tile while this one is being stored.
 ///
-/// With TMA it is one thread. Without, it is a warpgroup.
+/// With TMA it is one thread. Without, it is a warpgroup for each factor.
 /// @tparam P     the Policies
 /// @tparam Maps  the ResultMaps
 /// @ingroup sm90
@@ -31,7 +31,7 @@ class Producer {
         across_(ptx::block_index() >> (layout.cluster_m - 1) & (layout.cluster_n - 1)) {}
 
   /// Whether this thread does what only one of the producer's threads may.
-  HEDDLE_DEVICE static bool leads() { return !P::general || ptx::thread_index() % 128 == 0; }
+  HEDDLE_DEVICE static bool leads() { return !P::general || ptx::thread_index() == 32 * P::warps; }
 
   /// This block's tile of its cluster's @p work.
   [[nodiscard]] HEDDLE_DEVICE Work share_of(Work work) const {
@@ -66,18 +66,11 @@ class Producer {
     announce({count(work.batch), count(work.row), count(work.column), count(work.tile), steps,
               work.slice, static_cast<std::int16_t>(inside(count(size.m - work.row), P::tile_m)),
               static_cast<std::int16_t>(inside(count(size.n - work.column), work.width))});
-    // The loop's latency limits narrow tiles, so it is compiled for each shape of cluster.
     if (steps == 0) {
       ptx::arrive(ring_.full());
       ring_.advance();
-    } else if (P::general || layout_.cluster() == 1) {
-      load_factors<false, false>(work, steps);
-    } else if (layout_.cluster_n == 1) {
-      load_factors<false, true>(work, steps);
-    } else if (layout_.cluster_m == 1) {
-      load_factors<true, false>(work, steps);
     } else {
-      load_factors<true, true>(work, steps);
+      send_factors(work, steps);
     }
     if (live != 0) load_inputs(work, live);
   }
@@ -100,6 +93,25 @@ class Producer {
     if (leads()) ptx::store_shared(ring_.order(), order);
   }
 
+  // With TMA the loop's latency limits narrow tiles, so it is compiled for each shape of cluster.
+  HEDDLE_DEVICE void send_factors(const Work& work, Count steps) {
+    if constexpr (P::general) {
+      if (ptx::warp_index() < P::warps + 4) {
+        gather(a_, {work.batch, work.row, work.k_begin, 0}, 0, steps);
+      } else {
+        gather(b_, {work.batch, work.column, work.k_begin, 0}, layout_.a_bytes, steps);
+      }
+    } else if (layout_.cluster() == 1) {
+      load_factors<false, false>(work, steps);
+    } else if (layout_.cluster_n == 1) {
+      load_factors<false, true>(work, steps);
+    } else if (layout_.cluster_m == 1) {
+      load_factors<true, false>(work, steps);
+    } else {
+      load_factors<true, true>(work, steps);
+    }
+  }
+
   // Split floats take a pass over k for each product. Those with a low part come first, so that the
   // small sums are complete before they meet the large ones.
   template <bool SharesA, bool SharesB>
@@ -120,26 +132,33 @@ class Producer {
   // Fills a stage, and moves the panels past it.
   template <bool SharesA, bool SharesB>
   HEDDLE_DEVICE void fill(Panel& a, Panel& b) const {
-    if constexpr (P::general) {
-      const int thread = ptx::thread_index() & 127;
+    const auto same_row = static_cast<std::uint16_t>(SharesB ? 5 << down_ : 3);
+    const auto same_column = static_cast<std::uint16_t>(SharesA ? 3 << 2 * across_ : 3);
+    ptx::arrive_expecting(ring_.full(), layout_.stage_bytes);
+    HEDDLE_UNROLL
+    for (int i = 0; i < P::panels; ++i, a.k += Mma::k, b.k += Mma::k) {
+      const std::uint32_t to = ring_.address() + i * layout_.panel_bytes;
+      a_.template load<SharesA>(to, a, across_, same_row, ring_.full());
+      b_.template load<SharesB>(to + layout_.a_bytes, b, down_, same_column, ring_.full());
+    }
+  }
+
+  // Has a warpgroup copy a factor from `panel` on, to `offset` in each stage's panels.
+  template <class Loader>
+  HEDDLE_DEVICE void gather(const Loader& loader, const Panel& panel, int offset, Count steps) {
+    auto copier = loader.at(panel);
+    Index left = loader.k - panel.k;
+    HEDDLE_NO_UNROLL
+    for (Count step = 0; step < steps; ++step) {
+      ring_.wait_until_empty();
       HEDDLE_NO_UNROLL
-      for (int i = 0; i < P::panels; ++i, a.k += Mma::k, b.k += Mma::k) {
-        char* to = ring_.data() + i * layout_.panel_bytes;
-        a_.load(to, a, thread);
-        b_.load(to + layout_.a_bytes, b, thread);
+      for (int i = 0; i < P::panels; ++i, left -= Mma::k) {
+        copier.load_edge(ring_.data() + i * layout_.panel_bytes + offset, inside(left, Mma::k));
+        copier.move(0, Mma::k);
       }
       ptx::publish_to_async_units();
       ptx::arrive(ring_.full());
-    } else {
-      const auto same_row = static_cast<std::uint16_t>(SharesB ? 5 << down_ : 3);
-      const auto same_column = static_cast<std::uint16_t>(SharesA ? 3 << 2 * across_ : 3);
-      ptx::arrive_expecting(ring_.full(), layout_.stage_bytes);
-      HEDDLE_UNROLL
-      for (int i = 0; i < P::panels; ++i, a.k += Mma::k, b.k += Mma::k) {
-        const std::uint32_t to = ring_.address() + i * layout_.panel_bytes;
-        a_.template load<SharesA>(to, a, across_, same_row, ring_.full());
-        b_.template load<SharesB>(to + layout_.a_bytes, b, down_, same_column, ring_.full());
-      }
+      ring_.advance();
     }
   }
 

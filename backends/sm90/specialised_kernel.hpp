@@ -35,7 +35,7 @@ struct SpecialisedKernel {
     const int warp = ptx::warp_index();
     set_up(warp);
     if (warp >= P::warps) {
-      if constexpr (P::loader_registers > 0) ptx::give_up_registers<P::loader_registers>();
+      ptx::change_registers<P::registers, P::loader_registers>();
       Producer<P, Maps> producer(a, b, results, layout);
       if (!P::general && warp > P::warps) {
         ptx::end_cluster_sync();
@@ -43,8 +43,7 @@ struct SpecialisedKernel {
         produce(producer);
       }
     } else {
-      if constexpr (P::loader_registers > 0)
-        ptx::claim_registers<(504 - P::loader_registers) / 2>();
+      ptx::change_registers<P::registers, P::consumer_registers>();
       consume();
     }
   }
@@ -61,7 +60,7 @@ struct SpecialisedKernel {
       if (warp == P::warps - 1) prefetch_maps();
       HEDDLE_NO_UNROLL
       for (int stage = warp; stage < layout.stages; stage += P::warps)
-        ring.set_up(stage, P::general ? 128 : 1, P::warps * layout.cluster());
+        ring.set_up(stage, P::general ? P::loaders : 1, P::warps * layout.cluster());
       ptx::publish_barriers();
     }
     ptx::begin_cluster_sync();
@@ -86,7 +85,7 @@ struct SpecialisedKernel {
 
   HEDDLE_DEVICE void produce(Producer<P, Maps>& producer) const {
     const auto sync = [] {
-      if constexpr (P::general) ptx::sync_warpgroup();
+      if constexpr (P::general) ptx::sync_loaders();
     };
     bool first = true;
     scheduler.for_each<typename P::Count>(

@@ -58,6 +58,32 @@ TEST(ChoiceOnHopper, NarrowerTilesFillAThinLastWave) {
   EXPECT_THAT(ask(halves, {h100, {256 * 66, 1024, 8192}}), Not(HasSubstr("the last tiles")));
 }
 
+TEST(ChoiceOnHopper, TilesOfFactorsThatRunAcrossKAreWholeBoxes) {
+  constexpr auto turned = gemm(matrix<"d", float, row_major> = matmul(
+                                   matrix<"a", f16, row_major>, matrix<"b", float, row_major>)) |
+                          split_f16;
+  const std::string answer = ask(turned, {h100, {563, 8192, 8192}, plenty});
+  EXPECT_EQ(tile_area(answer) / number_before(answer, "x") % 64, 0) << answer;
+}
+
+TEST(ChoiceOnHopper, LongSumsOfSplitFloatsAreSlicedWhereTheOutputIsThin) {
+  constexpr auto g = product<float, f16, float> | split_f16;
+  for (const std::int64_t n : {128, 300, 563, 700}) {
+    EXPECT_GE(slices(ask(g, {h100, {8192, n, 8192}, plenty})), 2) << n;
+  }
+  EXPECT_EQ(slices(ask(g, {h100, {8192, 8192, 8192}, plenty})), 1);
+}
+
+TEST(ChoiceOnHopper, WhatNeedsMoreThan32BitsIsNotLeftToTma) {
+  const std::int64_t many = std::int64_t{1} << 31;
+  for (const Problem problem : {Problem{many, 8, 8}, {8, many, 8}, {8, 8, many}, {8, 8, 8, many}}) {
+    EXPECT_THAT(ask(halves, {h100, problem, plenty}), Not(HasSubstr("TMA")));
+    EXPECT_THAT(ask(product<float> | split_f16 | wgmma, {h100, problem, plenty}),
+                HasSubstr("counts sizes and tiles in 32 bits"));
+  }
+  EXPECT_THAT(ask(halves, {h100, {many / 4, 8, 8}, plenty}), HasSubstr("TMA"));
+}
+
 // The same question is asked again after others, because answers are remembered.
 TEST_P(Choice, WorkspaceBytesIsEnoughAndLessIsNeverExceeded) {
   conformance::Dice dice{1};

@@ -18,6 +18,7 @@ inline constexpr Table sm90 = Table{"sm90"}
     {.types = {e4m3, e5m2, f32}},
     {.types = {f32, f16, f32}, .precision = split_f16},
     {.types = {f16, f16, f16}, .layouts = "rcc", .sum = f16, .cluster = {1, 2}, .wide = true},
+    {.types = {bf16, bf16, bf16}, .tile = {128, 256}, .cluster = {2, 2}, .wide = true},
     {.types = {bf16, bf16, bf16}, .layouts = "rrcr", .formula = gated, .unaligned = true, .wide = true},
     {.layouts = "crc", .formula = chains, .tile = {64, 128}, .wide = true},
     {.layouts = "ccc", .formula = indexed, .tile = {128, 64}, .wide = true},
