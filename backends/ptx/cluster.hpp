@@ -18,8 +18,11 @@ HEDDLE_DEVICE void begin_cluster_sync() {
 /// Waits until all the cluster's threads have called begin_cluster_sync.
 HEDDLE_DEVICE void end_cluster_sync() { asm volatile("barrier.cluster.wait;" ::: "memory"); }
 
-/// Waits for the other threads of the two warpgroups that load.
-HEDDLE_DEVICE void sync_loaders() { asm volatile("barrier.sync 1, 256;" ::: "memory"); }
+/// Waits for all the @p Threads that load.
+template <int Threads>
+HEDDLE_DEVICE void sync_loaders() {
+  asm volatile("barrier.sync 1, %0;" ::"n"(Threads) : "memory");
+}
 
 /// Waits until the other of two warpgroups has passed the turn to number @p group.
 HEDDLE_DEVICE void wait_for_group_turn(int group) {

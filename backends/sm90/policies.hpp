@@ -30,18 +30,19 @@ struct Policies {
   /// A coordinate, or a number of tiles or steps. TMA's have 32 bits.
   using Count = std::conditional_t<General, Index, int>;
 
-  /// Threads that load. One warp can drive TMA, but only a whole warpgroup can give up registers.
-  /// Without TMA, each factor has a warpgroup.
-  static constexpr int loaders = General ? 256 : (warps == 8 ? 128 : 32);
-  static constexpr int threads = 32 * warps + loaders;  ///< Threads in a block.
-
   /// A multiplying thread's registers for sums.
   static constexpr int sums = sum_registers<Mma>(shape_of<Tile>, shape_of<Warps>);
-  /// The registers that all threads start with, at most.
-  static constexpr int registers = warps == 4 && !General ? 255 : 65536 / threads / 8 * 8;
-  /// Those that multiplying threads then take.
+  /// Threads that load. One warp can drive TMA, but only a whole warpgroup can give up registers.
+  /// Without TMA each factor has a warpgroup, if that leaves the sums enough of them.
+  static constexpr int loaders =
+      General && sums <= 128 && tile_n <= 128 ? 256 : (General || warps == 8 ? 128 : 32);
+  static constexpr int threads = 32 * warps + loaders;  ///< Threads in a block.
+
+  /// The most registers that threads can start with.
+  static constexpr int registers = least(65536 / threads / 8 * 8, 256);
+  /// Those that multiplying threads then have.
   static constexpr int consumer_registers =
-      warps == 4 ? registers : (!General ? 240 : 120 + 32 * least(ceil_div(sums, 64), 3));
+      most(General ? 120 + 32 * least(ceil_div(sums, 64), 3) : 240, registers);
   /// Those that are left for each loading thread.
   static constexpr int loader_registers =
       registers - (consumer_registers - registers) * 32 * warps / loaders;
@@ -55,10 +56,11 @@ struct Policies {
 
   /// The loader of the Factor @p F, read as @p T.
   template <class F, class T, bool AlongK, int Rows, int Parts>
-  using LoaderOf = std::conditional_t<
-      General,
-      GatherLoader<F, AlongK, panel_rows(Rows, AlongK), (loader_registers >= 104 ? 64 : 32)>,
-      TmaLoader<T, AlongK, Parts>>;
+  using LoaderOf =
+      std::conditional_t<General,
+                         GatherLoader<F, AlongK, panel_rows(Rows, AlongK),
+                                      (loaders == 256 && loader_registers >= 104 ? 64 : 32)>,
+                         TmaLoader<T, AlongK, Parts>>;
   /// The left factor's loader.
   using LoaderA = LoaderOf<typename P::Left, typename Mma::A, Mma::a_along_k, tile_m, parts_a>;
   /// The right factor's.

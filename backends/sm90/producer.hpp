@@ -9,7 +9,7 @@ namespace heddle::backends::sm90 {
 
 /// Fills the ring, as far ahead as it has room: into the next tile while this one is being stored.
 ///
-/// With TMA it is one thread. Without, it is a warpgroup for each factor.
+/// With TMA it is one thread. Without, it is one or two warpgroups.
 /// @tparam P     the Policies
 /// @tparam Maps  the ResultMaps
 /// @ingroup sm90
@@ -96,10 +96,12 @@ class Producer {
   // With TMA the loop's latency limits narrow tiles, so it is compiled for each shape of cluster.
   HEDDLE_DEVICE void send_factors(const Work& work, Count steps) {
     if constexpr (P::general) {
-      if (ptx::warp_index() < P::warps + 4) {
-        gather(a_, {work.batch, work.row, work.k_begin, 0}, 0, steps);
+      if constexpr (P::loaders == 128) {
+        gather<true, true>(work, steps);
+      } else if (ptx::warp_index() < P::warps + 4) {
+        gather<true, false>(work, steps);
       } else {
-        gather(b_, {work.batch, work.column, work.k_begin, 0}, layout_.a_bytes, steps);
+        gather<false, true>(work, steps);
       }
     } else if (layout_.cluster() == 1) {
       load_factors<false, false>(work, steps);
@@ -143,18 +145,22 @@ class Producer {
     }
   }
 
-  // Has a warpgroup copy a factor from `panel` on, to `offset` in each stage's panels.
-  template <class Loader>
-  HEDDLE_DEVICE void gather(const Loader& loader, const Panel& panel, int offset, Count steps) {
-    auto copier = loader.at(panel);
-    Index left = loader.k - panel.k;
+  // Has a warpgroup copy either factor, or both.
+  template <bool TakesA, bool TakesB>
+  HEDDLE_DEVICE void gather(const Work& work, Count steps) {
+    auto a = a_.at({work.batch, work.row, work.k_begin, 0});
+    auto b = b_.at({work.batch, work.column, work.k_begin, 0});
+    Index left = a_.k - work.k_begin;
     HEDDLE_NO_UNROLL
     for (Count step = 0; step < steps; ++step) {
       ring_.wait_until_empty();
       HEDDLE_NO_UNROLL
       for (int i = 0; i < P::panels; ++i, left -= Mma::k) {
-        copier.load_edge(ring_.data() + i * layout_.panel_bytes + offset, inside(left, Mma::k));
-        copier.move(0, Mma::k);
+        char* to = ring_.data() + i * layout_.panel_bytes;
+        if constexpr (TakesA) a.load_edge(to, inside(left, Mma::k));
+        if constexpr (TakesB) b.load_edge(to + layout_.a_bytes, inside(left, Mma::k));
+        a.move(0, Mma::k);
+        b.move(0, Mma::k);
       }
       ptx::publish_to_async_units();
       ptx::arrive(ring_.full());

@@ -85,7 +85,7 @@ struct SpecialisedKernel {
 
   HEDDLE_DEVICE void produce(Producer<P, Maps>& producer) const {
     const auto sync = [] {
-      if constexpr (P::general) ptx::sync_loaders();
+      if constexpr (P::general) ptx::sync_loaders<P::loaders>();
     };
     bool first = true;
     scheduler.for_each<typename P::Count>(
