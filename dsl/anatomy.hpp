@@ -5,11 +5,8 @@
 #include <heddle/dsl/operands.hpp>
 #include <heddle/dsl/schedule.hpp>
 
-#include <boost/hana/append.hpp>
 #include <boost/hana/basic_tuple.hpp>
-#include <boost/hana/concat.hpp>
 #include <boost/hana/filter.hpp>
-#include <boost/hana/flatten.hpp>
 #include <boost/hana/fold_left.hpp>
 #include <boost/hana/unpack.hpp>
 
@@ -19,9 +16,14 @@ namespace heddle::detail {
 template <class... Ts>
 using Types = hana::basic_tuple<hana::basic_type<Ts>...>;
 
-/// The concatenation of some @p Lists of Types.
+/// The concatenation of two lists of Types, as the operator of a fold expression.
+template <class... As, class... Bs>
+Types<As..., Bs...> operator&(hana::basic_tuple<hana::basic_type<As>...> /*first*/,
+                              hana::basic_tuple<hana::basic_type<Bs>...> /*second*/);
+
+/// The concatenation of some @p Lists of Types. `hana::flatten` takes a second longer to compile.
 template <class... Lists>
-using Joined = decltype(hana::flatten(hana::basic_tuple<Lists...>{}));
+using Joined = decltype((Types<>{} & ... & Lists{}));
 
 /// The Hana predicate on types that asks whether `Trait<T>::value` holds.
 template <template <class> class Trait>
@@ -57,7 +59,7 @@ inline constexpr auto nodes_of = Types<E>{};
 /// A call, and the nodes of its arguments.
 template <class F, class... Arguments>
 inline constexpr auto nodes_of<Call<F, Arguments...>> =
-    hana::flatten(hana::make_basic_tuple(Types<Call<F, Arguments...>>{}, nodes_of<Arguments>...));
+    Joined<Types<Call<F, Arguments...>>, decltype(nodes_of<Arguments>)...>{};
 
 /// Whether @p T is an Operand.
 template <class T>

@@ -30,9 +30,10 @@ HEDDLE_HOST_DEVICE Values<C, At> tabulate(F value_of) {
 
 /// The answers that most leaves give.
 struct Leaf {
-  static constexpr bool has_functor = false;  ///< Whether it calls the user's code.
-  static constexpr int matrices = 0;          ///< One more than the highest slot of a matrix in it.
-  static constexpr int vectors = 0;           ///< The same for vectors.
+  static constexpr bool has_functor = false;   ///< Whether it calls the user's code.
+  static constexpr bool has_position = false;  ///< Whether its value depends on a Position.
+  static constexpr int matrices = 0;  ///< One more than the highest slot of a matrix in it.
+  static constexpr int vectors = 0;   ///< The same for vectors.
   /// Whether each of its matrices has plain rows of elements of @p Bits.
   template <int Bits>
   static constexpr bool rows_of = true;
@@ -97,6 +98,7 @@ struct Scalar : Leaf {
 /// The index of a cell: its column if it changes @p Direction a row, else its row.
 template <Along Direction>
 struct Position : Leaf {
+  static constexpr bool has_position = true;  ///< It is one.
   /// The index of place @p i in run @p r of @p at.
   template <class At>
   HEDDLE_HOST_DEVICE static Index of(const At& at, int r, int i) {
@@ -217,6 +219,8 @@ struct Apply : Arguments... {
   /// Whether it calls the user's code.
   static constexpr bool has_functor =
       (!builtin<F> || ... || decltype(Arguments::node)::has_functor);
+  /// Whether its value depends on a Position.
+  static constexpr bool has_position = (decltype(Arguments::node)::has_position || ...);
   /// One more than the highest slot of a matrix in it.
   static constexpr int matrices = highest({0, decltype(Arguments::node)::matrices...});
   /// The same for vectors.

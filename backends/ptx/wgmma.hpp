@@ -6,9 +6,9 @@
 #include <heddle/core/utility.hpp>
 
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
+#include <boost/preprocessor/arithmetic/dec.hpp>
 #include <boost/preprocessor/arithmetic/inc.hpp>
-#include <boost/preprocessor/repetition/enum.hpp>
-#include <boost/preprocessor/repetition/repeat_from_to.hpp>
+#include <boost/preprocessor/repetition/repeat.hpp>
 #include <boost/preprocessor/stringize.hpp>
 #endif
 
@@ -45,17 +45,18 @@ HEDDLE_DEVICE void wgmma([[maybe_unused]] Array<std::uint32_t, Words>& d,
   using Options = WordOf<Form::options>;
   // Inline PTX has no lists, so the preprocessor writes out one statement for each length.
   // clang-format off
-#define HEDDLE_PLACE(z, i, unused) ", %" #i
-#define HEDDLE_WORD(z, i, unused) "+r"(d[i])
+#define HEDDLE_PLACE(z, i, unused) "%" #i ", "
+#define HEDDLE_WORD(z, i, unused) "+r"(d[i]),
 #define HEDDLE_1(n) BOOST_PP_INC(n)
 #define HEDDLE_2(n) HEDDLE_1(HEDDLE_1(n))
 #define HEDDLE_AT(n) "%" BOOST_PP_STRINGIZE(n)
 #define HEDDLE_WGMMA(n)                                                                          \
   if constexpr (Form::words == n) {                                                              \
     asm volatile("{ .reg .pred add; setp.ne.b32 add, " HEDDLE_AT(HEDDLE_2(n)) ", 0; "            \
-                 HEDDLE_AT(HEDDLE_1(HEDDLE_2(n))) " {%0" BOOST_PP_REPEAT_FROM_TO(1, n, HEDDLE_PLACE, ~) "}, " \
+                 HEDDLE_AT(HEDDLE_1(HEDDLE_2(n))) " {"                                            \
+                 BOOST_PP_REPEAT(BOOST_PP_DEC(n), HEDDLE_PLACE, ~) HEDDLE_AT(BOOST_PP_DEC(n)) "}, " \
                  HEDDLE_AT(n) ", " HEDDLE_AT(HEDDLE_1(n)) ", add" HEDDLE_AT(HEDDLE_2(HEDDLE_2(n))) "; }" \
-                 : BOOST_PP_ENUM(n, HEDDLE_WORD, ~)                                              \
+                 : BOOST_PP_REPEAT(BOOST_PP_DEC(n), HEDDLE_WORD, ~) "+r"(d[n - 1])                \
                  : "l"(a), "l"(b), "r"(static_cast<int>(add)), "C"(Opcode::letters), "C"(Options::letters)); \
   }
   HEDDLE_WGMMA(4) HEDDLE_WGMMA(8) HEDDLE_WGMMA(12) HEDDLE_WGMMA(16) HEDDLE_WGMMA(20) HEDDLE_WGMMA(24)

@@ -115,7 +115,7 @@ inline double inaccuracy_of(const Choice& choice, const Situation& situation) {
 
 /// The Choice that the CostModel finds fastest. Each thread remembers its last few dozen.
 /// @ingroup common
-inline Choice choose(Plans plans, const Situation& situation) {
+[[gnu::noinline]] inline Choice choose(Plans plans, const Situation& situation) {
   struct Memory {
     const Plan* plans = nullptr;
     Situation situation{};

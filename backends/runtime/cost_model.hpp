@@ -87,7 +87,7 @@ class CostModel {
   }
 
   // A tile of some `width`, when a share of the SMs is `busy` with `together` blocks each.
-  [[nodiscard]] double one_tile(int width, double busy, double together) const {
+  [[nodiscard, gnu::noinline]] double one_tile(int width, double busy, double together) const {
     const Shape& tile = choice_.tile;
     const double a = step_bytes(plan_.a, choice_.copy_a, rows());
     const double b = step_bytes(plan_.b, choice_.copy_b, real(least(size_.n, tile.n))) * boxing();

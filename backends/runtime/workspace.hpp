@@ -14,7 +14,7 @@ struct CopyShape {
   Index bytes;         ///< The size of all of it.
 
   /// The copy that @p plan reads of some @p matrices of @p mn x @p k.
-  static CopyShape of(const FactorPlan& plan, Index mn, Index k, Index matrices) {
+  [[gnu::noinline]] static CopyShape of(const FactorPlan& plan, Index mn, Index k, Index matrices) {
     const Index length = plan.along_k ? k : mn;
     const Index lines = plan.along_k ? mn : k;
     // Long lines start on a line of L2, and short ones on a sector.
@@ -54,7 +54,8 @@ struct WorkspaceLayout {
   Index end = 0;    ///< Just past the last part.
 
   /// The layout for running @p plan in the way of @p choice.
-  static WorkspaceLayout of(const Plan& plan, const Choice& choice, const Situation& situation) {
+  [[gnu::noinline]] static WorkspaceLayout of(const Plan& plan, const Choice& choice,
+                                              const Situation& situation) {
     const Extents& size = situation.size;
     WorkspaceLayout layout;
     const auto take = [&](Index bytes) {

@@ -89,12 +89,13 @@ class Strip {
       for (int r = 0; r < cells.runs; ++r) {
         const int row = (ptx::lane_index() >> 2) + r / 2 % 2 * 8;
         const int column = (ptx::lane_index() & 3) * 2 + 8 * cells.block_of(r) + r % 2;
-        // A cell outside the output is never stored, but the user's function must be able to take
-        // it.
+        // A cell outside the output is never stored, but the user's function must survive it.
         const bool wanted =
             !E::Expression::has_functor || (row < place.rows && column < place.columns);
-        cells.row[r] = place.row + least(row, place.rows - 1);
-        cells.column[r] = place.column + least(column, place.columns - 1);
+        if constexpr (E::Expression::has_position) {
+          cells.row[r] = place.row + least(row, place.rows - 1);
+          cells.column[r] = place.column + least(column, place.columns - 1);
+        }
         cells.sums[r][0] = wanted ? P::Mma::pair(sums, cells.block_of(r), r / 2 % 2)[r % 2] : Sum{};
       }
       const auto values = epilogue.tree.template evaluate<typename E::Value>(cells);

@@ -62,11 +62,12 @@ class UseCheck {
   }
 
  private:
-  [[nodiscard]] Status fail(StatusCode code, std::initializer_list<Piece> pieces) const {
+  [[nodiscard, gnu::cold, gnu::noinline]] Status fail(StatusCode code,
+                                                      std::initializer_list<Piece> pieces) const {
     return refuse(code, {"`", use_.name, "`: ", text(pieces)});
   }
   [[nodiscard]] Index per_byte() const { return ceil_div(8, use_.bits); }
-  [[nodiscard]] Index bytes_of(Index count) const {
+  [[nodiscard, gnu::noinline]] Index bytes_of(Index count) const {
     return use_.bits < 8 ? ceil_div(count, per_byte()) : capped_product({count, use_.bits / 8});
   }
 
@@ -171,8 +172,8 @@ inline bool in_place(const Use& input, const Use& output) {
 /// Checks and completes @p count @p uses, of which the first is the output.
 /// @param promised   whether all must be aligned to 16 bytes
 /// @param workspace  the workspace's bytes
-inline Status check_uses(const Problem& problem, Use* uses, int count, bool promised,
-                         const Footprint& workspace) {
+[[gnu::noinline]] inline Status check_uses(const Problem& problem, Use* uses, int count,
+                                           bool promised, const Footprint& workspace) {
   Status status = check_sizes(problem);
   for (int i = 0; i < count && status.ok(); ++i) {
     UseCheck check(uses[i], problem);

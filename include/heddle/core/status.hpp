@@ -44,7 +44,7 @@ class [[nodiscard]] Status {
 
   /// Becomes @p other. It returns nothing, or nvcc would warn that `status = run(...)` ignores one.
   // NOLINTNEXTLINE(misc-unconventional-assign-operator)
-  void operator=(Status other) noexcept {
+  [[gnu::noinline]] void operator=(Status other) noexcept {
     code_ = other.code_;
     error_ = other.error_;
     message_ = std::move(other.message_);
@@ -85,7 +85,7 @@ struct Piece {
 };
 
 /// The @p pieces, joined. Streams and `std::format` would double the library's compile time.
-[[gnu::cold]] inline std::string text(std::initializer_list<Piece> pieces) {
+[[gnu::cold, gnu::noinline]] inline std::string text(std::initializer_list<Piece> pieces) {
   std::string joined;
   for (const Piece& piece : pieces) {
     joined += piece.words != nullptr ? piece.words : std::to_string(piece.number).c_str();
@@ -94,13 +94,14 @@ struct Piece {
 }
 
 /// A refusal of kind @p code, told by @p pieces. It is cold, so that no time goes into optimising
-/// the paths that lead to it.
-[[gnu::cold]] inline Status refuse(StatusCode code, std::initializer_list<Piece> pieces) {
+/// the paths that lead to it. Compile time is also why much host code is `noinline`.
+[[gnu::cold, gnu::noinline]] inline Status refuse(StatusCode code,
+                                                  std::initializer_list<Piece> pieces) {
   return {code, text(pieces)};
 }
 
 /// The outcome of the CUDA call that was to @p purpose.
-inline Status from_cuda(cudaError_t error, const char* purpose) {
+[[gnu::noinline]] inline Status from_cuda(cudaError_t error, const char* purpose) {
   if (error == cudaSuccess) return {};
   return {StatusCode::cuda_error, text({"could not ", purpose, ": ", cudaGetErrorString(error)}),
           error};
