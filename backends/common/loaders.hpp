@@ -3,8 +3,8 @@
 ///
 /// Only the last tile along k can end early, and only it holds the last line of the matrix. The
 /// main loop therefore takes that tile first, through `load_edge`. Every other tile is copied in
-/// whole accesses with one test each: what they bring from past the m or n edge is padding, or is
-/// left as it was, and reaches only sums that are never stored.
+/// whole accesses with one test each. Whatever lands in a stage past the m or n edge reaches only
+/// sums that are never stored.
 #pragma once
 
 #include <heddle/backends/common/gather.hpp>

@@ -26,7 +26,8 @@ inline Choice plainest(Plans plans, int number, const Situation& situation) {
 /// Whether @p plan can count all of @p choice. With TMA it has 32 bits, and needs room for a tile
 /// past the edge and a wave past the last.
 inline bool can_count(const Plan& plan, const Choice& choice, const Extents& size) {
-  const Index longest = most(most(size.m, size.n), size.k);
+  const Index longest =
+      most(most(size.m, size.n), most(size.k, size.batch * most(plan.a.parts, plan.b.parts)));
   return !plan.uses_tma() || most(longest, choice.cut().count(size)) < INT32_MAX - (1 << 16);
 }
 
@@ -113,7 +114,8 @@ inline double inaccuracy_of(const Choice& choice, const Situation& situation) {
   return situation.request.splits && situation.size.k > 4096 * slices * slices ? 1.15 : 1;
 }
 
-/// The Choice that the CostModel finds fastest. Each thread remembers its last few dozen.
+/// The Choice that the CostModel finds fastest, given its inaccuracy. Each thread remembers its
+/// last few dozen.
 /// @ingroup common
 [[gnu::noinline]] inline Choice choose(Plans plans, const Situation& situation) {
   struct Memory {
@@ -160,7 +162,7 @@ inline double inaccuracy_of(const Choice& choice, const Situation& situation) {
   if (!counts) {
     return refuse(StatusCode::invalid_problem,
                   {"`wgmma` on split floats counts sizes and tiles in 32 bits, and this problem "
-                   "has more: leave `wgmma` out"});
+                   "has more: leave `wgmma` and `cluster` out"});
   }
   if (shared_bytes > situation.shared_bytes) {
     return refuse(StatusCode::unsupported_device,

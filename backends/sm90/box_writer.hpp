@@ -109,7 +109,7 @@ class BoxWriter {
 
  private:
   // The last strips of a tile wait in registers, as many as the kernel has room for. An expression
-  // with operands needs some of that room itself, and one with several matrices needs it all.
+  // with operands needs some of that room itself, and much of it for several matrices.
   static constexpr int needed = 24 * Maps::inputs * Maps::inputs + 16 * E::Expression::vectors;
   static constexpr int slots =
       least(least(most(P::spare_registers - needed, 0), 64) / Results::registers, strips);

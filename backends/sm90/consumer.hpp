@@ -34,7 +34,7 @@ class Consumer {
   /// Waits for the next tile, and says which it is.
   [[nodiscard]] HEDDLE_DEVICE Order<Count> next_order() const {
     ring_.wait_until_full();
-    // Only a lane that gives the stage back may read it, or racecheck sees a race with the next.
+    // One lane reads it: racecheck would not see that the others are done when the stage goes back.
     Array<int, sizeof(Order<Count>) / 4> read{};
     if (ptx::lane_index() == 0) read = ptx::load_shared<decltype(read)>(ring_.order());
     repeat<read.size>([&](int i) { read[i] = ptx::from_lane(read[i], 0); });

@@ -115,7 +115,7 @@ Status run(const G& description, const Problem& problem, const Arguments&... arg
 }
 
 /// The workspace that lets `run` take its fastest way for @p problem, on any GPU and at any
-/// alignment. It needs no GPU. It is 0 for a problem that is empty or that `run` would refuse.
+/// alignment. It needs no GPU. It is 0 for a problem that is empty or has invalid sizes.
 template <detail::LegalDescription G, class Unit = detail::ThisUnit>
 std::size_t workspace_bytes(const G& /*description*/, [[maybe_unused]] const Problem& problem) {
   if constexpr (detail::Schedule<G>::on_host) {

@@ -81,6 +81,8 @@ TEST(ChoiceOnHopper, WhatNeedsMoreThan32BitsIsNotLeftToTma) {
     EXPECT_THAT(ask(product<float> | split_f16 | wgmma, {h100, problem, plenty}),
                 HasSubstr("counts sizes and tiles in 32 bits"));
   }
+  EXPECT_THAT(ask(product<float> | split_f16, {h100, {1, 1, 1, many / 2 + 1}, plenty}),
+              Not(HasSubstr("TMA")));
   EXPECT_THAT(ask(halves, {h100, {many / 4, 8, 8}, plenty}), HasSubstr("TMA"));
 }
 
