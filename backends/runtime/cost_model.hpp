@@ -15,35 +15,36 @@ namespace heddle::backends {
 /// @ingroup common
 class CostModel {
   // Bytes that move in a clock, for each SM.
-  static constexpr double dram_rate = 15;     // From DRAM.
-  static constexpr double l2_rate = 69;       // From L2, if all SMs read.
-  static constexpr double output_rate = 80;   // Into the output.
-  static constexpr double partial_rate = 35;  // Into partial sums.
-  static constexpr double reduce_rate = 7.4;  // Out of them.
-  static constexpr double input_rate = 8.8;   // From the expression's matrices.
-  static constexpr double shift_rate = 5.6;   // Through registers, at any alignment.
+  static constexpr double dram_rate = 14;     // From DRAM.
+  static constexpr double l2_rate = 71;       // From L2, if all SMs read.
+  static constexpr double output_rate = 130;  // Into the output.
+  static constexpr double partial_rate = 37;  // Into partial sums.
+  static constexpr double reduce_rate = 7.3;  // Out of them.
+  static constexpr double input_rate = 8.7;   // From the expression's matrices.
+  static constexpr double shift_rate = 6;     // Through registers, at any alignment.
   static constexpr double gather_rate = 17;   // The same, by warps that do nothing else.
   static constexpr double copy_rate = 12;     // In a copy to the workspace.
 
   // Clocks.
   static constexpr double latency = 1800;          // Of a load, under load.
-  static constexpr double block_clocks = 4.6;      // What each block of the first wave adds.
-  static constexpr double wide_clocks = 490;       // What a cluster of 1 x 2 adds.
-  static constexpr double tall_clocks = 1700;      // What one of 2 x 1 adds.
+  static constexpr double block_clocks = 4;        // What each block of the first wave adds.
+  static constexpr double wide_clocks = 480;       // What a cluster of 1 x 2 adds.
+  static constexpr double tall_clocks = 400;       // What one of 2 x 1 adds.
+  static constexpr double low_clocks = 1500;       // And more, if its tiles have 64 rows.
   static constexpr double copy_clocks = 3200;      // What a copy adds, however small.
-  static constexpr double reduce_clocks = 4100;    // The same for a second pass.
-  static constexpr double part_line_clocks = 390;  // For rows that end within a line of L2.
-  static constexpr double tile_clocks = 850;       // From one tile to the next.
+  static constexpr double reduce_clocks = 4300;    // The same for a second pass.
+  static constexpr double part_line_clocks = 240;  // For rows that end within a line of L2.
+  static constexpr double tile_clocks = 930;       // From one tile to the next.
 
   // Proportions.
   static constexpr double extra_columns = 40;  // Reading the left factor costs as many columns.
-  static constexpr double load_share = 0.13;   // Of a load's time that nothing hides.
-  static constexpr double rereading = 0.2;     // What DRAM's time grows by, for a second reader.
+  static constexpr double load_share = 0.14;   // Of a load's time that nothing hides.
+  static constexpr double rereading = 0.34;    // What DRAM's time grows by, for many readers.
   static constexpr double off_line = 1.6;      // The cost of loads that start within a line of L2.
   static constexpr double off_sector = 3.6;    // That of loads that start within a sector.
-  static constexpr double off_box = 1.6;       // That of boxes across k that start within a line.
-  static constexpr double stagger_gain = 1.9;  // What staggered blocks gain on `input_rate`.
-  static constexpr double part_line_share = 0.22;  // What reading lines in part adds to an input.
+  static constexpr double off_box = 1.7;       // That of boxes across k that start within a line.
+  static constexpr double stagger_gain = 2;    // What staggered blocks gain on `input_rate`.
+  static constexpr double part_line_share = 0.19;  // What reading lines in part adds to an input.
 
  public:
   /// The model of running @p plan in the way of @p choice.
@@ -67,6 +68,7 @@ class CostModel {
   [[nodiscard]] double launching() const {
     const Shape& cluster = choice_.cluster;
     return latency + block_clocks * least(items() * cluster.count(), situation_.sms) +
+           (cluster.m > 1 && choice_.tile.m <= 64 ? low_clocks : 0) +
            (cluster.m > 1 ? tall_clocks : 0) + (cluster.n > 1 ? wide_clocks : 0) +
            part_line_clocks * part_lines() * least(rows() / 16, 1) +
            0.5 * choice_.stagger * situation_.sms;
@@ -151,7 +153,8 @@ class CostModel {
     const Shape item = choice_.cut().item;
     const double a = factor_bytes(situation_.a, size_.m, plan_.a.bits * plan_.a.parts);
     const double b = factor_bytes(situation_.b, size_.n, plan_.b.bits * plan_.b.parts);
-    const double again = (size_.n > item.n ? a : 0) + (size_.m > item.m ? b : 0);
+    const double again = a * (1 - 1 / real(ceil_div(size_.n, item.n))) +
+                         b * (1 - 1 / real(ceil_div(size_.m, item.m)));
     const double output =
         real(size_.m) * real(size_.n) * real(size_.batch) * situation_.output_bits / 8;
     return (a + b + rereading * again + output * (1 + situation_.inputs)) /
