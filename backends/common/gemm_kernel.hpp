@@ -27,7 +27,8 @@ struct GemmKernel {
     const auto warp_index = static_cast<unsigned>(ptx::warp_index());
     scheduler.for_each<Index>(
         ptx::shared_memory(), ptx::thread_index() == 0, [] { ptx::sync_block(); }, 1,
-        [&](const Work& work) {
+        [&](Index item) {
+          const Work work = scheduler.at(item);
           ptx::wait_for_earlier_kernels();
           WarpTile<P> warp(warp_index);
           if (work.k_begin < work.k_end && drain.epilogue.tree.needs_product()) {

@@ -62,19 +62,12 @@ class AsyncLoader {
 
   /// Copies a tile of which only @p depth lies in the matrix, with zeros for the rest.
   HEDDLE_DEVICE void load_edge(char* stage, int depth) {
-    bool awkward = false;
-    HEDDLE_UNROLL
-    for (int i = 0; i < Walk::accesses; ++i) {
-      if (needs_bytes(i, depth)) {
-        awkward = true;
-      } else if (walk_.in_tile(i)) {
-        ptx::copy_async_padded<bytes>(stage + walk_.target(i), walk_.source(i), bits(i, depth) / 8);
-      }
-    }
-    HEDDLE_NO_UNROLL
-    for (int i = 0; awkward && i < Walk::accesses; ++i) {
-      if (needs_bytes(i, depth))
-        ptx::store_shared(stage + walk_.target(i), gather_bytes(walk_.source(i), bits(i, depth)));
+    if (walk_.is_ragged(depth)) {
+      HEDDLE_NO_UNROLL
+      for (int i = 0; i < Walk::accesses; ++i) copy<true>(i, stage, depth);
+    } else {
+      HEDDLE_UNROLL
+      for (int i = 0; i < Walk::accesses; ++i) copy<false>(i, stage, depth);
     }
   }
 
@@ -92,15 +85,17 @@ class AsyncLoader {
   HEDDLE_DEVICE void publish(char* /*stage*/) {}
 
  private:
-  [[nodiscard]] HEDDLE_DEVICE int bits(int i, int depth) const {
-    return walk_.count(i, depth) * bits_of<T>;
-  }
-
   // A padded copy cannot end within a byte. And compute-sanitizer counts all of one as read, which
   // in the last line may reach past the allocation.
-  [[nodiscard]] HEDDLE_DEVICE bool needs_bytes(int i, int depth) const {
-    return How == Reading::chunks && walk_.in_tile(i) &&
-           bits(i, depth) % (walk_.lines_left(i, depth) == 1 ? 128 : 8) != 0;
+  template <bool Ragged>
+  HEDDLE_DEVICE void copy(int i, char* stage, int depth) const {
+    if (!walk_.in_tile(i)) return;
+    const int bits = walk_.count(i, depth) * bits_of<T>;
+    if (Ragged && bits % (walk_.lines_left(i, depth) == 1 ? 128 : 8) != 0) {
+      ptx::store_shared(stage + walk_.target(i), gather_bytes(walk_.source(i), bits));
+    } else {
+      ptx::copy_async_padded<bytes>(stage + walk_.target(i), walk_.source(i), bits / 8);
+    }
   }
 
   Walk walk_;
@@ -185,11 +180,10 @@ class RegisterLoader {
     } else {
       for_each_in(part, [&](int i, Held& held) {
         const char* from = walk_.source(i);
-        const bool reads = wanted && walk_.in_matrix(i);
-        const int count =
-            !reads ? 0 : (Whole && Stage::along_k ? per_chunk<T> : walk_.count(i, depth));
+        const bool reads = !Whole || (wanted && walk_.in_matrix(i));
+        const int count = Whole && Stage::along_k ? per_chunk<T> : walk_.count(i, depth);
         if constexpr (How == Reading::strided) {
-          held = gather_strided<T>(from, line_step(walk_.view()), count);
+          held = gather_strided<T>(from, line_step(walk_.view()), reads ? count : 0);
         } else if constexpr (Whole) {
           if (reads) held = ptx::load_global<Held>(from);
         } else if constexpr (How == Reading::elements) {

@@ -84,8 +84,8 @@ struct RasterScheduler {
             tickets};
   }
 
-  /// Calls @p visit with the Work of each of this block's items. All threads that ask for them must
-  /// do so.
+  /// Calls @p visit with the number of each of this block's items. All threads that ask for them
+  /// must do so.
   ///
   /// A slice that is added in turn waits for the slice before it. Blocks then draw their items from
   /// a counter, so each waits only for a block that is already running, and no order of starting
@@ -100,9 +100,8 @@ struct RasterScheduler {
   template <class Int, class Sync, class Visit>
   HEDDLE_DEVICE void for_each(char* scratch, bool leads, Sync sync, int cluster,
                               Visit visit) const {
-    const int shift = cluster / 2;
     HEDDLE_NO_UNROLL
-    for (Int item = ptx::block_index() >> shift;; item += ptx::block_count() >> shift) {
+    for (Int item = first_item(cluster);; item += ptx::block_count() >> cluster / 2) {
       if (tickets != nullptr) {
         ptx::wait_for_earlier_kernels();
         if (leads) ptx::store_shared(scratch, ptx::take_ticket(tickets));
@@ -111,9 +110,12 @@ struct RasterScheduler {
         sync();
       }
       if (item >= static_cast<Int>(items)) return;
-      visit(at(item));
+      visit(item);
     }
   }
+
+  /// The number of this block's first item, unless items are drawn.
+  HEDDLE_DEVICE static int first_item(int cluster) { return ptx::block_index() >> cluster / 2; }
 
   /// Item number @p item.
   /// @tparam Int  holds the problem's sizes and its number of items. 32 bits take half the time

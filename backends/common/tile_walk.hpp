@@ -71,6 +71,11 @@ class TileWalk {
     return Stage::along_k ? mn_left_ - mn_of(i) : depth - k_ - k_of(i);
   }
 
+  /// Whether the lines of such a tile end within an access.
+  [[nodiscard]] HEDDLE_DEVICE bool is_ragged(int depth) const {
+    return (Stage::along_k ? depth : mn_left_) % Width != 0;
+  }
+
   /// How many elements of access @p i lie in the matrix, when @p depth of the tile's k does.
   [[nodiscard]] HEDDLE_DEVICE int count(int i, int depth) const {
     const int along = Stage::along_k ? depth - k_ - k_of(i) : mn_left_ - mn_of(i);

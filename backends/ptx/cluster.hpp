@@ -16,7 +16,9 @@ HEDDLE_DEVICE void begin_cluster_sync() {
 }
 
 /// Waits until all the cluster's threads have called begin_cluster_sync.
-HEDDLE_DEVICE void end_cluster_sync() { asm volatile("barrier.cluster.wait;" ::: "memory"); }
+HEDDLE_DEVICE void end_cluster_sync() {
+  asm volatile("barrier.cluster.wait.aligned;" ::: "memory");
+}
 
 /// Waits for all the @p Threads that load.
 template <int Threads>

@@ -34,10 +34,12 @@ class Consumer {
   /// Waits for the next tile, and says which it is.
   [[nodiscard]] HEDDLE_DEVICE Order<Count> next_order() const {
     ring_.wait_until_full();
-    // One lane reads it: racecheck would not see that the others are done when the stage goes back.
+    // Only the lane that gives this block its stage back reads it. racecheck would not see that the
+    // others are done by then.
+    const int reader = ptx::block_index() & (layout_.cluster() - 1);
     Array<int, sizeof(Order<Count>) / 4> read{};
-    if (ptx::lane_index() == 0) read = ptx::load_shared<decltype(read)>(ring_.order());
-    repeat<read.size>([&](int i) { read[i] = ptx::from_lane(read[i], 0); });
+    if (ptx::lane_index() == reader) read = ptx::load_shared<decltype(read)>(ring_.order());
+    repeat<read.size>([&](int i) { read[i] = ptx::from_lane(read[i], reader); });
     return bit_cast<Order<Count>>(read);
   }
 

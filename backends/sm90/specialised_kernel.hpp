@@ -33,15 +33,22 @@ struct SpecialisedKernel {
   /// One thread's work.
   HEDDLE_DEVICE void operator()() const {
     const int warp = ptx::warp_index();
+    Producer<P, Maps> producer(a, b, results, layout);
+    // A block starts only when the last kernel's has left its SM, so nothing hides its start. The
+    // warps therefore share it: some set up the barriers while another finds the first tile.
     set_up(warp);
+    ptx::begin_cluster_sync();
+    ptx::let_next_kernel_start();
+    Work first{};
+    if (!P::general && warp == P::warps) {
+      first = producer.share_of(scheduler.at(RasterScheduler::first_item(layout.cluster())));
+      if (ptx::elect_one()) producer.warm_up(first);
+    }
+    ptx::end_cluster_sync();
+
     if (warp >= P::warps) {
       ptx::change_registers<P::registers, P::loader_registers>();
-      Producer<P, Maps> producer(a, b, results, layout);
-      if (!P::general && warp > P::warps) {
-        ptx::end_cluster_sync();
-      } else if (P::general || ptx::elect_one()) {
-        produce(producer);
-      }
+      if (P::general || (warp == P::warps && ptx::elect_one())) produce(producer, first);
     } else {
       ptx::change_registers<P::registers, P::consumer_registers>();
       consume();
@@ -52,8 +59,6 @@ struct SpecialisedKernel {
   using Sums = typename Consumer<P>::Sums;
   static constexpr bool has_boxes = E::in_registers && P::block.takes(Maps::inputs);
 
-  // A block starts only when the last kernel's has left its SM, so nothing hides this. The warps
-  // therefore share the work, and the producer finds its first tile before it waits for them.
   HEDDLE_DEVICE void set_up(int warp) const {
     const Ring ring(layout);
     if (warp < P::warps && ptx::elect_one()) {
@@ -63,8 +68,6 @@ struct SpecialisedKernel {
         ring.set_up(stage, P::general ? P::loaders : 1, P::warps * layout.cluster());
       ptx::publish_barriers();
     }
-    ptx::begin_cluster_sync();
-    ptx::let_next_kernel_start();
   }
 
   HEDDLE_DEVICE void prefetch_maps() const {
@@ -83,25 +86,20 @@ struct SpecialisedKernel {
                                                              : 0;
   }
 
-  HEDDLE_DEVICE void produce(Producer<P, Maps>& producer) const {
+  HEDDLE_DEVICE void produce(Producer<P, Maps>& producer, Work work) const {
+    using Count = typename P::Count;
     const auto sync = [] {
       if constexpr (P::general) ptx::sync_loaders<P::loaders>();
     };
-    bool first = true;
-    scheduler.for_each<typename P::Count>(
-        ptx::shared_memory() + layout.scratch(), producer.leads(), sync, layout.cluster(),
-        [&](const Work& shared) {
-          const Work work = producer.share_of(shared);
-          if (first) {
-            producer.warm_up(work);
-            ptx::end_cluster_sync();
-            ptx::wait_for_earlier_kernels();
-            if (live_inputs() != 0) ptx::pause(layout.stagger * ptx::block_index());
-          }
-          first = false;
-          producer.send(work, scheduler.size, drain.epilogue.tree.needs_product(), live_inputs());
-        });
-    if (first) ptx::end_cluster_sync();
+    ptx::wait_for_earlier_kernels();
+    if (live_inputs() != 0) ptx::pause(layout.stagger * ptx::block_index());
+    scheduler.for_each<Count>(ptx::shared_memory() + layout.scratch(), producer.leads(), sync,
+                              layout.cluster(), [&](Count item) {
+                                if (P::general || item != work.item)
+                                  work = producer.share_of(scheduler.at(item));
+                                producer.send(work, scheduler.size,
+                                              drain.epilogue.tree.needs_product(), live_inputs());
+                              });
     producer.finish();
   }
 
@@ -110,7 +108,6 @@ struct SpecialisedKernel {
     const int top = warp / 4 * 64 * P::row_blocks + warp % 4 * P::Mma::m;
     char* space = ptx::shared_memory() + layout.results(warp);
     Consumer<P> consumer(layout, warp / 4);
-    ptx::end_cluster_sync();
     ptx::wait_for_earlier_kernels();
     std::conditional_t<has_boxes, BoxWriter<P, E>, NoWriter> writer(drain.epilogue, results, layout,
                                                                     space);
