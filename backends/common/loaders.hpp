@@ -184,6 +184,8 @@ class RegisterLoader {
         const int count = Whole && Stage::along_k ? per_chunk<T> : walk_.count(i, depth);
         if constexpr (How == Reading::strided) {
           held = gather_strided<T>(from, line_step(walk_.view()), reads ? count : 0);
+        } else if constexpr (Whole && How == Reading::chunks) {
+          ptx::load_global_if(held, from, reads);
         } else if constexpr (Whole) {
           if (reads) held = ptx::load_global<Held>(from);
         } else if constexpr (How == Reading::elements) {

@@ -9,6 +9,7 @@
 #include <heddle/backends/common/patch.hpp>
 #include <heddle/backends/common/stage_layouts.hpp>
 #include <heddle/backends/ptx/cluster.hpp>
+#include <heddle/backends/ptx/ldmatrix.hpp>
 #include <heddle/backends/ptx/tma.hpp>
 #include <heddle/backends/sm90/block_layout.hpp>
 
@@ -112,8 +113,7 @@ class Strip {
     HEDDLE_UNROLL
     for (int i = 0; i < pairs_.size; i += sizeof(T) == 2 ? 4 : 1) {
       if constexpr (sizeof(T) == 2) {
-        ptx::stmatrix(ptx::shared_address(box) +
-                          Box::offset(ptx::lane_index() & 15, 4 * i + (ptx::lane_index() >> 4) * 8),
+        ptx::stmatrix(ptx::shared_address(box) + matrix_row(i / 2),
                       {pairs_[i][0], pairs_[i + 1][0], pairs_[i + 2][0], pairs_[i + 3][0]});
       } else {
         ptx::store_shared(box + offset_of(i / 2, i % 2), pairs_[i]);
@@ -125,6 +125,11 @@ class Strip {
   HEDDLE_DEVICE static int offset_of(int block, int half) {
     return Box::offset(ptx::lane_index() >> 2, 8 * block + (ptx::lane_index() & 3) * 2) +
            half * 8 * line_bytes;
+  }
+
+  // The row that this lane names, for `ldmatrix` or `stmatrix` on a `block` and the next.
+  HEDDLE_DEVICE static int matrix_row(int block) {
+    return Box::offset(ptx::lane_index() & 15, 8 * block + (ptx::lane_index() >> 4) * 8);
   }
 
   // A lane's cells in a few blocks of 8 columns, which read operands for themselves.
@@ -141,10 +146,20 @@ class Strip {
     template <class C, class Input>
     [[nodiscard]] HEDDLE_DEVICE nodes::Values<C, Group> matrix(int slot) const {
       const char* strip = inputs + slot * P::tile_m * line_bytes;
-      return nodes::tabulate<C, Group>([&](int r, int /*i*/) {
-        return convert<C>(ptx::load_shared<Array<Input, 2>>(
-            strip + offset_of(block_of(r) % (columns / 8), r / 2 % 2))[r % 2]);
-      });
+      if constexpr (sizeof(Input) == 2) {
+        Array<Array<C, 8>, blocks / 2> values;
+        HEDDLE_UNROLL
+        for (int i = 0; i < blocks / 2; ++i) {
+          const char* row = strip + matrix_row(block_of(8 * i) % (columns / 8));
+          values[i] = convert_each<C>(bit_cast<Array<Input, 8>>(ptx::ldmatrix<false>(row)));
+        }
+        return bit_cast<nodes::Values<C, Group>>(values);
+      } else {
+        return nodes::tabulate<C, Group>([&](int r, int /*i*/) {
+          return convert<C>(ptx::load_shared<Array<Input, 2>>(
+              strip + offset_of(block_of(r) % (columns / 8), r / 2 % 2))[r % 2]);
+        });
+      }
     }
 
     template <class C>

@@ -81,7 +81,8 @@ HEDDLE_HOST_DEVICE Unpacked<To> convert(From x) {
   }
 }
 
-/// Converts a run of values. The GPU rounds two floats to 16 bits in one instruction.
+/// Converts a run of values. The GPU rounds two floats to 16 bits in one instruction, and widens
+/// either bf16 of a pair in one.
 template <class To, class From, int N>
 HEDDLE_HOST_DEVICE Array<Unpacked<To>, N> convert_each(const Array<From, N>& x) {
   if constexpr (Float16<To> && std::is_same_v<From, float> && N % 2 == 0) {
@@ -95,6 +96,13 @@ HEDDLE_HOST_DEVICE Array<Unpacked<To>, N> convert_each(const Array<From, N>& x) 
       }
     }
     return bit_cast<Array<To, N>>(pairs);
+  } else if constexpr (std::is_same_v<To, float> && std::is_same_v<From, bf16> && N % 2 == 0) {
+    const auto pairs = bit_cast<Array<std::uint32_t, N / 2>>(x);
+    Array<std::uint32_t, N> words;
+    HEDDLE_UNROLL
+    for (int i = 0; i < N; ++i)
+      words[i] = i % 2 == 0 ? pairs[i / 2] << 16 : pairs[i / 2] & 0xFFFF0000;
+    return bit_cast<Array<To, N>>(words);
   } else {
     Array<Unpacked<To>, N> result;
     HEDDLE_UNROLL

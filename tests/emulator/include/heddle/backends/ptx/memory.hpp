@@ -32,6 +32,10 @@ Value load_global(const char* from) {
   return value;
 }
 
+inline void load_global_if(Array<std::uint32_t, 4>& words, const char* from, bool wanted) {
+  if (wanted) emulator::load_global(&words, from, sizeof(words));
+}
+
 template <class Value>
 void store_global(char* to, const Value& value) {
   emulator::store_global(to, &value, sizeof(Value));
