@@ -47,9 +47,9 @@ case $1 in
     "$CPACK" --config heddle/CPackConfig.cmake -B archive
     mkdir unpacked
     tar -xf archive/heddle-*.tar.gz -C unpacked --strip-components=1
-    rm -r heddle archive
-    check_prefix unpacked
-    build_consumer find_package -DCMAKE_PREFIX_PATH="$scratch/unpacked"
+    # The same files as an install, which is tested above.
+    "$CMAKE" --install heddle --prefix prefix
+    diff -r --no-dereference prefix unpacked
     ;;
   fetch_content)
     # A repository of the working tree, and only of what a consumer may need from it.
