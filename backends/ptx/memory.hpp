@@ -61,17 +61,20 @@ HEDDLE_DEVICE Value load_global(const char* from) {
   return load_shared<Value>(from);
 }
 
-/// Reads 16 bytes of global memory into @p words, if they are @p wanted. Without a branch, the
-/// compiler works the address out early. From Turing on, L2 fetches the rest of the 128-byte line.
+/// Reads 16 bytes of global memory into @p words, if they are @p wanted.
+///
+/// Without a branch the compiler works the address out early, and L2 fetches the rest of the line.
+/// Volta has neither that prefetch nor the registers for the addresses.
 HEDDLE_DEVICE void load_global_if(Array<std::uint32_t, 4>& words, const char* from, bool wanted) {
-  asm volatile(
-      "{ .reg .pred p; setp.ne.b32 p, %5, 0; @p ld.global"
 #if __CUDA_ARCH__ >= 750
-      ".L2::128B"
-#endif
-      ".v4.b32 {%0, %1, %2, %3}, [%4]; }"
+  asm volatile(
+      "{ .reg .pred p; setp.ne.b32 p, %5, 0;"
+      " @p ld.global.L2::128B.v4.b32 {%0, %1, %2, %3}, [%4]; }"
       : "+r"(words[0]), "+r"(words[1]), "+r"(words[2]), "+r"(words[3])
       : "l"(from), "r"(static_cast<int>(wanted)));
+#else
+  if (wanted) words = load_global<Array<std::uint32_t, 4>>(from);
+#endif
 }
 
 /// Writes global memory.
