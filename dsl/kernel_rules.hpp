@@ -107,7 +107,8 @@ class Candidate {
   /// Its policies. They are instantiated only if its geometry is legal.
   using Bundle =
       typename Row::template Bundle<Backend, P, Tile, backends::Dims<warps.m, warps.n, warps.k>,
-                                    geometry.stages, General, S::template has<keys::Tile>>;
+                                    geometry.stages, General, S::template has<keys::Tile>,
+                                    S::template has<keys::Aligned>>;
   /// The first rule that it breaks.
   using Verdict = typename InTurn<
       std::conditional_t<Row::family == backends::Family::wgmma, HopperRules, LockstepRules>,

@@ -22,7 +22,8 @@ struct Row {
   using Mma = MmaPolicy;                          ///< The Mma policy.
 
   /// The bundle of policies for a complete Geometry.
-  template <class Backend, class P, class Tile, class Warps, int Stages, bool General, bool Pinned>
+  template <class Backend, class P, class Tile, class Warps, int Stages, bool General, bool Pinned,
+            bool Aligned>
   using Bundle = Policies<Backend, Mma, P, Tile, Warps, Stages, General, F>;
 
   /// @p asked, which has a tile, with defaults for the rest.

@@ -93,13 +93,15 @@ struct TmaLoader {
 /// @tparam F     the Factor
 /// @tparam Rows  rows in a panel
 /// @tparam Held  the registers that each thread can spare for data on its way
+/// @tparam Aligned  whether the factor is promised to be aligned
 /// @ingroup sm90
-template <class F, bool AlongK, int Rows, int Held>
+template <class F, bool AlongK, int Rows, int Held, bool Aligned>
 struct GatherLoader {
-  using T = typename F::Element;                                    ///< The element type.
-  using Source = View<T, typename F::Layout>;                       ///< What it reads.
-  static constexpr int depth = line_bytes / sizeof(T);              ///< The depth of a panel.
-  static constexpr Reading reading = reading_of<F, AlongK, false>;  ///< How it reads.
+  using T = typename F::Element;                        ///< The element type.
+  using Source = View<T, typename F::Layout>;           ///< What it reads.
+  static constexpr int depth = line_bytes / sizeof(T);  ///< The depth of a panel.
+  /// How it reads. Floats go one by one, to be rounded.
+  static constexpr Reading reading = reading_of < F, AlongK, Aligned && sizeof(T) < 4 > ;
   /// The loader of the shared main loop that does the work, as many parts at a time as fit.
   using Inner = RegisterLoader<F, SwizzledLayout<T, AlongK, Rows, depth>, 128, reading,
                                ceil_div(Rows*(reading == Reading::shifted ? 8 : 4) / 16, Held),

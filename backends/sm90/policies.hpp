@@ -12,9 +12,10 @@ namespace heddle::backends::sm90 {
 /// @tparam Stages       the stages, or 0 for as many as fit
 /// @tparam General      whether it takes factors that TMA cannot address
 /// @tparam Fitted       whether each launch chooses the tile's width
+/// @tparam Aligned      whether a general kernel's factors are promised to be aligned
 /// @ingroup sm90
 template <class Backend, class MmaPolicy, class P, class Tile, class Warps, int Stages,
-          bool General, bool Fitted>
+          bool General, bool Fitted, bool Aligned>
 struct Policies {
   using Mma = MmaPolicy;                  ///< The instruction.
   static constexpr int tile_m = Tile::m;  ///< Rows of the tile.
@@ -56,11 +57,11 @@ struct Policies {
 
   /// The loader of the Factor @p F, read as @p T.
   template <class F, class T, bool AlongK, int Rows, int Parts>
-  using LoaderOf =
-      std::conditional_t<General,
-                         GatherLoader<F, AlongK, panel_rows(Rows, AlongK),
-                                      (loaders == 256 && loader_registers >= 104 ? 64 : 32)>,
-                         TmaLoader<T, AlongK, Parts>>;
+  using LoaderOf = std::conditional_t<
+      General,
+      GatherLoader<F, AlongK, panel_rows(Rows, AlongK),
+                   (loaders == 256 && loader_registers >= 104 ? 64 : 32), Aligned>,
+      TmaLoader<T, AlongK, Parts>>;
   /// The left factor's loader.
   using LoaderA = LoaderOf<typename P::Left, typename Mma::A, Mma::a_along_k, tile_m, parts_a>;
   /// The right factor's.

@@ -31,9 +31,9 @@ struct GroupRow {
 
   /// The bundle of policies for a complete Geometry.
   template <class Backend, class Product, class Tile, class Warps, int Stages, bool General,
-            bool Pinned>
+            bool Pinned, bool Aligned>
   using Bundle = Policies<Backend, Mma, P, Tile, Warps, Stages, General,
-                          !Pinned && !General && Tile::m == Warps::m * 16>;
+                          !Pinned && !General && Tile::m == Warps::m * 16, General && Aligned>;
 
   /// @p asked, which has a tile, with default warps. Its stages are left to each launch.
   template <class Backend, class Product>
