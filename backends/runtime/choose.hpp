@@ -107,8 +107,8 @@ void for_each_choice(Plans plans, const Situation& situation, Visit visit) {
 
 /// How much time it would be worth to avoid @p choice's rounding errors, as a factor.
 ///
-/// The variance of a sum's error goes with k over the square of its slices. SGEMM slices long sums
-/// where the output is thin, and split floats must do so too to be as accurate.
+/// The variance of a sum's error goes with k over the square of its slices. SGEMM's error is low
+/// where the output is thin and k is long, and split floats must be sliced to match it there.
 inline double inaccuracy_of(const Choice& choice, const Situation& situation) {
   const Index slices = choice.slices;
   return situation.request.splits && situation.size.k > 4096 * slices * slices ? 1.15 : 1;

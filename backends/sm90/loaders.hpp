@@ -101,7 +101,7 @@ struct GatherLoader {
   using Source = View<T, typename F::Layout>;           ///< What it reads.
   static constexpr int depth = line_bytes / sizeof(T);  ///< The depth of a panel.
   /// How it reads. Floats go one by one, to be rounded.
-  static constexpr Reading reading = reading_of < F, AlongK, Aligned && sizeof(T) < 4 > ;
+  static constexpr Reading reading = reading_of<F, AlongK, (Aligned && sizeof(T) < 4)>;
   /// The loader of the shared main loop that does the work, as many parts at a time as fit.
   using Inner = RegisterLoader<F, SwizzledLayout<T, AlongK, Rows, depth>, 128, reading,
                                ceil_div(Rows*(reading == Reading::shifted ? 8 : 4) / 16, Held),
