@@ -117,8 +117,8 @@ std::string notes_on(bool wants_flag) {
 
 /// What puts the kernels of @p G into words.
 template <class G, class Is = Anatomy<G>>
-inline constexpr backends::Narrator narrator_of{Is::transposed ? Is::B::name : Is::A::name,
-                                                Is::transposed ? Is::A::name : Is::B::name,
-                                                Is::transposed};
+inline constexpr backends::Narrator narrator_of{
+    Is::transposed ? Is::B::name : Is::A::name, Is::transposed ? Is::A::name : Is::B::name,
+    Is::transposed, Schedule<G>::template has<keys::Aligned>};
 
 }  // namespace heddle::detail

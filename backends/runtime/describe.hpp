@@ -17,6 +17,7 @@ struct Narrator {
   const char* name_a;  ///< The operand that is the kernel's left factor.
   const char* name_b;  ///< The one that is its right factor.
   bool transposed;     ///< Whether the kernel computes the output's transpose.
+  bool promised;       ///< Whether unaligned operands are refused, whatever a kernel could read.
 
   /// The lines that describe @p plan as it was compiled.
   [[nodiscard]] std::string compiled(const Plan& plan) const {
@@ -74,9 +75,9 @@ struct Narrator {
   }
 
   [[nodiscard]] std::string factors(const Plan& plan) const {
-    const auto line = [](const char* name, const FactorPlan& factor) {
+    const auto line = [this](const char* name, const FactorPlan& factor) {
       return text({"  `", name, "`: ", factor.loader, ", into ", factor.layout, " stages",
-                   factor.need == Need::nothing ? ", from any alignment\n" : "\n"});
+                   factor.need == Need::nothing && !promised ? ", from any alignment\n" : "\n"});
     };
     return transposed ? line(name_b, plan.b) + line(name_a, plan.a)
                       : line(name_a, plan.a) + line(name_b, plan.b);

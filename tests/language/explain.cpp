@@ -30,6 +30,15 @@ TEST(Explain, ListsEachArchitectureOfTheBuild) {
   EXPECT_THAT(explain(halves | host), StartsWith("host"));
 }
 
+TEST(Explain, OffersAnyAlignmentOnlyWhereRunTakesIt) {
+  const auto expect_it = [](auto g) {
+    EXPECT_THAT(explain(g), HasSubstr("any alignment"));
+    EXPECT_THAT(explain(g | aligned<16>), Not(HasSubstr("any alignment")));
+  };
+  expect_it(halves);
+  expect_it(product<c64>);
+}
+
 TEST(Explain, EachCardTakesItsBestBackend) {
   EXPECT_THAT(ask(halves, {v100, cube}), StartsWith("sm70 mma"));
   EXPECT_THAT(ask(halves, {t4, cube}), StartsWith("sm75 mma"));
