@@ -6,6 +6,9 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 # The CUDA toolkit's installers leave nvcc off the PATH.
 export PATH="$PATH:${CUDA_HOME:-/usr/local/cuda}/bin"
 
+# The CMake preset that is tested and linted.
+preset=${HEDDLE_PRESET:-default}
+
 fail() {
   echo "$0: $*" >&2
   exit 1

@@ -4,6 +4,10 @@ set(HEDDLE_CONFORMANCE_TABLES
     host defaults words layouts mixtures simt wmma sm70 sm75 sm80 split sm90 sm90_defaults
     CACHE STRING "The conformance tables to build")
 set(HEDDLE_CPU_ONLY_TABLES host CACHE STRING "A regular expression for those not to build for a GPU")
+set(HEDDLE_CONFORMANCE_ARCHITECTURES "" CACHE STRING "Takes the place of CMAKE_CUDA_ARCHITECTURES")
+if(HEDDLE_CONFORMANCE_ARCHITECTURES)
+  set(CMAKE_CUDA_ARCHITECTURES ${HEDDLE_CONFORMANCE_ARCHITECTURES})
+endif()
 
 # Optimising host code would take longer than running it. nvcc optimises kernels regardless.
 set(CMAKE_CXX_FLAGS_RELEASE "")
