@@ -44,3 +44,8 @@ install_build_tools() {
   command -v nvcc >/dev/null || fail "nvcc was not found: install the CUDA toolkit, or set CUDA_HOME"
   apt_install g++ cmake ninja-build libboost-dev
 }
+
+install_lint_tools() {
+  conda_install lint clang-tools=22 clang-22 ruff=0.16 mypy
+  conda_install torch --no-deps 'libtorch=2.9.1=cpu*' # the PyTorch example's headers
+}
