@@ -2,7 +2,7 @@
 /// What each kind of policy class must provide.
 #pragma once
 
-#include <heddle/backends/common/scheduler.hpp>
+#include <heddle/backends/schedule/raster_scheduler.hpp>
 
 #include <concepts>
 

@@ -2,8 +2,8 @@
 /// Descriptions, and the clauses that say how to compute them.
 #pragma once
 
-#include <heddle/backends/common/geometry.hpp>
-#include <heddle/backends/common/view.hpp>
+#include <heddle/backends/tile/geometry.hpp>
+#include <heddle/backends/tile/view.hpp>
 
 namespace heddle {
 

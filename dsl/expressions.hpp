@@ -4,7 +4,7 @@
 /// Nothing here checks anything. A mistake becomes part of the type, and the rules report it once.
 #pragma once
 
-#include <heddle/backends/common/functions.hpp>
+#include <heddle/backends/epilogue/functions.hpp>
 #include <heddle/core/layouts.hpp>
 
 #include <boost/hana/tuple.hpp>

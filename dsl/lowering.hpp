@@ -61,9 +61,9 @@ class RowLowering {
     } else {
       // The general kernel takes the calls that the direct ones can take only with a workspace.
       constexpr backends::Plan plan = Front<Direct>::Bundle::plan;
-      constexpr auto met =
-          S::template has<keys::Aligned> ? backends::Need::alignment : backends::Need::nothing;
-      if constexpr (Row::needs_workspace || most(plan.a.need, plan.b.need) <= met) {
+      constexpr auto met = S::template has<keys::Aligned> ? backends::OperandRequirement::alignment
+                                                          : backends::OperandRequirement::nothing;
+      if constexpr (Row::needs_workspace || most(plan.a.requirement, plan.b.requirement) <= met) {
         return decltype(bundles_of(Direct{})){};
       } else if constexpr (IsLegal<At<-1, true>>::value) {
         return Joined<decltype(bundles_of(Direct{})), Types<typename At<-1, true>::Bundle>>{};

@@ -2,7 +2,7 @@
 /// A description's clauses, folded into a map and read out as plain values.
 #pragma once
 
-#include <heddle/backends/runtime/plan.hpp>
+#include <heddle/backends/plan/plan.hpp>
 #include <heddle/dsl/clauses.hpp>
 
 #include <boost/hana/find.hpp>

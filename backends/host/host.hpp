@@ -2,8 +2,8 @@
 /// The CPU backend: the same description, for tests and for machines without a GPU.
 #pragma once
 
-#include <heddle/backends/common/epilogue.hpp>
-#include <heddle/backends/runtime/job.hpp>
+#include <heddle/backends/epilogue/epilogue.hpp>
+#include <heddle/backends/plan/job.hpp>
 
 namespace heddle::backends {
 
@@ -73,7 +73,8 @@ class HostGemm {
     for (int i = 0; i < rows; ++i) {
       for (int j = 0; j < columns; ++j) {
         job.epilogue.write(
-            Cells<OnHost, Sum, 1, 1>{batch, {row + i}, {column + j}, {{{sums[i][j]}}}}, {true});
+            OutputFragment<OnHost, Sum, 1, 1>{batch, {row + i}, {column + j}, {{{sums[i][j]}}}},
+            {true});
       }
     }
   }

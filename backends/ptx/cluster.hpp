@@ -11,33 +11,33 @@ namespace heddle::backends::ptx {
 
 /// Tells the cluster, which may be of one block, that this warp is here. It orders no memory
 /// accesses, since that would take as long as a round trip to L2.
-HEDDLE_DEVICE void begin_cluster_sync() {
+HEDDLE_DEVICE void cluster_arrive_relaxed() {
   asm volatile("barrier.cluster.arrive.relaxed.aligned;" ::: "memory");
 }
 
-/// Waits until all the cluster's threads have called begin_cluster_sync.
-HEDDLE_DEVICE void end_cluster_sync() {
-  asm volatile("barrier.cluster.wait.aligned;" ::: "memory");
+/// Waits until all the cluster's threads have called cluster_arrive_relaxed.
+HEDDLE_DEVICE void cluster_wait() { asm volatile("barrier.cluster.wait.aligned;" ::: "memory"); }
+
+/// Waits until @p Threads threads, in whole warps, have reached the block's named barrier number
+/// @p id (1 to 15), and orders their memory accesses.
+/// @tparam Converged  whether the lanes of each warp come together
+template <int Threads, bool Converged = true>
+HEDDLE_DEVICE void named_barrier_sync(int id) {
+  if constexpr (Converged) {
+    asm volatile("barrier.sync.aligned %0, %1;" ::"r"(id), "n"(Threads) : "memory");
+  } else {
+    asm volatile("barrier.sync %0, %1;" ::"r"(id), "n"(Threads) : "memory");
+  }
 }
 
-/// Waits for all the @p Threads that load.
+/// Counts this warp in at such a barrier, and goes on.
 template <int Threads>
-HEDDLE_DEVICE void sync_loaders() {
-  asm volatile("barrier.sync 1, %0;" ::"n"(Threads) : "memory");
-}
-
-/// Waits until the other of two warpgroups has passed the turn to number @p group.
-HEDDLE_DEVICE void wait_for_group_turn(int group) {
-  asm volatile("barrier.sync.aligned %0, 256;" ::"r"(2 + group) : "memory");
-}
-
-/// Passes the turn to warpgroup number @p group.
-HEDDLE_DEVICE void pass_group_turn(int group) {
-  asm volatile("barrier.arrive.aligned %0, 256;" ::"r"(2 + group) : "memory");
+HEDDLE_DEVICE void named_barrier_arrive(int id) {
+  asm volatile("barrier.arrive.aligned %0, %1;" ::"r"(id), "n"(Threads) : "memory");
 }
 
 /// Does nothing for @p clocks. `nanosleep` may take twice what it is asked for.
-HEDDLE_DEVICE void pause([[maybe_unused]] int clocks) {
+HEDDLE_DEVICE void spin([[maybe_unused]] int clocks) {
 #ifdef __CUDA_ARCH__
   const long long end = clock64() + clocks;
   while (clock64() < end) {
@@ -62,7 +62,7 @@ HEDDLE_DEVICE int uniform(int value) {
 
 /// The @p value of the warp's lane number @p lane.
 template <class T>
-HEDDLE_DEVICE T from_lane(T value, [[maybe_unused]] int lane) {
+HEDDLE_DEVICE T shuffle(T value, [[maybe_unused]] int lane) {
 #ifdef __CUDA_ARCH__
   value = __shfl_sync(~0U, value, lane);
 #endif
@@ -72,7 +72,7 @@ HEDDLE_DEVICE T from_lane(T value, [[maybe_unused]] int lane) {
 /// Changes the registers of each of this warpgroup's threads from @p From to @p To. To get more, it
 /// waits until another has given some up.
 template <int From, int To>
-HEDDLE_DEVICE void change_registers() {
+HEDDLE_DEVICE void setmaxnreg() {
   if constexpr (To < From) asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(To));
   if constexpr (To > From) asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(To));
 }

@@ -13,28 +13,28 @@ namespace heddle::backends::ptx {
 /// @{
 
 /// Sets @p barrier up for @p arrivals in each phase.
-HEDDLE_DEVICE void init_barrier(std::uint32_t barrier, int arrivals) {
+HEDDLE_DEVICE void mbarrier_init(std::uint32_t barrier, int arrivals) {
   asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(barrier), "r"(arrivals) : "memory");
 }
 
 /// Makes this thread's new barriers visible to the cluster, at its next synchronisation.
-HEDDLE_DEVICE void publish_barriers() {
+HEDDLE_DEVICE void fence_mbarrier_init() {
   asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");
 }
 
 /// Arrives at a @p barrier of this block.
-HEDDLE_DEVICE void arrive(std::uint32_t barrier) {
+HEDDLE_DEVICE void mbarrier_arrive(std::uint32_t barrier) {
   asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(barrier) : "memory");
 }
 
 /// Arrives at a @p barrier of this block, and makes its phase wait for @p bytes of copies too.
-HEDDLE_DEVICE void arrive_expecting(std::uint32_t barrier, int bytes) {
+HEDDLE_DEVICE void mbarrier_arrive_expect_tx(std::uint32_t barrier, int bytes) {
   asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(barrier), "r"(bytes)
                : "memory");
 }
 
 /// Arrives at the @p barrier of the cluster's block number @p rank, if it is @p wanted.
-HEDDLE_DEVICE void arrive_in_cluster(std::uint32_t barrier, int rank, bool wanted) {
+HEDDLE_DEVICE void mbarrier_arrive_cluster(std::uint32_t barrier, int rank, bool wanted) {
   asm volatile(
       "{ .reg .pred p; .reg .b32 remote; setp.ne.b32 p, %2, 0;"
       " @p mapa.shared::cluster.u32 remote, %0, %1;"
@@ -45,7 +45,7 @@ HEDDLE_DEVICE void arrive_in_cluster(std::uint32_t barrier, int rank, bool wante
 
 /// Waits until the phase of @p barrier whose number has @p parity is over. On a new barrier, the
 /// phase of parity 1 counts as over.
-HEDDLE_DEVICE void wait_for_phase(std::uint32_t barrier, int parity) {
+HEDDLE_DEVICE void mbarrier_wait(std::uint32_t barrier, int parity) {
   asm volatile(
       "{ .reg .pred over; again: mbarrier.try_wait.parity.shared::cta.b64 over, [%0], %1;"
       " @!over bra again; }" ::"r"(barrier),

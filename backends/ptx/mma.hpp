@@ -2,7 +2,7 @@
 /// The warp-wide matrix multiply-accumulate of Volta, Turing and Ampere.
 #pragma once
 
-#include <heddle/backends/common/mma_form.hpp>
+#include <heddle/backends/ptx/mma_form.hpp>
 
 namespace heddle::backends::ptx {
 

@@ -18,19 +18,21 @@ namespace heddle::backends::ptx {
 /// @{
 
 /// Comes before a batch of wgmma, so that they see what other instructions did to their registers.
-HEDDLE_DEVICE void begin_wgmma() { asm volatile("wgmma.fence.sync.aligned;" ::: "memory"); }
+HEDDLE_DEVICE void wgmma_fence() { asm volatile("wgmma.fence.sync.aligned;" ::: "memory"); }
 
 /// Closes a group: the wgmma that this warp issued since the last one.
-HEDDLE_DEVICE void commit_wgmma() { asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory"); }
+HEDDLE_DEVICE void wgmma_commit() { asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory"); }
 
 /// Waits until at most the newest @p Pending of this warp's groups are still running.
 template <int Pending>
-HEDDLE_DEVICE void wait_for_wgmma() {
+HEDDLE_DEVICE void wgmma_wait() {
   asm volatile("wgmma.wait_group.sync.aligned %0;" ::"n"(Pending) : "memory");
 }
 
 /// Keeps the compiler from reading an accumulator's register before the wait that comes first.
-HEDDLE_DEVICE void settle(std::uint32_t& word) { asm volatile("" : "+r"(word)::"memory"); }
+HEDDLE_DEVICE void wgmma_fence_register(std::uint32_t& word) {
+  asm volatile("" : "+r"(word)::"memory");
+}
 
 /// Starts the instruction that @p Form names: @p d = @p a * @p b, plus @p d if @p add is set.
 /// @tparam Form  has the `opcode`, the `options` that follow the operands, and the count of `words`

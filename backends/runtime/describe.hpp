@@ -25,34 +25,33 @@ struct Narrator {
            (plan.fitted ? "  the tile narrows to fit each problem\n" : "") + factors(plan);
   }
 
-  /// The lines that describe @p choice, which was made among @p plans in @p situation.
+  /// The lines that describe @p choice, which was made among @p plans in @p call.
   [[nodiscard]] std::string chosen(Plans plans, const Choice& choice,
-                                   const Situation& situation) const {
+                                   const CallProfile& call) const {
     const Plan& plan = plans.first[choice.plan];
     std::string lines =
         heading(plan, choice.tile, choice.stages, choice.shared_bytes) + factors(plan);
     const Shape cluster = choice.cluster.transposed(transposed);
-    lines +=
-        text({"  raster ", choice.band, ", cluster ", cluster.m, "x", cluster.n, ", ",
-              choice.slices, choice.slices == 1 ? " slice of k" : " slices of k, added ",
-              choice.slices == 1 ? "" : (situation.request.serial ? "in turn" : "by a second pass"),
-              ", ", WorkspaceLayout::of(plan, choice, situation).bytes(), " bytes of workspace\n"});
+    lines += text({"  raster ", choice.band, ", cluster ", cluster.m, "x", cluster.n, ", ",
+                   choice.slices, choice.slices == 1 ? " slice of k" : " slices of k, added ",
+                   choice.slices == 1 ? "" : (call.request.serial ? "in turn" : "by a second pass"),
+                   ", ", WorkspaceLayout::of(plan, choice, call).bytes(), " bytes of workspace\n"});
     if (choice.narrow > 0) {
       const Shape narrow{choice.tile.m, choice.tile.n - width_step, choice.tile.k};
       lines += text({"  the last tiles are ", shape(narrow), ", to fill the last wave\n"});
     }
-    if (situation.size.k > 0) {
-      lines += placing(name_a, plan.a, situation.a, choice.copy_a) +
-               placing(name_b, plan.b, situation.b, choice.copy_b);
+    if (call.size.k > 0) {
+      lines += placing(name_a, plan.a, call.a, choice.copy_a) +
+               placing(name_b, plan.b, call.b, choice.copy_b);
     }
-    Situation roomy = situation;
-    roomy.workspace_bytes = ample_workspace(plans, situation.size, situation.request);
+    CallProfile roomy = call;
+    roomy.workspace_bytes = ample_workspace(plans, call.size, call.request);
     const Index wanted = [&] {
       const Choice faster = choose(plans, roomy);
       return faster.plan < 0 ? 0
                              : WorkspaceLayout::of(plans.first[faster.plan], faster, roomy).bytes();
     }();
-    if (wanted > situation.workspace_bytes) {
+    if (wanted > call.workspace_bytes) {
       lines += text({"note: a workspace of ", wanted, " bytes would allow a faster way\n"});
     }
     return lines;
@@ -77,7 +76,9 @@ struct Narrator {
   [[nodiscard]] std::string factors(const Plan& plan) const {
     const auto line = [this](const char* name, const FactorPlan& factor) {
       return text({"  `", name, "`: ", factor.loader, ", into ", factor.layout, " stages",
-                   factor.need == Need::nothing && !promised ? ", from any alignment\n" : "\n"});
+                   factor.requirement == OperandRequirement::nothing && !promised
+                       ? ", from any alignment\n"
+                       : "\n"});
     };
     return transposed ? line(name_b, plan.b) + line(name_a, plan.a)
                       : line(name_a, plan.a) + line(name_b, plan.b);
@@ -85,12 +86,12 @@ struct Narrator {
 
   static std::string placing(const char* name, const FactorPlan& plan, const FactorState& state,
                              bool copied) {
-    if (copied && plan.need == Need::copy) {
+    if (copied && plan.requirement == OperandRequirement::copy) {
       return text({"note: `", name, "` is first ",
                    plan.parts == 2 ? "split" : "rearranged for the instruction",
                    " in the workspace\n"});
     }
-    if (state.meets == Need::nothing) {
+    if (state.meets == OperandRequirement::nothing) {
       return text({"note: `", name, "` is not aligned to 16 bytes, so it is ",
                    copied ? "first copied to the workspace\n" : "read by a slower loader\n"});
     }

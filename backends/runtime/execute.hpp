@@ -2,28 +2,29 @@
 /// Enqueues one call: copies of awkward factors, the GEMM, and the second pass of split-K.
 #pragma once
 
-#include <heddle/backends/common/drain.hpp>
-#include <heddle/backends/common/reduce_kernel.hpp>
-#include <heddle/backends/common/repack_kernel.hpp>
+#include <heddle/backends/epilogue/tile_writer.hpp>
+#include <heddle/backends/passes/reduce_kernel.hpp>
+#include <heddle/backends/passes/repack_kernel.hpp>
+#include <heddle/backends/plan/job.hpp>
 #include <heddle/backends/runtime/choose.hpp>
-#include <heddle/backends/runtime/job.hpp>
 
 namespace heddle::backends {
 
 /// How a factor of @p mn rows or columns lies in memory, in a problem of @p size.
 template <class T, class L>
 FactorState state_of(const View<T, L>& view, Index mn, const Extents& size) {
-  return {needs_met(view, mn, size.k, size.batch), bits_of<T>,
+  return {requirement_met(view, mn, size.k, size.batch), bits_of<T>,
           view.table || view.batch_stride != 0 ? size.batch : 1};
 }
 
 /// All that the choice of a kernel for @p job depends on.
 template <class P, class E>
-Situation situation_of(const Job<P, E>& job, const Request& request, const Context& context) {
+CallProfile profile_of(const Job<P, E>& job, const Request& request, const Context& context) {
   const Extents& size = job.size;
   bool writes_boxes = E::in_registers;
   job.epilogue.tree.for_each_matrix([&](const auto& view, int /*slot*/) {
-    if (view.data != nullptr && needs_met(view, size.m, size.n, size.batch) != Need::tensor_map)
+    if (view.data != nullptr &&
+        requirement_met(view, size.m, size.n, size.batch) != OperandRequirement::tensor_map)
       writes_boxes = false;
   });
   return {job.size,
@@ -44,13 +45,13 @@ Situation situation_of(const Job<P, E>& job, const Request& request, const Conte
 /// @tparam CompiledFor  the generations whose code holds the kernels
 /// @tparam Promised     whether the factors are promised to be aligned
 /// @tparam Reduces      whether a second pass may be chosen
-/// @ingroup common
+/// @ingroup runtime
 template <class Unit, Generations CompiledFor, bool Promised, bool Reduces, class P, class E>
 struct Execution {
-  const Job<P, E>& job;        ///< What to compute.
-  const Context& context;      ///< Where.
-  const Situation& situation;  ///< What the choice was made from.
-  const Choice& choice;        ///< How.
+  const Job<P, E>& job;     ///< What to compute.
+  const Context& context;   ///< Where.
+  const CallProfile& call;  ///< What the choice was made from.
+  const Choice& choice;     ///< How.
 
   /// Enqueues it all, with the chosen one of @p Bundles.
   template <class... Bundles>
@@ -65,7 +66,7 @@ struct Execution {
   template <class Bundle>
   [[nodiscard]] cudaError_t run_with() const {
     const Extents& size = job.size;
-    const WorkspaceLayout layout = WorkspaceLayout::of(Bundle::plan, choice, situation);
+    const WorkspaceLayout layout = WorkspaceLayout::of(Bundle::plan, choice, call);
     typename Bundle::SourceA a{job.a.data, job.a.ld, job.a.batch_stride, job.a.table,
                                job.a.aligned};
     typename Bundle::SourceB b{job.b.data, job.b.ld, job.b.batch_stride, job.b.table,
@@ -73,18 +74,18 @@ struct Execution {
     cudaError_t error = cudaSuccess;
     if constexpr (may_copy(Bundle::plan, Bundle::plan.a, Promised)) {
       if (choice.copy_a)
-        error = copy<Bundle::plan.a.parts>(job.a, a, Bundle::plan.a, size.m, situation.a.matrices,
-                                           layout.a);
+        error =
+            copy<Bundle::plan.a.parts>(job.a, a, Bundle::plan.a, size.m, call.a.matrices, layout.a);
     }
     if constexpr (may_copy(Bundle::plan, Bundle::plan.b, Promised)) {
       if (choice.copy_b && error == cudaSuccess)
-        error = copy<Bundle::plan.b.parts>(job.b, b, Bundle::plan.b, size.n, situation.b.matrices,
-                                           layout.b);
+        error =
+            copy<Bundle::plan.b.parts>(job.b, b, Bundle::plan.b, size.n, call.b.matrices, layout.b);
     }
 
-    const bool serial = choice.slices > 1 && situation.request.serial;
+    const bool serial = choice.slices > 1 && call.request.serial;
     auto* tickets = serial ? reinterpret_cast<unsigned*>(part(layout.flags)) : nullptr;
-    const auto scheduler = RasterScheduler::of(size, choice.cut(), choice.band, tickets);
+    const auto scheduler = RasterScheduler::of(size, choice.tiling(), choice.band, tickets);
     if (serial && error == cudaSuccess) {
       const Index flags = (scheduler.items / choice.slices + 1) * PartialSums::flags_per_tile;
       error =
@@ -99,7 +100,7 @@ struct Execution {
                                choice.slices};
     if (error != cudaSuccess) return error;
     error = Bundle::template launch<Unit, CompiledFor>(
-        a, b, scheduler, Drain<E>{job.epilogue, partials}, choice, context);
+        a, b, scheduler, TileWriter<E>{job.epilogue, partials}, choice, context);
     if constexpr (Reduces) {
       if (choice.slices > 1 && error == cudaSuccess) error = reduce(partials);
     }

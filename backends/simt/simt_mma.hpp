@@ -5,8 +5,8 @@
 /// in one column the same values of b, which shared memory broadcasts.
 #pragma once
 
-#include <heddle/backends/common/catalogue.hpp>
-#include <heddle/backends/common/stage_layouts.hpp>
+#include <heddle/backends/multistage/multistage.hpp>
+#include <heddle/backends/tile/stage_layouts.hpp>
 
 namespace heddle::backends {
 

@@ -5,10 +5,10 @@
 /// 4q + 3 and the four that are 16 higher. Here they are laid out 2 x 2, and that four times over.
 #pragma once
 
-#include <heddle/backends/common/stage_layouts.hpp>
 #include <heddle/backends/ptx/memory.hpp>
 #include <heddle/backends/ptx/mma.hpp>
 #include <heddle/backends/ptx/thread.hpp>
+#include <heddle/backends/tile/stage_layouts.hpp>
 
 namespace heddle::backends {
 

@@ -2,9 +2,9 @@
 /// The Volta backend.
 #pragma once
 
-#include <heddle/backends/common/corrected_mma.hpp>
 #include <heddle/backends/simt/simt_mma.hpp>
 #include <heddle/backends/sm70/quad_pair_mma.hpp>
+#include <heddle/backends/tile/corrected_mma.hpp>
 #include <heddle/backends/wmma/wmma_mma.hpp>
 
 namespace heddle::backends {

@@ -2,9 +2,9 @@
 /// The Turing backend.
 #pragma once
 
-#include <heddle/backends/common/corrected_mma.hpp>
-#include <heddle/backends/common/quad_mma.hpp>
 #include <heddle/backends/simt/simt_mma.hpp>
+#include <heddle/backends/tile/corrected_mma.hpp>
+#include <heddle/backends/tile/quad_mma.hpp>
 #include <heddle/backends/wmma/wmma_mma.hpp>
 
 namespace heddle::backends {

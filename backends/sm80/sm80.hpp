@@ -2,10 +2,10 @@
 /// The Ampere backend.
 #pragma once
 
-#include <heddle/backends/common/complex_mma.hpp>
-#include <heddle/backends/common/corrected_mma.hpp>
-#include <heddle/backends/common/quad_mma.hpp>
 #include <heddle/backends/simt/simt_mma.hpp>
+#include <heddle/backends/tile/complex_mma.hpp>
+#include <heddle/backends/tile/corrected_mma.hpp>
+#include <heddle/backends/tile/quad_mma.hpp>
 #include <heddle/backends/wmma/wmma_mma.hpp>
 
 namespace heddle::backends {

@@ -2,18 +2,19 @@
 /// The Hopper backend.
 #pragma once
 
+#include <heddle/backends/pipeline/policies.hpp>
 #include <heddle/backends/sm80/sm80.hpp>
-#include <heddle/backends/sm90/policies.hpp>
 
 namespace heddle::backends {
 namespace sm90 {
+using namespace pipeline;
 
 /// One form of wgmma in Hopper's catalogue, run by the SpecialisedKernel. It is used like a Row.
 /// @tparam Part  what floats are split into, or void
 /// @ingroup sm90
 template <bool Accepts, class P, class Part = void>
 struct GroupRow {
-  using Mma = GroupMma<P, Part>;  ///< The instruction.
+  using Mma = WarpgroupMma<P, Part>;  ///< The instruction.
   /// Whether it can compute the product. TMA's boxes cannot follow an interleaved factor.
   static constexpr bool accepts =
       Accepts && P::Left::Layout::interleave == 0 && P::Right::Layout::interleave == 0;
@@ -32,8 +33,9 @@ struct GroupRow {
   /// The bundle of policies for a complete Geometry.
   template <class Backend, class Product, class Tile, class Warps, int Stages, bool General,
             bool Pinned, bool Aligned>
-  using Bundle = Policies<Backend, Mma, P, Tile, Warps, Stages, General,
-                          !Pinned && !General && Tile::m == Warps::m * 16, General && Aligned>;
+  using Bundle =
+      pipeline::Policies<Backend, Mma, P, Tile, Warps, Stages, General,
+                         !Pinned && !General && Tile::m == Warps::m * 16, General && Aligned>;
 
   /// @p asked, which has a tile, with default warps. Its stages are left to each launch.
   template <class Backend, class Product>

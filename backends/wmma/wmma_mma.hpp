@@ -2,9 +2,9 @@
 /// Tensor cores through CUDA's portable WMMA functions.
 #pragma once
 
-#include <heddle/backends/common/catalogue.hpp>
-#include <heddle/backends/common/stage_layouts.hpp>
+#include <heddle/backends/multistage/multistage.hpp>
 #include <heddle/backends/ptx/wmma.hpp>
+#include <heddle/backends/tile/stage_layouts.hpp>
 
 namespace heddle::backends {
 

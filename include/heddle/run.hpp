@@ -43,16 +43,16 @@ Status prepare(const G& description, const Problem& problem, Act act,
     if (!status.ok()) return status;
 
     constexpr backends::Request request = Schedule<G>::request(Anatomy<G>::transposed);
-    const backends::Situation situation = situation_of(job, request, context);
+    const backends::CallProfile profile = profile_of(job, request, context);
     bool compiled = false;
     Dispatch<Unit, G>::for_each(
         only(context.device.generation), [&]<class Backend>(hana::basic_type<Backend> backend) {
           compiled = true;
           constexpr backends::Plans plans = Lowering<G, Backend>::plans;
-          const backends::Choice choice = choose(plans, situation);
+          const backends::Choice choice = choose(plans, profile);
           using Execution = ExecutionOn<Unit, G, Backend, decltype(job.epilogue)>;
-          status = choice.plan < 0 ? why_none_runs(plans, situation)
-                                   : act(backend, Execution{job, context, situation, choice});
+          status = choice.plan < 0 ? why_none_runs(plans, profile)
+                                   : act(backend, Execution{job, context, profile, choice});
         });
     return compiled ? status : Dispatch<Unit, G>::refusal(context.device);
   }
@@ -88,9 +88,8 @@ struct Narrate {
   /// Describes an @p execution on a GPU.
   template <class Backend, class Execution>
   Status operator()(hana::basic_type<Backend> /*backend*/, const Execution& execution) const {
-    lines =
-        narrator_of<G>.chosen(Lowering<G, Backend>::plans, execution.choice, execution.situation) +
-        notes_on<G, Backend>(execution.context.device.architecture == 900);
+    lines = narrator_of<G>.chosen(Lowering<G, Backend>::plans, execution.choice, execution.call) +
+            notes_on<G, Backend>(execution.context.device.architecture == 900);
     return {};
   }
 };

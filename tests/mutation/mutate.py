@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 
 BACKENDS = Path(__file__).parent / "../../backends"
-EMULATED = ["common", "simt", "sm70", "wmma"]
+EMULATED = ["tile", "load", "schedule", "epilogue", "multistage", "passes", "simt", "sm70", "wmma"]
 
 # The kind of mutant, the code that it changes, and what it becomes. {on} is the switch.
 MUTATIONS = [

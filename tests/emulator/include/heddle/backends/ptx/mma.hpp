@@ -3,7 +3,7 @@
 #pragma once
 
 #include <emulator/instructions.hpp>
-#include <heddle/backends/common/mma_form.hpp>
+#include <heddle/backends/ptx/mma_form.hpp>
 
 namespace heddle::backends::ptx {
 

@@ -1,0 +1,92 @@
+/// @file
+/// The places of the output at which one thread evaluates the expression together.
+#pragma once
+
+#include <heddle/backends/ptx/memory.hpp>
+#include <heddle/backends/tile/view.hpp>
+
+namespace heddle::backends {
+
+/// How the evaluator reaches memory and the user's code on a GPU.
+struct OnDevice {
+  /// Reads a value.
+  template <class Value>
+  HEDDLE_DEVICE static Value load(const char* from) {
+    return ptx::load_global<Value>(from);
+  }
+
+  /// Writes a value.
+  template <class Value>
+  HEDDLE_DEVICE static void store(char* to, const Value& value) {
+    ptx::store_global(to, value);
+  }
+
+  /// Calls the user's @p function. This being device code alone makes a host-only function an
+  /// error; from host-and-device code, nvcc would only warn, and build an empty kernel.
+  template <class F, class... Args>
+  HEDDLE_DEVICE static auto call(const F& function, Args... args) {
+    return function(args...);
+  }
+};
+
+/// @p Runs runs of @p Width neighbouring cells along rows of one matrix, with their complete sums.
+///
+/// Evaluating them together puts all their loads in flight before the first is needed.
+/// @tparam Side  OnDevice, or its counterpart on the host
+/// @ingroup epilogue
+template <class Side, class Sum, int Runs, int Width>
+struct OutputFragment {
+  using Where = Side;                        ///< Where the evaluation runs.
+  static constexpr int runs = Runs;          ///< The number of runs.
+  static constexpr int width = Width;        ///< The cells in each.
+  static constexpr int size = Runs * Width;  ///< The cells in all.
+  /// Whether they read vectors and matrices in a way of their own.
+  static constexpr bool reads_operands = false;
+
+  Index batch;                          ///< The matrix.
+  Array<Index, Runs> row;               ///< Each run's row.
+  Array<Index, Runs> column;            ///< Each run's first column.
+  Array<Array<Sum, Width>, Runs> sums;  ///< Each cell's sum.
+};
+
+/// The @p N elements of @p T that start @p offset elements past @p base, as @p C, in one access.
+HEDDLE_EITHER_SIDE
+template <class Side, class C, class T, int N>
+HEDDLE_HOST_DEVICE Array<C, N> read_run(const char* base, Index offset) {
+  const char* from = base + bytes_of<T>(offset);
+  if constexpr (Packed<T>) {
+    constexpr int per_byte = 8 / bits_of<T>;
+    const auto bytes = Side::template load<Array<std::uint8_t, ceil_div(N, per_byte)>>(from);
+    const int first = N < per_byte ? static_cast<int>(offset % per_byte) : 0;
+    Array<C, N> run;
+    HEDDLE_UNROLL
+    for (int i = 0; i < N; ++i)
+      run[i] = convert<C>(unpack<T>(bytes[i / per_byte], first + i % per_byte));
+    return run;
+  } else {
+    return convert_each<C>(Side::template load<Array<T, N>>(from));
+  }
+}
+
+/// Stores @p run as the elements of @p T that start @p offset elements past @p base, in one access.
+/// A lone 4-bit element leaves the other half of its byte as it was.
+HEDDLE_EITHER_SIDE
+template <class Side, class T, int N>
+HEDDLE_HOST_DEVICE void write_run(char* base, Index offset, const Array<Unpacked<T>, N>& run) {
+  char* to = base + bytes_of<T>(offset);
+  if constexpr (!Packed<T>) {
+    Side::store(to, run);
+  } else if constexpr (N == 1) {
+    const int shift = static_cast<int>(offset % 2) * 4;
+    const int kept = Side::template load<std::uint8_t>(to) & (0xF0 >> shift);
+    Side::store(to, static_cast<std::uint8_t>(kept | run[0] << shift));
+  } else {
+    Array<std::uint8_t, N / 2> bytes;
+    HEDDLE_UNROLL
+    for (int i = 0; i < N; i += 2)
+      bytes[i / 2] = static_cast<std::uint8_t>(run[i] | run[i + 1] << 4);
+    Side::store(to, bytes);
+  }
+}
+
+}  // namespace heddle::backends

@@ -1,0 +1,60 @@
+/// @file
+/// The piece of shared memory through which sums leave the accumulators.
+#pragma once
+
+#include <heddle/backends/ptx/memory.hpp>
+#include <heddle/backends/ptx/thread.hpp>
+
+namespace heddle::backends {
+
+/// @p Rows x @p Columns sums, by rows.
+///
+/// Each instruction scatters its sums over the lanes in its own way, and WMMA's is secret. Written
+/// here and read back along rows, they all look alike, and the output's stores coalesce.
+/// @tparam Group   the columns of one accumulator. Each group starts on 32 bytes, as WMMA requires
+/// @tparam Layers  how many warps hold parts of the same sums (sliced-K), each in its own layer
+/// @ingroup epilogue
+template <class SumType, int Rows, int Columns, int Group, int Layers = 1>
+struct StagingTile {
+  using Sum = SumType;                         ///< The sums' type.
+  static constexpr int rows = Rows;            ///< Rows.
+  static constexpr int columns = Columns;      ///< Columns.
+  static constexpr int group = Group;          ///< Columns that are contiguous.
+  static constexpr int layers = Layers;        ///< Layers.
+  static constexpr int threads = 32 * Layers;  ///< The threads that work on it together.
+  /// Bytes from group to group.
+  static constexpr int pitch = round_up(Group * int{sizeof(Sum)}, 32);
+  /// Bytes from row to row. The padding spreads the rows of an accumulator over the banks.
+  static constexpr int stride = Columns / Group * pitch + 32;
+  /// The size of all layers.
+  static constexpr int bytes = Layers * Rows * stride;
+
+  char* data;  ///< Where it starts.
+  int thread;  ///< This thread's number among those that work on it.
+
+  /// The address of (@p i, @p j) in @p layer.
+  [[nodiscard]] HEDDLE_DEVICE char* at(int i, int j, int layer = 0) const {
+    const auto column = static_cast<unsigned>(j);
+    return data + (layer * Rows + i) * stride + column / Group * pitch +
+           column % Group * sizeof(Sum);
+  }
+
+  /// Waits for the threads that work on it. With layers, all the block's warps must do so together.
+  HEDDLE_DEVICE static void sync() {
+    if constexpr (Layers == 1) {
+      ptx::sync_warp();
+    } else {
+      ptx::sync_block();
+    }
+  }
+};
+
+/// The part of the output that a StagingTile holds.
+struct Place {
+  Index row;     ///< Its first row.
+  Index column;  ///< Its first column.
+  int rows;      ///< How many of its rows are in the output.
+  int columns;   ///< How many of its columns are.
+};
+
+}  // namespace heddle::backends

@@ -1,0 +1,114 @@
+/// @file
+/// The one main loop of SIMT, WMMA, Volta, Turing and Ampere.
+///
+/// Three things happen at once, a step apart. Loaders copy tiles from global memory into a ring of
+/// stages in shared memory. Each warp reads one slice of k from the oldest stage into registers.
+/// And it multiplies the slice that it read a step earlier.
+#pragma once
+
+#include <heddle/backends/multistage/warp_tile.hpp>
+#include <heddle/backends/ptx/cp_async.hpp>
+#include <heddle/backends/ptx/thread.hpp>
+#include <heddle/backends/schedule/raster_scheduler.hpp>
+
+namespace heddle::backends {
+
+/// Multiplies a block's share of the factors into its warps' accumulators.
+/// @tparam P  the Policies
+/// @ingroup multistage
+template <class P>
+class MainLoop {
+  using LoaderA = typename P::LoaderA;
+  using LoaderB = typename P::LoaderB;
+  static constexpr bool asynchronous = LoaderA::asynchronous || LoaderB::asynchronous;
+  static constexpr int ahead = most(P::stages - 1, 1);  // Tiles that are loaded before the loop.
+
+ public:
+  /// Prepares for @p work on @p a and @p b, in a problem of @p size.
+  HEDDLE_DEVICE MainLoop(const typename LoaderA::Source& a, const typename LoaderB::Source& b,
+                         const Extents& size, const Work& work)
+      : a_(a, work.batch, work.row, size.m, size.k, ptx::thread_index()),
+        b_(b, work.batch, work.column, size.n, size.k, ptx::thread_index()) {}
+
+  /// Adds the product over k in [@p begin, @p end) to @p warp. Shared memory is free afterwards.
+  HEDDLE_DEVICE void run(WarpTile<P>& warp, Index begin, Index end) {
+    const Index tiles = ceil_div(end - begin, P::tile_k);
+    fill_ring(begin, end, tiles);
+
+    int reading = 0;
+    int writing = ahead % P::stages * P::stage_bytes;
+    issue(0, writing, tiles > ahead);
+    wait_for_oldest_tile();
+    auto fragments = warp.read(stage(reading), 0);
+
+    HEDDLE_NO_UNROLL
+    for (Index left = tiles; left > 0;) {
+      HEDDLE_UNROLL
+      for (int slice = 0; slice < P::slices; ++slice) {
+        if (slice == P::slices - 1) {
+          // The last slice is in registers, so its stage can be refilled while it is multiplied.
+          if constexpr (P::stages == 1) ptx::sync_block();
+          publish(writing);
+          wait_for_oldest_tile();
+          writing = reading;
+          reading = reading == (P::stages - 1) * P::stage_bytes ? 0 : reading + P::stage_bytes;
+          --left;
+        }
+        const int next_slice = (slice + 1) % P::slices;
+        const auto next = warp.read(stage(reading), next_slice);
+        issue(next_slice, writing, left > ahead);
+        warp.multiply(fragments);
+        fragments = next;
+      }
+    }
+    if constexpr (asynchronous) ptx::wait_for_copies<0>();
+    ptx::sync_block();
+  }
+
+ private:
+  HEDDLE_DEVICE static char* stage(int offset) { return ptx::shared_memory() + offset; }
+
+  // Loads the first tiles. The one at the end of k, which may be short, goes before the others.
+  HEDDLE_DEVICE void fill_ring(Index begin, Index end, Index tiles) {
+    move_to(begin + (tiles - 1) * P::tile_k);
+    HEDDLE_NO_UNROLL
+    for (int i = 0; i < ahead; ++i) {
+      if (i < tiles) {
+        a_.load_edge(stage(i * P::stage_bytes), inside(end - k_, P::tile_k));
+        b_.load_edge(stage(i * P::stage_bytes + P::StageA::bytes), inside(end - k_, P::tile_k));
+      }
+      if constexpr (asynchronous) ptx::commit_copies();
+      move_to(begin + Index{i} * P::tile_k);
+    }
+  }
+
+  HEDDLE_DEVICE void move_to(Index k) {
+    a_.move(k_, k);
+    b_.move(k_, k);
+    k_ = k;
+  }
+
+  HEDDLE_DEVICE void issue(int part, int offset, bool wanted) {
+    a_.issue(part, stage(offset), wanted);
+    b_.issue(part, stage(offset + P::StageA::bytes), wanted);
+  }
+
+  HEDDLE_DEVICE void publish(int offset) {
+    a_.publish(stage(offset));
+    b_.publish(stage(offset + P::StageA::bytes));
+    if constexpr (asynchronous) ptx::commit_copies();
+    move_to(k_ + P::tile_k);
+  }
+
+  // Each thread waits for its own copies, and the barrier makes that true of everyone's.
+  HEDDLE_DEVICE static void wait_for_oldest_tile() {
+    if constexpr (asynchronous) ptx::wait_for_copies<ahead - 1>();
+    ptx::sync_block();
+  }
+
+  LoaderA a_;
+  LoaderB b_;
+  Index k_ = 0;
+};
+
+}  // namespace heddle::backends

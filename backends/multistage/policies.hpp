@@ -1,0 +1,126 @@
+/// @file
+/// The bundle of policies that makes one kernel of the shared main loop.
+#pragma once
+
+#include <heddle/backends/load/loaders.hpp>
+#include <heddle/backends/multistage/gemm_kernel.hpp>
+#include <heddle/backends/plan/job.hpp>
+
+namespace heddle::backends {
+
+/// The policies of one factor: its stage, and the loader that fills it.
+/// @tparam Given    the Factor as the user has it
+/// @tparam R        the Reader that empties the stage
+/// @tparam General  whether the kernel takes the factor as it is. Otherwise it wants it aligned,
+///                  and small elements that run the wrong way are first turned in the workspace
+/// @ingroup multistage
+template <class Given, Reader R, int MN, int K, int Threads, bool Asynchronous, int Stages,
+          int Slices, bool General>
+struct FactorPolicies {
+  using T = typename Given::Element;  ///< The element type.
+  /// Whether the kernel reads a turned copy.
+  static constexpr bool turned =
+      !General && reading_of<Given, R::along_k, true> == Reading::strided;
+  /// The Factor that the kernel reads.
+  using Read = std::conditional_t<turned, Factor<T, PlainLines<R::along_k>>, Given>;
+  /// How it reads it.
+  static constexpr Reading reading = reading_of<Read, R::along_k, !General>;
+
+  using Stage = typename R::template Stage<MN, K>;  ///< The StageLayout.
+  /// The Loader. With two stages a copy has no time to spare, and with one it has nowhere to land.
+  using Copier =
+      std::conditional_t<Asynchronous && (Stages > 1) && reading <= Reading::elements,
+                         AsyncLoader<Read, Stage, Threads, reading, (Stages > 2 ? Slices : 1)>,
+                         RegisterLoader<Read, Stage, Threads, reading, (Stages > 1 ? Slices : 1)>>;
+  static_assert(StageLayout<Stage> && Loader<Copier>);
+
+  /// What the kernel asks of the factor.
+  static constexpr OperandRequirement requirement =
+      turned ? OperandRequirement::copy
+             : (reading == Reading::chunks && bits_of<T> < 128 ? OperandRequirement::alignment
+                                                               : OperandRequirement::nothing);
+  /// The same as a value.
+  static constexpr FactorPlan plan{Copier::name,
+                                   Stage::name,
+                                   requirement,
+                                   bits_of<T>,
+                                   Read::along_k,
+                                   Read::Layout::interleave,
+                                   1};
+};
+
+/// Everything that a GemmKernel is made of. `lowered_t` names one of these.
+/// @tparam Backend      the generation, which decides how tiles are copied
+/// @tparam P            the Product
+/// @tparam Tile, Warps  the Dims of the block's tile and of its grid of warps
+/// @tparam General      whether the kernel takes factors at any alignment
+/// @ingroup multistage
+template <class Backend, Mma MmaPolicy, class P, class Tile, class Warps, int Stages, bool General,
+          Family F>
+struct Policies {
+  using Mma = MmaPolicy;                                            ///< The instruction.
+  static constexpr int tile_m = Tile::m;                            ///< Rows of the block's tile.
+  static constexpr int tile_n = Tile::n;                            ///< Its columns.
+  static constexpr int tile_k = Tile::k;                            ///< Its depth.
+  static constexpr int warps_m = Warps::m;                          ///< Warps down it.
+  static constexpr int warps_n = Warps::n;                          ///< Warps across it.
+  static constexpr int warps_k = Warps::k;                          ///< Warps that share each sum.
+  static constexpr int stages = Stages;                             ///< Tiles in shared memory.
+  static constexpr int threads = 32 * warps_m * warps_n * warps_k;  ///< Threads in a block.
+  static constexpr int slices = tile_k / (warps_k * Mma::k);  ///< A warp's steps along a tile.
+
+  /// The left factor's policies.
+  using Left = FactorPolicies<typename P::Left, typename Mma::ReaderA, tile_m, tile_k, threads,
+                              Backend::asynchronous, Stages, slices, General>;
+  /// The right factor's policies.
+  using Right = FactorPolicies<typename P::Right, typename Mma::ReaderB, tile_n, tile_k, threads,
+                               Backend::asynchronous, Stages, slices, General>;
+  using StageA = typename Left::Stage;       ///< The left factor's StageLayout.
+  using StageB = typename Right::Stage;      ///< The right factor's.
+  using LoaderA = typename Left::Copier;     ///< The left factor's Loader.
+  using LoaderB = typename Right::Copier;    ///< The right factor's.
+  using SourceA = typename LoaderA::Source;  ///< The View of the left factor that it reads.
+  using SourceB = typename LoaderB::Source;  ///< That of the right factor.
+  /// Through which a warp's sums leave.
+  using StagingTile =
+      backends::StagingTile<typename Mma::Sum, Mma::m, tile_n / warps_n, Mma::n, warps_k>;
+
+  static constexpr int stage_bytes = StageA::bytes + StageB::bytes;  ///< The size of a stage.
+  /// Roughly the registers that a thread needs.
+  static constexpr int registers = sum_registers<Mma>(shape_of<Tile>, shape_of<Warps>) +
+                                   2 * fragment_registers<Mma>(shape_of<Tile>, shape_of<Warps>) +
+                                   LoaderA::registers + LoaderB::registers + (General ? 96 : 72);
+  /// Blocks that must fit an SM's registers.
+  static constexpr int blocks_per_sm =
+      least(most(65536 / (threads * least(most(registers, 160), 256)), 1), 4);
+
+  /// All of it as a value.
+  static constexpr Plan plan{Backend::name,
+                             F,
+                             Mma::instruction,
+                             shape_of<Tile>,
+                             shape_of<Warps>,
+                             Stages,
+                             most(Stages * stage_bytes, warps_m * warps_n * StagingTile::bytes),
+                             blocks_per_sm,
+                             Mma::rate,
+                             sizeof(typename Mma::Sum),
+                             Left::plan,
+                             Right::plan,
+                             false,
+                             nullptr};
+
+  /// Enqueues the kernel.
+  template <class Unit, Generations CompiledFor, class E>
+  static cudaError_t launch(const SourceA& a, const SourceB& b, const RasterScheduler& scheduler,
+                            const TileWriter<E>& drain, const Choice& choice,
+                            const Context& context) {
+    const GemmKernel<Policies, E> kernel{a, b, scheduler, drain};
+    // Too few blocks to fill the GPU would, if they started early, crowd onto the first free SMs.
+    const bool early = blocks_per_sm == 1 || scheduler.items >= context.sms() * blocks_per_sm;
+    const Launch shape{context.blocks_for(scheduler.items), choice.shared_bytes, 1, early};
+    return ptx::launch<Unit, CompiledFor>(kernel, shape, context.device, context.stream);
+  }
+};
+
+}  // namespace heddle::backends

@@ -1,0 +1,87 @@
+/// @file
+/// One warp's part of a block's tile.
+#pragma once
+
+#include <heddle/backends/ptx/thread.hpp>
+#include <heddle/backends/tile/stage_layouts.hpp>
+
+namespace heddle::backends {
+
+/// A grid of accumulators, and the fragments that feed it.
+///
+/// Each fragment of a is used with every fragment of b, which is why large, square warp tiles are
+/// fast: they read the least shared memory for each multiplication.
+/// @tparam P  the Policies
+/// @ingroup multistage
+template <class P>
+struct WarpTile {
+  using Mma = typename P::Mma;                            ///< The instruction.
+  static constexpr int rows = P::tile_m / P::warps_m;     ///< Rows of the warp's part.
+  static constexpr int columns = P::tile_n / P::warps_n;  ///< Columns of the warp's part.
+  static constexpr int steps_m = rows / Mma::m;           ///< Accumulators down it.
+  static constexpr int steps_n = columns / Mma::n;        ///< Accumulators across it.
+
+  /// The factors of one slice of k, in registers.
+  struct Fragments {
+    Array<typename Mma::ReaderA::Fragment, steps_m> a;  ///< One for each row of accumulators.
+    Array<typename Mma::ReaderB::Fragment, steps_n> b;  ///< One for each column.
+  };
+
+  int row;     ///< Where the part starts in the block's tile.
+  int column;  ///< Where the part starts in the block's tile.
+  int layer;   ///< Which of the `warps_k` warps that share this part it is.
+  Array<Array<typename Mma::Accumulator, steps_n>, steps_m> sums{};  ///< The accumulators.
+
+  /// The part of warp number @p warp, with zero sums.
+  HEDDLE_DEVICE explicit WarpTile(unsigned warp)
+      : row(static_cast<int>(warp % P::warps_m) * rows),
+        column(static_cast<int>(warp / P::warps_m % P::warps_n) * columns),
+        layer(P::warps_k == 1 ? 0 : static_cast<int>(warp / (P::warps_m * P::warps_n))) {}
+
+  /// Reads this warp's slice number @p slice of the tiles in @p stage.
+  HEDDLE_DEVICE Fragments read(const char* stage, int slice) const {
+    const int k = slice * P::warps_k * Mma::k;
+    Fragments fragments;
+    HEDDLE_UNROLL
+    for (int i = 0; i < steps_m; ++i) {
+      const Move move = Move::by<typename P::StageA>(i * Mma::m, k);
+      fragments.a[i] = Mma::ReaderA::template read<typename P::StageA>(
+          stage + move.bytes, row + move.mn, layer * Mma::k + move.k);
+    }
+    HEDDLE_UNROLL
+    for (int j = 0; j < steps_n; ++j) {
+      const Move move = Move::by<typename P::StageB>(j * Mma::n, k);
+      fragments.b[j] = Mma::ReaderB::template read<typename P::StageB>(
+          stage + P::StageA::bytes + move.bytes, column + move.mn, layer * Mma::k + move.k);
+    }
+    return fragments;
+  }
+
+  /// Adds the product of @p fragments. Going back and forth keeps one operand the same from each
+  /// instruction to the next, which the hardware then need not read again.
+  HEDDLE_DEVICE void multiply(const Fragments& fragments) {
+    HEDDLE_UNROLL
+    for (int i = 0; i < steps_m; ++i) {
+      HEDDLE_UNROLL
+      for (int step = 0; step < steps_n; ++step) {
+        const int j = i % 2 == 0 ? step : steps_n - 1 - step;
+        Mma::multiply(sums[i][j], fragments.a[i], fragments.b[j]);
+      }
+    }
+  }
+
+  /// Writes row number @p band of the accumulators into @p patch. Registers cannot be indexed by a
+  /// variable, so each row is compared with it.
+  template <class StagingTile>
+  HEDDLE_DEVICE void store_band(int band, const StagingTile& patch) const {
+    HEDDLE_UNROLL
+    for (int i = 0; i < steps_m; ++i) {
+      if (i != band) continue;
+      HEDDLE_UNROLL
+      for (int j = 0; j < steps_n; ++j)
+        Mma::store(sums[i][j], patch.at(0, j * Mma::n, layer), StagingTile::stride);
+    }
+  }
+};
+
+}  // namespace heddle::backends

@@ -1,0 +1,102 @@
+/// @file
+/// The second pass of split-K.
+#pragma once
+
+#include <heddle/backends/epilogue/epilogue.hpp>
+#include <heddle/backends/epilogue/partial_sums.hpp>
+
+namespace heddle::backends {
+
+/// Adds the slices' partial sums in a fixed order, and evaluates the expression on the total.
+///
+/// A small output with many slices would leave the GPU idle, so `teams` threads share each run of
+/// sums, each taking every `teams`-th slice.
+/// @ingroup passes
+template <class Sum, class E>
+struct ReduceKernel {
+  static constexpr int threads = 256;      ///< Threads in a block.
+  static constexpr int blocks_per_sm = 2;  ///< Blocks that must fit the registers.
+  static constexpr int width = 4;          ///< Sums in a run.
+  using Run = Array<Sum, width>;           ///< One thread's sums.
+  static constexpr int shared_bytes = threads * sizeof(Run);  ///< Shared memory for a block.
+
+  E epilogue;            ///< What the totals go through.
+  PartialSums partials;  ///< What is added.
+  Extents size;          ///< The problem.
+  int teams;             ///< Threads for each run: a power of two, at most 8.
+
+  /// One thread's work.
+  HEDDLE_DEVICE void operator()() const {
+    const int per_block = threads / teams;
+    const int team = ptx::thread_index() / per_block;
+    const Index runs = partials.per_slice / width;
+    ptx::let_next_kernel_start();
+    ptx::wait_for_earlier_kernels();
+    for (Index first = Index{ptx::block_index()} * per_block; first < runs;
+         first += Index{ptx::block_count()} * per_block) {
+      const Index run = first + ptx::thread_index() % per_block;
+      const Index line = run * width / partials.ld;
+      const Index column = run * width - line * partials.ld;
+      const bool wanted = run < runs && column < size.n;
+      const Run total = add_teams(wanted ? add_slices(team, run * width) : Run{}, team, per_block);
+      if (wanted && team == 0) {
+        const Index batch = size.batch == 1 ? 0 : line / size.m;
+        write(total, batch, line - batch * size.m, column);
+      }
+    }
+  }
+
+ private:
+  [[nodiscard]] HEDDLE_DEVICE Run add_slices(int team, Index offset) const {
+    constexpr int in_flight = 128 / sizeof(Run);
+    Run total{};
+    HEDDLE_NO_UNROLL
+    for (int first = team; first < partials.slices; first += in_flight * teams) {
+      Array<Run, in_flight> loaded{};
+      HEDDLE_UNROLL
+      for (int i = 0; i < in_flight; ++i) {
+        const int slice = first + i * teams;
+        if (slice < partials.slices)
+          loaded[i] = ptx::load_global<Run>(partials.at<Sum>(slice, 0, 0, offset));
+      }
+      HEDDLE_UNROLL
+      for (int i = 0; i < in_flight; ++i) total = add_each(total, loaded[i]);
+    }
+    return total;
+  }
+
+  [[nodiscard]] HEDDLE_DEVICE Run add_teams(Run total, int team, int per_block) const {
+    if (teams == 1) return total;
+    char* mine = ptx::shared_memory() + ptx::thread_index() * sizeof(Run);
+    ptx::store_shared(mine, total);
+    ptx::sync_block();
+    for (int other = 1; team == 0 && other < teams; ++other) {
+      total = add_each(total, ptx::load_shared<Run>(mine + sizeof(Run) * other * per_block));
+    }
+    ptx::sync_block();
+    return total;
+  }
+
+  HEDDLE_DEVICE void write(const Run& total, Index batch, Index row, Index column) const {
+    if constexpr (E::Layout::interleave % width == 0) {
+      if (epilogue.aligned && column + width <= size.n) {
+        epilogue.write(OutputFragment<OnDevice, Sum, 1, width>{batch, {row}, {column}, {total}},
+                       {true});
+        return;
+      }
+    }
+    OutputFragment<OnDevice, Sum, width, 1> cells;
+    Array<bool, width> wanted;
+    cells.batch = batch;
+    HEDDLE_UNROLL
+    for (int i = 0; i < width; ++i) {
+      wanted[i] = column + i < size.n;
+      cells.row[i] = row;
+      cells.column[i] = wanted[i] ? column + i : column;
+      cells.sums[i][0] = wanted[i] ? total[i] : total[0];
+    }
+    epilogue.write(cells, wanted);
+  }
+};
+
+}  // namespace heddle::backends

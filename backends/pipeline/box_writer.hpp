@@ -1,0 +1,165 @@
+/// @file
+/// The way out for results that can be computed where the sums are.
+#pragma once
+
+#include <heddle/backends/pipeline/result_maps.hpp>
+#include <heddle/backends/pipeline/strip.hpp>
+#include <heddle/backends/ptx/cluster.hpp>
+
+namespace heddle::backends::pipeline {
+
+/// Has a warp copy @p rows x @p columns of a @p box to rows that start @p stride bytes apart.
+///
+/// Neighbouring lanes store neighbouring elements, which coalesces at any alignment.
+template <class T>
+HEDDLE_DEVICE void copy_out(char* to, Index stride, const char* box, int rows, int columns) {
+  using Box = SwizzledLayout<T, true, 16, line_bytes / sizeof(T)>;
+  HEDDLE_NO_UNROLL
+  for (int j = ptx::lane_index(); j < columns; j += 32) {
+    Array<T, 16> values;
+    HEDDLE_UNROLL
+    for (int i = 0; i < 16; ++i)
+      values[i] = ptx::load_shared<T>(box + Box::offset(i % 8, j) + i / 8 * 8 * line_bytes);
+    char* place = to + bytes_of<T>(j);
+    HEDDLE_UNROLL
+    for (int i = 0; i < 16; ++i, place += stride) {
+      if (i < rows) ptx::store_global(place, values[i]);
+    }
+  }
+}
+
+/// Takes a warp's results from its registers, through boxes in shared memory, to the output.
+///
+/// The tensor cores wait only for the expression to be evaluated. Its results stay in spare
+/// registers, and leave one box at a time while the next tile is multiplied. TMA writes each box in
+/// the background, and what TMA cannot write, the warp copies out itself.
+/// @tparam P  the Policies
+/// @tparam E  the Epilogue
+/// @ingroup pipeline
+template <class P, class E>
+class BoxWriter {
+  using T = typename E::Element;
+  using Maps = ResultMaps<E, P::tile_m>;
+  using Results = Strip<P, E>;
+
+ public:
+  static constexpr int strips = ceil_div(P::tile_n, Maps::strip);  ///< In the widest tile.
+
+  /// The writer of a warp whose boxes are at @p space.
+  HEDDLE_DEVICE BoxWriter(const E& epilogue, const Maps& maps, const BlockLayout& layout,
+                          char* space)
+      : epilogue_(epilogue), maps_(maps), layout_(layout), space_(space) {}
+
+  /// Starts on the warp's 16 rows at @p place of matrix @p batch. Their sums need not be ready.
+  HEDDLE_DEVICE void begin(int batch, const Place& place) {
+    flush();
+    vectors_.load(epilogue_, batch, place);
+    batch_ = batch;
+    row_ = static_cast<int>(place.row);
+    column_ = static_cast<int>(place.column);
+    rows_ = place.rows;
+    columns_ = place.columns;
+    count_ = place.rows == 0 ? 0 : ceil_div(place.columns, Maps::strip);
+    // TMA ends a row only on a multiple of 16 bytes, and would overwrite padding up to one.
+    boxed_ = !maps_.stores ? 0 : (place.columns % per_chunk<T> == 0 ? count_ : count_ - 1);
+    next_ = end_ = 0;
+  }
+
+  /// Evaluates their strip number @p number, which is a constant. Strips come in order.
+  /// @param inputs  the same rows of the first input's strip
+  template <int Words>
+  HEDDLE_DEVICE void add(const Array<std::uint32_t, Words>& sums, int number, const char* inputs) {
+    if (number >= count_) return;
+    if (number < strips - slots) {
+      Results results{};
+      results.evaluate(epilogue_, sums, number, batch_, place(), vectors_, inputs);
+      char* box = next_box();
+      results.store(box);
+      send(box, number);
+      next_ = number + 1;
+    } else {
+      held_[number - (strips - slots)].evaluate(epilogue_, sums, number, batch_, place(), vectors_,
+                                                inputs);
+    }
+    end_ = number + 1;
+  }
+
+  /// Whether any strip is still in registers.
+  [[nodiscard]] HEDDLE_DEVICE bool waiting() const { return slots > 0 && next_ < end_; }
+
+  /// Sends the first of those on its way.
+  HEDDLE_DEVICE void send_one() {
+    char* box = next_box();
+    // Registers cannot be indexed by a variable, so each slot is compared with the number.
+    HEDDLE_UNROLL
+    for (int i = 0; i < slots; ++i) {
+      if (next_ == strips - slots + i) held_[i].store(box);
+    }
+    send(box, next_++);
+  }
+
+  /// Sends them all.
+  HEDDLE_DEVICE void flush() {
+    HEDDLE_NO_UNROLL
+    while (waiting()) send_one();
+  }
+
+  /// Tells the compiler that nothing is held, so that other code may have the registers.
+  HEDDLE_DEVICE void forget() { held_ = {}; }
+
+ private:
+  // The last strips of a tile wait in registers, as many as the kernel has room for. An expression
+  // with operands needs some of that room itself, and much of it for several matrices.
+  static constexpr int needed = 24 * Maps::inputs * Maps::inputs + 16 * E::Expression::vectors;
+  static constexpr int slots =
+      least(least(most(P::spare_registers - needed, 0), 64) / Results::registers, strips);
+
+  [[nodiscard]] HEDDLE_DEVICE Place place() const { return {row_, column_, rows_, columns_}; }
+
+  HEDDLE_DEVICE void send(const char* box, int number) {
+    ptx::fence_proxy_async();
+    ptx::sync_warp();
+    if (number >= boxed_) {
+      copy_out<T>(epilogue_.out.matrix(batch_) +
+                      epilogue_.out.byte_offset(row_, column_ + number * Maps::strip),
+                  bytes_of<T>(epilogue_.out.ld), box, rows_,
+                  least(columns_ - number * Maps::strip, Maps::strip));
+    } else if (ptx::elect_one()) {
+      const int column = column_ + number * Maps::strip;
+      const bool rest = (number + 1) * Maps::strip > columns_ && column_ + columns_ < maps_.columns;
+      ptx::tma_store(rest ? maps_.rests[columns_ == layout_.tile_n ? 0 : 1] : maps_.maps[0],
+                     {rest ? 0 : column, row_, batch_}, rest ? column / width_step : 0,
+                     ptx::shared_address(box), maps_.streams);
+    }
+    ptx::tma_store_commit();
+  }
+
+  HEDDLE_DEVICE char* next_box() {
+    if (layout_.boxes == 2) {
+      ptx::tma_store_wait_read<1>();
+    } else {
+      ptx::tma_store_wait_read<3>();
+    }
+    ptx::sync_warp();
+    return space_ + (used_++ & (layout_.boxes - 1)) * box_bytes;
+  }
+
+  const E& epilogue_;
+  const Maps& maps_;
+  const BlockLayout& layout_;
+  char* space_;
+  typename Results::Vectors vectors_;
+  Array<Results, most(slots, 1)> held_{};
+  int batch_ = 0;
+  int row_ = 0;  // The Place, in fewer registers.
+  int column_ = 0;
+  int rows_ = 0;
+  int columns_ = 0;
+  int count_ = 0;  // The strips that are in the output.
+  int boxed_ = 0;  // Those that TMA can write, which are the first.
+  int next_ = 0;   // The first that is in registers.
+  int end_ = 0;    // Just past the last that is.
+  int used_ = 0;   // Boxes so far.
+};
+
+}  // namespace heddle::backends::pipeline

@@ -1,0 +1,74 @@
+/// @file
+/// The output and the expression's matrices, as TMA sees them.
+#pragma once
+
+#include <heddle/backends/pipeline/block_layout.hpp>
+#include <heddle/backends/plan/job.hpp>
+#include <heddle/backends/ptx/tma.hpp>
+
+namespace heddle::backends::pipeline {
+
+/// The size of Hopper's L2.
+inline constexpr int l2_bytes = 50 << 20;
+
+/// The tensor maps of the Epilogue @p E, for tiles of @p Rows rows.
+///
+/// Results leave in strips of one line's width. The same strip of each matrix that the expression
+/// reads comes through the ring, in a stage of its own, behind the tile's last factors.
+/// @ingroup pipeline
+template <class E, int Rows>
+struct ResultMaps {
+  using T = typename E::Element;  ///< The output's type.
+  /// Columns in a strip.
+  static constexpr int strip = 8 * line_bytes / bits_of<T>;
+  /// The matrices that the expression reads in strips.
+  static constexpr int inputs = E::in_registers ? E::Expression::matrices : 0;
+  /// The size of one matrix's strip.
+  static constexpr int strip_bytes = Rows * line_bytes;
+
+  /// The output, and then each input.
+  Array<ptx::TensorMap, 1 + inputs> maps;
+  /// For a wide and a narrow tile that end in the middle of a strip: the output as overlapping
+  /// parts, one at every `width_step` columns, that are as wide as that rest. TMA cuts the strip
+  /// off there.
+  Array<ptx::TensorMap, 2> rests;
+  int columns;      ///< Columns of the output, if TMA can address it.
+  unsigned shared;  ///< A bit for each input that several products of a batch share.
+  bool stores;      ///< Whether TMA can address the output.
+  bool streams;     ///< Whether the output is too large to wait in L2 for its next reader.
+
+  /// Encodes the maps of @p epilogue, for @p choice in a problem of @p size.
+  cudaError_t prepare(const E& epilogue, const Extents& size, const Choice& choice) {
+    cudaError_t error = cudaSuccess;
+    const auto encode_output = [&](ptx::TensorMap& map, Index length) {
+      const auto& out = epilogue.out;
+      const ptx::Axis parts{(size.n - length) / width_step + 1, width_step};
+      const ptx::Boxes<4> boxes{
+          out.data, sizeof(T), false,
+          16,       length,    {{{size.m, out.ld}, {size.batch, out.batch_stride}, parts}}};
+      if (error == cudaSuccess) error = ptx::encode(map, boxes);
+    };
+    columns = static_cast<int>(size.n);
+    stores =
+        requirement_met(epilogue.out, size.m, size.n, size.batch) == OperandRequirement::tensor_map;
+    streams = bytes_of<T>(size.batch * size.m * size.n) > l2_bytes;
+    if (stores) encode_output(maps[0], size.n);
+    for (int i = 0; stores && i < (choice.narrow > 0 ? 2 : 1); ++i) {
+      const int width = choice.tile.n - i * width_step;
+      if (width % strip != 0 && width < size.n) encode_output(rests[i], width % strip);
+    }
+    if constexpr (inputs > 0) {
+      epilogue.tree.for_each_matrix([&](const auto& view, int slot) {
+        const ptx::Axis matrices{view.batch_stride == 0 ? 1 : size.batch, view.batch_stride};
+        const ptx::Boxes<3> boxes{view.data, sizeof(T), false,
+                                  Rows,      size.n,    {{{size.m, view.ld}, matrices}}};
+        if (error == cudaSuccess && view.data != nullptr)
+          error = ptx::encode(maps[1 + slot], boxes);
+        shared |= (view.batch_stride == 0 && size.batch > 1 ? 1U : 0U) << slot;
+      });
+    }
+    return error;
+  }
+};
+
+}  // namespace heddle::backends::pipeline

@@ -1,0 +1,182 @@
+/// @file
+/// The expression, evaluated in the order in which wgmma leaves its sums.
+///
+/// Of every 8 columns of a warp's 16 rows, a lane has a pair in row lane / 4, and a pair 8 rows
+/// further down.
+#pragma once
+
+#include <heddle/backends/epilogue/nodes.hpp>
+#include <heddle/backends/epilogue/staging_tile.hpp>
+#include <heddle/backends/pipeline/block_layout.hpp>
+#include <heddle/backends/ptx/cluster.hpp>
+#include <heddle/backends/ptx/ldmatrix.hpp>
+#include <heddle/backends/ptx/tma.hpp>
+#include <heddle/backends/tile/stage_layouts.hpp>
+
+namespace heddle::backends::pipeline {
+
+/// The values of the expression's vectors in a warp's rows of a tile of @p Width columns.
+///
+/// They are loaded together, while the tile's last step runs. Each lane holds its own two rows'
+/// values, or two in every 64 columns', which it passes to the lanes that need them.
+/// @ingroup pipeline
+template <class E, int Width>
+class HeldVectors {
+  using Value = typename E::Value;
+
+ public:
+  /// Starts to load the values at @p place of matrix @p batch.
+  HEDDLE_DEVICE void load(const E& epilogue, Index batch, const Place& place) {
+    values_ = {};
+    if (place.rows == 0 || place.columns == 0) return;
+    epilogue.tree.for_each_vector(
+        [&]<class T, class L, int Slot>(const nodes::Vector<T, L, Slot>& vector) {
+          constexpr bool across = L::along == Along::row;
+          const int lane = ptx::lane_index();
+          const char* start = vector.start(batch);
+          HEDDLE_UNROLL
+          for (int i = 0; i < (across ? per_lane : 2); ++i) {
+            const Index at =
+                across ? place.column + least(i / 2 * 64 + 2 * lane + i % 2, place.columns - 1)
+                       : place.row + least(8 * i + (lane >> 2), place.rows - 1);
+            values_[Slot][i] = read_run<OnDevice, Value, T, 1>(start, at)[0];
+          }
+        });
+  }
+
+  /// The value of vector @p slot in this lane's upper (0) or lower (1) row @p half.
+  [[nodiscard]] HEDDLE_DEVICE Value in_row(int slot, int half) const { return values_[slot][half]; }
+
+  /// Its value in the first (0) or second (1) @p column of this lane's pair in @p block of 8.
+  [[nodiscard]] HEDDLE_DEVICE Value in_column(int slot, int block, int column) const {
+    return ptx::shuffle(values_[slot][block / 8 * 2 + column],
+                        block % 8 * 4 + (ptx::lane_index() & 3));
+  }
+
+ private:
+  static constexpr int per_lane = 2 * ceil_div(Width, 64);
+  Array<Array<Value, per_lane>, most(E::Expression::vectors, 1)> values_;
+};
+
+/// A lane's share of the results in a warp's 16 rows, one line of 128 bytes wide.
+/// @tparam P  the Policies
+/// @tparam E  the Epilogue
+/// @ingroup pipeline
+template <class P, class E>
+class Strip {
+  using T = typename E::Element;
+  using Sum = typename P::Mma::Sum;
+  using Pair = std::conditional_t<sizeof(T) == 1, std::uint16_t,
+                                  Array<std::uint32_t, ceil_div(bits_of<T>, 16)>>;
+  static constexpr int columns = line_bytes / sizeof(T);
+
+ public:
+  using Box = SwizzledLayout<T, true, 16, columns>;           ///< How it lies in shared memory.
+  using Vectors = HeldVectors<E, P::tile_n>;                  ///< Where it finds vectors.
+  static constexpr int registers = sizeof(T) == 1 ? 32 : 16;  ///< Its size.
+
+  /// Becomes strip number @p number of the results at @p place of matrix @p batch.
+  /// @param inputs  the same part of the expression's first matrix, in shared memory
+  template <int Words>
+  HEDDLE_DEVICE void evaluate(const E& epilogue, const Array<std::uint32_t, Words>& sums,
+                              int number, Index batch, const Place& place, const Vectors& vectors,
+                              const char* inputs) {
+    HEDDLE_UNROLL
+    for (int first = 0; first < least(columns, P::tile_n - number * columns) / 8;
+         first += Group::blocks) {
+      Group cells{{}, vectors, inputs, number * columns / 8 + first};
+      cells.batch = batch;
+      HEDDLE_UNROLL
+      for (int r = 0; r < cells.runs; ++r) {
+        const int row = (ptx::lane_index() >> 2) + r / 2 % 2 * 8;
+        const int column = (ptx::lane_index() & 3) * 2 + 8 * cells.block_of(r) + r % 2;
+        // A cell outside the output is never stored, but the user's function must survive it.
+        const bool wanted =
+            !E::Expression::has_functor || (row < place.rows && column < place.columns);
+        if constexpr (E::Expression::has_position) {
+          cells.row[r] = place.row + least(row, place.rows - 1);
+          cells.column[r] = place.column + least(column, place.columns - 1);
+        }
+        cells.sums[r][0] = wanted ? P::Mma::pair(sums, cells.block_of(r), r / 2 % 2)[r % 2] : Sum{};
+      }
+      const auto values = epilogue.tree.template evaluate<typename E::Value>(cells);
+      HEDDLE_UNROLL
+      for (int r = 0; r < cells.runs; r += 2) {
+        const Array<typename E::Value, 2> pair{values[r][0], values[r + 1][0]};
+        pairs_[2 * first + r / 2] = detail::bit_cast<Pair>(convert_each<T>(pair));
+      }
+    }
+  }
+
+  /// Writes it into @p box.
+  HEDDLE_DEVICE void store(char* box) const {
+    HEDDLE_UNROLL
+    for (int i = 0; i < pairs_.size; i += sizeof(T) == 2 ? 4 : 1) {
+      if constexpr (sizeof(T) == 2) {
+        ptx::stmatrix(ptx::shared_address(box) + matrix_row(i / 2),
+                      {pairs_[i][0], pairs_[i + 1][0], pairs_[i + 2][0], pairs_[i + 3][0]});
+      } else {
+        ptx::store_shared(box + offset_of(i / 2, i % 2), pairs_[i]);
+      }
+    }
+  }
+
+ private:
+  HEDDLE_DEVICE static int offset_of(int block, int half) {
+    return Box::offset(ptx::lane_index() >> 2, 8 * block + (ptx::lane_index() & 3) * 2) +
+           half * 8 * line_bytes;
+  }
+
+  // The row that this lane names, for `ldmatrix` or `stmatrix` on a `block` and the next.
+  HEDDLE_DEVICE static int matrix_row(int block) {
+    return Box::offset(ptx::lane_index() & 15, 8 * block + (ptx::lane_index() >> 4) * 8);
+  }
+
+  // A lane's cells in a few blocks of 8 columns, which read operands for themselves.
+  static constexpr int group_blocks = P::tile_n % 32 == 0 ? 4 : 2;
+  struct Group : OutputFragment<OnDevice, Sum, 4 * group_blocks, 1> {
+    static constexpr bool reads_operands = true;
+    static constexpr int blocks = group_blocks;
+    const Vectors& vectors;
+    const char* inputs;
+    int first;
+
+    [[nodiscard]] HEDDLE_DEVICE int block_of(int r) const { return first + r / 4; }
+
+    template <class C, class Input>
+    [[nodiscard]] HEDDLE_DEVICE nodes::Values<C, Group> matrix(int slot) const {
+      const char* strip = inputs + slot * P::tile_m * line_bytes;
+      if constexpr (sizeof(Input) == 2) {
+        Array<Array<C, 8>, blocks / 2> values;
+        HEDDLE_UNROLL
+        for (int i = 0; i < blocks / 2; ++i) {
+          const char* row = strip + matrix_row(block_of(8 * i) % (columns / 8));
+          values[i] = convert_each<C>(bit_cast<Array<Input, 8>>(ptx::ldmatrix<false>(row)));
+        }
+        return bit_cast<nodes::Values<C, Group>>(values);
+      } else {
+        return nodes::tabulate<C, Group>([&](int r, int /*i*/) {
+          return convert<C>(ptx::load_shared<Array<Input, 2>>(
+              strip + offset_of(block_of(r) % (columns / 8), r / 2 % 2))[r % 2]);
+        });
+      }
+    }
+
+    template <class C>
+    [[nodiscard]] HEDDLE_DEVICE nodes::Values<C, Group> vector(int slot, bool across) const {
+      nodes::Values<C, Group> values;
+      HEDDLE_UNROLL
+      for (int r = 0; r < Group::runs; ++r) {
+        const bool lower = r / 2 % 2 == 1;
+        values[r][0] =
+            !across ? vectors.in_row(slot, lower ? 1 : 0)
+                    : (lower ? values[r - 2][0] : vectors.in_column(slot, block_of(r), r % 2));
+      }
+      return values;
+    }
+  };
+
+  Array<Pair, columns / 4> pairs_;
+};
+
+}  // namespace heddle::backends::pipeline

@@ -1,0 +1,136 @@
+/// @file
+/// Plain values that describe the compiled kernels, a call, and how the two are matched.
+#pragma once
+
+#include <heddle/backends/schedule/raster_scheduler.hpp>
+#include <heddle/backends/tile/geometry.hpp>
+#include <heddle/core/device.hpp>
+#include <heddle/core/spelling.hpp>
+
+namespace heddle::backends {
+
+/// What a kernel asks of a factor. Each asks more than the one before, and a copy in the workspace
+/// meets them all.
+enum class OperandRequirement : std::uint8_t {
+  nothing,     ///< It reads the factor wherever it is.
+  alignment,   ///< Lines must start on 16 bytes.
+  tensor_map,  ///< TMA must be able to address them, too.
+  copy         ///< It reads only a copy: turned, or split.
+};
+
+/// How a kernel reads one factor.
+struct FactorPlan {
+  const char* loader;              ///< The Loader's name.
+  const char* layout;              ///< The StageLayout's name.
+  OperandRequirement requirement;  ///< What it asks of the factor.
+  int bits;                        ///< The width of the elements that it reads.
+  bool along_k;                    ///< Whether their lines run along k.
+  int interleave;                  ///< The length of the lines' pieces, or 0.
+  int parts;                       ///< The matrices that a copy makes of each: 2 if it is split.
+};
+
+/// What a description's clauses ask of each call. Zeros leave it to the cost model.
+struct Request {
+  int slices = 0;        ///< Slices of k.
+  bool serial = false;   ///< Whether they are added in turn.
+  int band = 0;          ///< Rows of tiles that are taken together.
+  Shape cluster{};       ///< Blocks that share their loads.
+  bool aligned = false;  ///< Whether all operands are promised to be aligned.
+  bool splits = false;   ///< Whether floats may be split for tensor cores.
+
+  /// Whether all are the same.
+  friend bool operator==(const Request&, const Request&) = default;
+};
+
+/// How one factor of a call lies in memory.
+struct FactorState {
+  OperandRequirement meets;  ///< The highest OperandRequirement that it meets as it is.
+  int bits;                  ///< The width of its elements.
+  Index matrices;            ///< How many different matrices it has.
+
+  /// Whether all are the same.
+  friend bool operator==(const FactorState&, const FactorState&) = default;
+};
+
+/// All that the choice of a kernel depends on.
+struct CallProfile {
+  Extents size;           ///< The problem.
+  Request request;        ///< The clauses.
+  FactorState a;          ///< The left factor.
+  FactorState b;          ///< The right factor.
+  int output_bits;        ///< The width of the output's elements.
+  bool writes_boxes;      ///< Whether Hopper can evaluate the expression where the sums are.
+  int inputs;             ///< The matrices that the expression reads.
+  Index workspace_bytes;  ///< The size of the workspace.
+  int sms;                ///< The multiprocessors that may be used.
+  bool limited;           ///< Whether those are not all, so that each gets only one block.
+  int shared_bytes;       ///< The most shared memory that a block may have.
+
+  /// Whether all are the same.
+  friend bool operator==(const CallProfile&, const CallProfile&) = default;
+};
+
+/// The widths of fitted tiles are multiples of this.
+inline constexpr int width_step = 16;
+
+/// How one call is run.
+struct Choice {
+  int plan = -1;           ///< The kernel's number, or -1 if none can run.
+  Shape tile{};            ///< The tile.
+  Shape cluster{1, 1, 1};  ///< Blocks that share their loads.
+  int stages = 0;          ///< Tiles in shared memory.
+  int shared_bytes = 0;    ///< Shared memory for a block.
+  int boxes = 0;           ///< On Hopper: the boxes of results that each warp has there.
+  int slices = 1;          ///< Slices of k.
+  int band = 1;            ///< Rows of tiles that are taken together.
+  bool copy_a = false;     ///< Whether the left factor is first copied to the workspace.
+  bool copy_b = false;     ///< Whether the right one is.
+  int narrow = 0;          ///< How many columns of clusters take tiles one `width_step` narrower.
+  int stagger = 0;         ///< On Hopper: the clocks from one block's start to the next's.
+
+  /// The items of work, each for a whole cluster.
+  [[nodiscard]] Tiling tiling() const {
+    return {{tile.m * cluster.m, tile.n * cluster.n, tile.k},
+            (tile.n - width_step) * cluster.n,
+            narrow,
+            slices};
+  }
+};
+
+/// One compiled kernel. `explain` prints it, and the cost model compares it with the others.
+/// @ingroup plan
+struct Plan {
+  const char* backend;   ///< The backend's name.
+  Family family;         ///< The instruction's family.
+  Spelling instruction;  ///< The instruction.
+  Shape tile;            ///< The block's tile, or the largest that it can be.
+  Shape warps;           ///< The warps that multiply.
+  int stages;            ///< Tiles in shared memory, or 0 for as many as fit.
+  int shared_bytes;      ///< Shared memory for a block, or the least that it needs.
+  int blocks_per_sm;     ///< Blocks that an SM's registers hold.
+  int rate;              ///< Multiply-adds of an SM in a clock, at best.
+  int sum_bytes;         ///< The size of a sum.
+  FactorPlan a;          ///< How it reads the left factor.
+  FactorPlan b;          ///< How it reads the right factor.
+  bool fitted;           ///< Whether each call may take a narrower tile, to fill the GPU.
+  /// Sets a choice's stages and shared memory, where they depend on the call. Otherwise null.
+  void (*lay_out)(Choice&, const CallProfile&);
+
+  /// Whether it loads by TMA.
+  [[nodiscard]] constexpr bool uses_tma() const {
+    return family == Family::wgmma && a.requirement != OperandRequirement::nothing;
+  }
+};
+
+/// The kernels among which a call chooses.
+struct Plans {
+  const Plan* first;  ///< The first.
+  int count;          ///< How many there are.
+
+  /// The start of the range.
+  [[nodiscard]] const Plan* begin() const { return first; }
+  /// The end of the range.
+  [[nodiscard]] const Plan* end() const { return first + count; }
+};
+
+}  // namespace heddle::backends

@@ -1,0 +1,108 @@
+/// @file
+/// What a call keeps in the workspace, and where.
+#pragma once
+
+#include <heddle/backends/epilogue/partial_sums.hpp>
+#include <heddle/backends/plan/plan.hpp>
+
+namespace heddle::backends {
+
+/// The shape of a factor's copy.
+struct CopyShape {
+  Index ld;            ///< The leading dimension.
+  Index batch_stride;  ///< Elements from one matrix to the next, or 0 if there is only one.
+  Index bytes;         ///< The size of all of it.
+
+  /// The copy that @p plan reads of some @p matrices of @p mn x @p k.
+  [[gnu::noinline]] static CopyShape of(const FactorPlan& plan, Index mn, Index k, Index matrices) {
+    const Index length = plan.along_k ? k : mn;
+    const Index lines = plan.along_k ? mn : k;
+    // Long lines start on a line of L2, and short ones on a sector.
+    const Index step = (length > 4096 / plan.bits ? 1024 : 256) / plan.bits;
+    const Index ld =
+        plan.interleave == 0 ? round_up(length, step) : capped_product({lines, plan.interleave});
+    const Index each = capped_product(
+        {ld, plan.interleave == 0 ? lines : ceil_div(length, plan.interleave), plan.parts});
+    const Index bytes =
+        capped_product({each, matrices, ceil_div(plan.bits, 8)}) / ceil_div(8, plan.bits);
+    return {ld, matrices == 1 ? 0 : each, bytes};
+  }
+};
+
+/// The bytes of one slice's partial sums, for a problem of @p size.
+inline Index slice_bytes(const Extents& size, int sum_bytes) {
+  return capped_product(
+      {size.batch, size.m, round_up(size.n, PartialSums::row_multiple), sum_bytes});
+}
+
+/// The most slices that are considered when no clause gives their number. Shorter slices, or more
+/// partial sums than this, cost more to add than they save.
+inline int most_slices(const Extents& size, int sum_bytes) {
+  const Index by_memory = (Index{48} << 20) / most(slice_bytes(size, sum_bytes), 1);
+  return static_cast<int>(most(least(least(size.k / 256, by_memory), 512), 1));
+}
+
+/// The parts of a workspace, as offsets from its first aligned byte.
+/// @ingroup plan
+struct WorkspaceLayout {
+  static constexpr Index alignment = 256;  ///< Of each part.
+
+  Index a = 0;      ///< The left factor's copy.
+  Index b = 0;      ///< The right factor's copy.
+  Index sums = 0;   ///< The partial sums.
+  Index flags = 0;  ///< For slices that take turns: the counter of tickets, and then the flags.
+  Index end = 0;    ///< Just past the last part.
+
+  /// The layout for running @p plan in the way of @p choice.
+  [[gnu::noinline]] static WorkspaceLayout of(const Plan& plan, const Choice& choice,
+                                              const CallProfile& call) {
+    const Extents& size = call.size;
+    WorkspaceLayout layout;
+    const auto take = [&](Index bytes) {
+      return std::exchange(layout.end, layout.end + round_up(bytes, alignment));
+    };
+    layout.a =
+        take(choice.copy_a ? CopyShape::of(plan.a, size.m, size.k, call.a.matrices).bytes : 0);
+    layout.b =
+        take(choice.copy_b ? CopyShape::of(plan.b, size.n, size.k, call.b.matrices).bytes : 0);
+    const bool serial = choice.slices > 1 && call.request.serial;
+    const int copies = choice.slices == 1 ? 0 : (serial ? 1 : choice.slices);
+    layout.sums = take(capped_product({copies, slice_bytes(size, plan.sum_bytes)}));
+    // Counted for the smallest tile that any kernel might take, so that the need is one number.
+    const Index tiles = capped_product({size.batch, ceil_div(size.m, least(plan.tile.m, 32)),
+                                        ceil_div(size.n, least(plan.tile.n, 16))});
+    layout.flags = take(
+        serial ? capped_product({tiles + 1, PartialSums::flags_per_tile, sizeof(unsigned)}) : 0);
+    return layout;
+  }
+
+  /// The workspace that holds it, wherever that starts.
+  [[nodiscard]] Index bytes() const { return end == 0 ? 0 : end + alignment; }
+};
+
+/// Whether a @p factor of @p plan may be copied. Under a promise of alignment, only copies that a
+/// kernel cannot do without are compiled. One that splits floats has no general twin to fall back
+/// on.
+constexpr bool may_copy(const Plan& plan, const FactorPlan& factor, bool promised) {
+  return factor.requirement == OperandRequirement::copy || plan.a.parts + plan.b.parts > 2 ||
+         (factor.requirement != OperandRequirement::nothing && !promised);
+}
+
+/// A workspace that lets any of @p plans take its fastest way, whatever the factors' alignment.
+inline Index ample_workspace(Plans plans, const Extents& size, const Request& request) {
+  CallProfile call{};
+  call.size = size;
+  call.request = request;
+  call.a.matrices = call.b.matrices = size.batch;
+  Index bytes = 0;
+  for (const Plan& plan : plans) {
+    Choice choice;
+    choice.slices = request.slices != 0 ? request.slices : most_slices(size, plan.sum_bytes);
+    choice.copy_a = may_copy(plan, plan.a, request.aligned);
+    choice.copy_b = may_copy(plan, plan.b, request.aligned);
+    bytes = most(bytes, WorkspaceLayout::of(plan, choice, call).bytes());
+  }
+  return bytes;
+}
+
+}  // namespace heddle::backends
