@@ -7,7 +7,7 @@ find_package(benchmark REQUIRED)
 
 # All that needs no GPU. None of it is timed.
 add_library(heddle_bench_frame STATIC
-  arguments.cpp cases.cpp main.cpp printer.cpp session.cpp shapes.cpp worker.cpp)
+  arguments.cpp cases.cpp drawn.cpp main.cpp printer.cpp session.cpp shapes.cpp worker.cpp)
 target_include_directories(heddle_bench_frame PUBLIC .)
 target_link_libraries(heddle_bench_frame PUBLIC heddle::heddle benchmark::benchmark heddle_warnings)
 target_compile_options(heddle_bench_frame PRIVATE -O0)

@@ -34,6 +34,17 @@ double parse_seconds(Text text) {
   return seconds;
 }
 
+std::uint64_t parse_whole(Text text, std::uint64_t lowest, std::uint64_t highest) {
+  std::uint64_t number = 0;
+  const char* const last = text.data() + text.size();
+  const auto [end, error] = std::from_chars(text.data(), last, number);
+  if (error != std::errc{} || end != last || number < lowest || number > highest) {
+    throw std::invalid_argument("'" + text + "' is not a whole number from " +
+                                std::to_string(lowest) + " to " + std::to_string(highest));
+  }
+  return number;
+}
+
 Data parse_data(Text text) {
   if (text == "uniform") return Data::uniform;
   if (text == "positive") return Data::positive;
@@ -59,7 +70,11 @@ const std::vector<Flag>& flags() {
       {"--list", "", "print the cases that would run, and their peers", sets(&Arguments::list)},
       {"--filter", "REGEX", "run the cases whose names match", stores(&Arguments::filter)},
       {"--shapes", "LIST", "N, MxNxK, MxNxKxBATCH or workloads, in place of each kernel's own",
-       [](Parsed& p, Text text) { p.shapes = parse_shapes(text); }},
+       [](Parsed& p, Text text) { p.shapes = parse_shapes(text, p.draws); }},
+      {"--seed", "N", "picks the shapes of the drawn workloads; 1 by default",
+       [](Parsed& p, Text text) { p.draws.seed = parse_whole(text, 0, UINT64_MAX); }},
+      {"--draws", "N", "how many shapes each drawn workload has; 100 by default",
+       [](Parsed& p, Text text) { p.draws.count = parse_whole(text, 1, 10000); }},
       {"--m", "LIST", "N, FIRST:LAST:STEP or FIRST:LAST:*FACTOR; every combination runs", lists(0)},
       {"--n", "LIST", "likewise", lists(1)},
       {"--k", "LIST", "likewise", lists(2)},
@@ -129,7 +144,10 @@ void append_product(Parsed& parsed) {
 
 Arguments parse_arguments(std::span<const std::string> words) {
   Parsed parsed;
-  for (const std::string& word : words) {
+  // --shapes goes last, since it needs --seed and --draws.
+  std::vector<std::string> ordered(words.begin(), words.end());
+  std::ranges::stable_partition(ordered, [](Text word) { return !word.starts_with("--shapes"); });
+  for (const std::string& word : ordered) {
     if (word.starts_with("--benchmark_")) {
       parsed.forwarded.push_back(word);
     } else {

@@ -21,6 +21,7 @@ struct Arguments {
   std::vector<Shape> shapes;                      ///< Empty: each kernel's own.
   std::optional<std::vector<std::string>> peers;  ///< Likewise.
   std::optional<Data> data;                       ///< Likewise.
+  Draws draws;
   double seconds = BenchmarkOptions{}.seconds;
   double timeout = 60;
   std::string json;

@@ -59,8 +59,9 @@ std::vector<Case> select_cases(const Catalogue& catalogue, const Arguments& argu
   std::vector<Case> cases;
   for (const Kernel& kernel : catalogue.kernels) {
     Case next = common_to(kernel, catalogue, arguments);
-    for (const Shape& shape :
-         arguments.shapes.empty() ? parse_shapes(kernel.shapes) : arguments.shapes) {
+    for (const Shape& shape : arguments.shapes.empty()
+                                  ? parse_shapes(kernel.shapes, arguments.draws)
+                                  : arguments.shapes) {
       next.name =
           kernel.name + ":" + (shape.set.empty() ? "" : shape.set + ":") + shape_of(shape.problem);
       next.problem = shape.problem;

@@ -54,6 +54,7 @@ int run_all(const std::vector<Case>& cases, const Arguments& arguments, const st
   require_writable(arguments.csv);
   benchmark::AddCustomContext("machine", session.machine());
   benchmark::AddCustomContext("flags", flags);
+  benchmark::AddCustomContext("seed", std::to_string(arguments.draws.seed));
   std::cout << session.machine() << '\n';
   note_absent_peers(cases);
 

@@ -71,7 +71,8 @@ void Printer::print(const Run& run) {
     // A larger error is that of rounding to a short output, which all contenders share.
     if (error > 0 && error < 1e-4) out << format(" err %.1e", figure(run, "error", peer));
     if (std::ranges::count(name, ':') == 2) {
-      ratios_[name.substr(0, name.rfind(':')) + " against " + peer].push_back(ratio);
+      const std::size_t colon = name.rfind(':');
+      ratios_[name.substr(0, colon) + " against " + peer].emplace(ratio, name.substr(colon + 1));
     }
   }
   const std::string& remarks = run.report_label;
@@ -101,10 +102,13 @@ void Printer::Finalize() {
   std::ostream& out = GetOutputStream();
   for (const auto& [workload, ratios] : ratios_) {
     double logarithms = 0;
-    for (const double ratio : ratios) logarithms += std::log(ratio);
+    for (const auto& [ratio, shape] : ratios) logarithms += std::log(ratio);
     const double mean = std::exp(logarithms / static_cast<double>(ratios.size()));
-    out << workload << format(": geometric mean %.3fx", mean)
-        << format(", worst %.3fx\n", std::ranges::min(ratios));
+    const double tenth = std::next(ratios.begin(), std::ssize(ratios) / 10)->first;
+    const auto& [worst, worst_shape] = *ratios.begin();
+    out << workload << format(": geometric mean %.3fx of ", mean) << ratios.size()
+        << format(", tenth percentile %.3fx", tenth) << format(", worst %.3fx at ", worst)
+        << worst_shape << '\n';
   }
   if (failures_ > 0) out << failures_ << " FAILED\n";
 }

@@ -4,6 +4,7 @@
 #include <benchmark/benchmark.h>
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -31,7 +32,8 @@ class Printer : public benchmark::BenchmarkReporter {
   bool explain_;
   std::ostream* csv_;
   int failures_ = 0;
-  std::map<std::string, std::vector<double>> ratios_;  // By kernel, workload and peer.
+  // Each ratio with its shape, by kernel, workload and peer.
+  std::map<std::string, std::multiset<std::pair<double, std::string>>> ratios_;
 };
 
 }  // namespace heddle::detail::bench

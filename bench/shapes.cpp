@@ -5,6 +5,8 @@
 #include <charconv>
 #include <stdexcept>
 
+#include "drawn.hpp"
+
 namespace heddle::detail::bench {
 namespace {
 
@@ -95,12 +97,19 @@ std::vector<std::string> split(std::string_view text, char separator) {
 std::string workload_names() {
   std::string names;
   for (const Workload& workload : workloads()) names += (names.empty() ? "" : ", ") + workload.name;
+  for (const std::string_view name : drawn_names()) names.append(", ").append(name);
   return names;
 }
 
-std::vector<Shape> parse_shapes(std::string_view list) {
+std::vector<Shape> parse_shapes(std::string_view list, Draws draws) {
   std::vector<Shape> shapes;
   for (const std::string& item : split(list, ',')) {
+    if (std::ranges::count(drawn_names(), item) > 0) {
+      for (const Problem& problem : drawn(item, draws.seed, draws.count)) {
+        shapes.push_back({problem, item});
+      }
+      continue;
+    }
     const auto workload = std::ranges::find(workloads(), item, &Workload::name);
     const bool named = workload != workloads().end();
     for (const std::string& shape : split(named ? workload->shapes : item, ',')) {

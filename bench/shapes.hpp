@@ -14,6 +14,12 @@ struct Shape {
   std::string set;  ///< The workload that it belongs to, if any.
 };
 
+/// Which shapes the drawn workloads have.
+struct Draws {
+  std::uint64_t seed = 1;
+  std::size_t count = 100;  ///< Of each workload.
+};
+
 /// The pieces of @p text between separators.
 std::vector<std::string> split(std::string_view text, char separator);
 
@@ -23,7 +29,7 @@ std::string workload_names();
 // These throw std::invalid_argument, naming what they cannot read.
 
 /// A list of `N` (a cube), `MxNxK`, `MxNxKxBATCH` and names of workloads.
-std::vector<Shape> parse_shapes(std::string_view list);
+std::vector<Shape> parse_shapes(std::string_view list, Draws draws = {});
 
 /// A list of `N`, `FIRST:LAST:STEP` and `FIRST:LAST:*FACTOR`.
 std::vector<Index> parse_sizes(std::string_view list);
