@@ -103,6 +103,24 @@ void inspect_the_data(const Call& call) {
   right(100 + 10 * negative + 20 * fraction + 40 * large)(call);
 }
 
+// d += a b, of which the first `right_launches` do add, and the others overwrite.
+void add_accumulating(const char* name, int right_launches) {
+  const Launch launch = [=](const Call& call) {
+    static int launches = 0;
+    const std::span d(floats(call, 2), call.operands[2].batch_stride);
+    const std::vector<float> before(d.begin(), d.end());
+    right(100)(call);
+    if (launches++ >= right_launches) return;
+    for (std::size_t i = 0; i < d.size(); ++i) d[i] += before[i];
+  };
+  Contender adding = contender({{"", launch}});
+  adding.signature.parameters[2].element_wise = true;
+  adding.signature.expression = [](const Point& at) {
+    return Value{at.operands[2].x + at.sum.x, 0};
+  };
+  catalogue().add_kernel({name, "8", "", {}, [=](const Problem&) { return adding; }});
+}
+
 bool fill_the_catalogue() {
   add("bad/term", skip_last_term);
   add("bad/element", skip_one_element, "300x300x1");
@@ -114,6 +132,11 @@ bool fill_the_catalogue() {
   add("good/plain", right(100), "8,10x20x30x2", "slow,fast,unbuilt");
   add("good/cache", favour_the_cache, "32");
   add("good/data", inspect_the_data, "16");
+  add("by-rows:workload", [](const Call& call) { right(10.0 * call.operands[0].rows)(call); });
+  add("layer", right(100), "forward");
+  add_accumulating("adds/always", INT32_MAX);
+  add_accumulating("adds/once", 1);
+  add_accumulating("adds/never", 0);
   add_peer("slow", {{"first", right(300)}, {"second", right(200)}, {"third", right(250)}});
   add_peer("fast", {{"only", right(80)}});
   add_peer("partly-wrong", {{"wrong", skip_last_term}, {"right", right(400)}});

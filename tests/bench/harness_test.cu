@@ -77,6 +77,23 @@ TEST(Check, FollowsBitsAndSumsThatWrap) {
 constexpr auto plain = hd::gemm(hd::matrix<"d", float, Row> = matmul(
                                     hd::matrix<"a", float, Row>, hd::matrix<"b", float, Column>));
 
+TEST(Timing, TakesFewerRoundsOfLongLaunches) {
+  bench::Gpu& gpu = bench::shared_gpu();
+  const bench::Contender contender = bench::contender_of<false>(plain | hd::host, {256, 256, 1});
+  const bench::Operands operands(gpu, "test", contender, {256, 256, 1}, hd::Data::uniform);
+  const auto milliseconds_to_time = [&](double microseconds) {
+    const bench::Variant variant{"", [=](const bench::Call&) { fake_gpu::spend(microseconds); }};
+    const bench::Runner runner{&variant, &operands};
+    const bench::Stopwatch watch(gpu.stream(), [&] {
+      EXPECT_NEAR(bench::gpu_times(gpu, {&runner, 1}, 45, 0.1)[0] * 1e6, microseconds, 0.01);
+    });
+    return watch.seconds() * 1e3;
+  };
+  EXPECT_NEAR(milliseconds_to_time(100), 100, 3);
+  EXPECT_NEAR(milliseconds_to_time(6000), (1 + 17) * 6, 0.01);  // One launch warms up.
+  EXPECT_NEAR(milliseconds_to_time(50000), (1 + 12) * 50, 0.01);
+}
+
 // Runs `plain`, with each sum multiplied by `scale`, in this many microseconds.
 hd::Candidates::Candidate timed(const char* clauses, double microseconds, float scale = 1) {
   return {clauses, [=](const hd::Problem& size) {

@@ -56,6 +56,14 @@ class Output(Case):
             cases[0], r"^good/plain:8x8x8 +100.0 us .* 0.800x fast .* 2.000x slow .* summary$"
         )
 
+    def test_a_workload_is_summed_up(self):
+        result = bench("--filter=by-rows", "--m=1:20:1", "--n=2", "--k=2", "--peers=fast")
+        self.assertEqual(  # The ratios are 8 / m.
+            result.stdout.splitlines()[-1],
+            "by-rows:workload against fast: geometric mean 0.963x of 20, "
+            "tenth percentile 0.444x, worst 0.400x at 20x2x2",
+        )
+
     def test_explain(self):
         self.assertRegex(
             bench("--filter=plain:8", "--explain").stdout, "slow: second.*\nsummary\ndetails"
@@ -87,6 +95,11 @@ class Failures(Case):
             r"6 FAILED",
         ):
             self.assertRegex(result.stdout, line)
+
+    def test_an_output_that_accumulates_is_checked_before_and_after(self):
+        self.assertRegex(bench("--filter=adds/always").stdout, r" 100.0 us .* err \S+e-0[78]")
+        self.assertRegex(bench("--filter=adds/once").stdout, "FAILED: .* when it was repeated")
+        self.assertRegex(bench("--filter=adds/never").stdout, r"FAILED: wrong result at \(0, 0\)")
 
     def test_a_hang_is_given_up(self):
         result = bench("--filter=hang", "--timeout=0.1")
@@ -122,6 +135,15 @@ class Flags(Case):
         expected = [f"{m}x{layer}" for m in (1752, 4096, 1, 16, 128) for layer in layers]
         self.assertEqual(self.shapes("--shapes=prefill,decode"), expected)
 
+    def test_the_seed_and_the_number_of_draws(self):
+        usual = self.shapes("--shapes=forward")
+        self.assertEqual(len(usual), 100)
+        self.assertEqual(self.shapes("--shapes=forward", "--seed=1", "--draws=3"), usual[:3])
+        other = self.shapes("--shapes=forward", "--seed=2", "--draws=3")
+        self.assertNotEqual(other, usual[:3])
+        self.assertEqual(self.shapes("--draws=3", "--seed=2", "--shapes=forward"), other)
+        self.assertEqual(self.shapes("--filter=layer", "--seed=2", "--draws=3"), other)
+
     def test_help(self):
         self.assertRegex(bench("--help").stdout, r"(?s)--shapes=LIST.*Workloads: square")
 
@@ -139,6 +161,9 @@ class Flags(Case):
             "--m=1:4:*1": "is not a rising range",
             "--m=1:999999:1": "at most 10000 sizes",
             "--m=1:99:1 --n=1:99:1 --k=1:99:1": "make 970299 shapes",
+            "--seed=-1": "--seed: '-1' is not a whole number from 0",
+            "--draws=0": "--draws: '0' is not a whole number from 1 to 10000",
+            "--draws=10001": "--draws: '10001' is not a whole number from 1 to 10000",
             "--data=zeros": "'zeros' is not uniform",
             "--seconds=nan": "'nan' is not a number of seconds",
             "--peers=blis": "'blis' is not in this build",

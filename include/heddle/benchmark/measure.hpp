@@ -50,9 +50,11 @@ class Trial {
   /// Wipes the output, so that check_timed judges what is launched from now on.
   void start_timed() const { operands_.poison(); }
 
-  /// Throws if the timed launches left a wrong result. In place they build on each other.
-  void check_timed() const {
-    if (reference_ && !operands_.in_place()) static_cast<void>(reference_->check());
+  /// Throws if the timed launches of @p variant left a wrong result. In place they build on each
+  /// other, so one more is judged, on the output's first values.
+  void check_timed(const Variant& variant) const {
+    if (reference_)
+      static_cast<void>(operands_.in_place() ? attempt(variant) : reference_->check());
   }
 
  private:
@@ -126,7 +128,7 @@ inline std::vector<Result> measure(Gpu& gpu, std::span<const Contender> contende
   const std::vector<double> seconds = times(gpu, runners, 45, options.seconds, options);
   for (std::size_t i = 0; i < finalists.size(); ++i) {
     finalists[i]->seconds = seconds[i];
-    if (!succeeds(*finalists[i], [&] { trials[i].check_timed(); })) {
+    if (!succeeds(*finalists[i], [&] { trials[i].check_timed(*runners[i].variant); })) {
       finalists[i]->failure += ", but only when it was repeated";
     }
   }

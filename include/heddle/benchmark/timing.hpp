@@ -66,6 +66,7 @@ class Replay {
     const Index in_graph = std::clamp<Index>(most_launches / copies, 1, most(passes, 1));
     if (in_graph > 1) capture(runner, in_graph * copies);
     repeats_ = most(passes / in_graph, 1);
+    seconds_ = pass * static_cast<double>(in_graph * repeats_);
   }
 
   /// Enqueues one sample.
@@ -79,6 +80,9 @@ class Replay {
 
   /// The launches in one sample.
   [[nodiscard]] Index launches() const { return captured_ * repeats_; }
+
+  /// About how long one sample takes: never less than one pass, whatever was asked for.
+  [[nodiscard]] double seconds() const { return seconds_; }
 
  private:
   static constexpr Index most_launches = 256;  // Longer graphs only take longer to build.
@@ -107,6 +111,7 @@ class Replay {
   Owner<cudaGraphExec_t, cudaGraphExecDestroy> graph_;
   Index captured_ = 0;
   Index repeats_ = 1;
+  double seconds_ = 0;
 };
 
 /// For each of @p count runners, the results of `sample(runner)` in @p rounds rounds. Every other
@@ -133,12 +138,16 @@ inline double midmean(std::vector<double> values) {
 }
 
 /// Each runner's typical GPU time a launch, from @p rounds rounds that take about @p seconds in
-/// all.
+/// all. Launches that are too long for so many rounds get fewer.
 inline std::vector<double> gpu_times(const Gpu& gpu, std::span<const Runner> runners, int rounds,
                                      double seconds) {
   const double each = seconds / rounds / static_cast<double>(runners.size());
   std::vector<Replay> replays;
   for (const Runner& runner : runners) replays.emplace_back(runner, gpu.stream(), each);
+  constexpr int fewest_rounds = 12;  // Enough for the midmean to drop three at each end.
+  double round = 0;
+  for (const Replay& replay : replays) round += replay.seconds();
+  while (rounds > fewest_rounds && (rounds - 1) * round >= seconds) --rounds;
   // All samples are enqueued before any is read, so the GPU never rests between them.
   const auto watches =
       in_turn(runners.size(), rounds, [&](std::size_t i) { return replays[i].start(); });
