@@ -14,10 +14,11 @@ struct Add {
   /// @return true, so that a call can initialise a variable
   template <class G>
   bool operator()(const std::string& name, G g, const char* shapes, const char* peers,
-                  BenchmarkOptions options = {}) const {
+                  BenchmarkOptions options = {}, Workspace workspace = Workspace::given) const {
     using namespace detail::bench;
-    catalogue().add_kernel({name, shapes, peers, options,
-                            [g](const Problem& problem) { return contender_of(g, problem); }});
+    catalogue().add_kernel({name, shapes, peers, options, [=](const Problem& problem) {
+                              return contender_of(g, problem, workspace == Workspace::given);
+                            }});
     return true;
   }
 };

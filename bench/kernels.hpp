@@ -15,6 +15,9 @@ using namespace heddle;
 using R = row_major;
 using C = col_major;
 
+/// Whether a kernel gets the workspace that it asks for.
+enum class Workspace : std::uint8_t { given, none };
+
 /// d = a b
 template <class A, class B, class D, class LayoutA = R, class LayoutB = C, class LayoutD = R>
 constexpr auto product =
@@ -27,8 +30,12 @@ constexpr auto plain = product<T, T, T, LayoutA, LayoutB, LayoutD>;
 // Descriptions with no scheduling clause.
 
 void auto_bf16(auto add) {
-  add("auto/bf16/rcr", plain<bf16>, "square,prefill,decode,deep-and-shallow,attention,unaligned",
+  add("auto/bf16/rcr", plain<bf16>,
+      "forward,square,prefill,decode,deep-and-shallow,attention,unaligned,"
+      "thin,small-batches,general",
       "cublaslt");
+  add("auto/bf16/rcr/no-workspace", plain<bf16>, "forward", "cublaslt-no-workspace", {},
+      Workspace::none);
   add("host-time/bf16/rcr", plain<bf16>, "512,16x4096x4096", "cublaslt", {.host_time = true});
 }
 
@@ -37,11 +44,13 @@ void auto_bf16_rcc(auto add) {
 }
 
 void auto_bf16_rrr_ccc(auto add) {
+  add("backward/bf16/rrr", plain<bf16, R, R, R>, "dx", "cublaslt");
   add("auto/bf16/rrr", plain<bf16, R, R, R>, "4096,8192", "cublaslt,auto/bf16/rcr");
   add("auto/bf16/ccc", plain<bf16, C, C, C>, "4096,8192,deepbench", "cublaslt,auto/bf16/rcr");
 }
 
 void auto_bf16_crr_crc(auto add) {
+  add("backward/bf16/crr", plain<bf16, C, R, R>, "dw", "cublaslt");
   add("auto/bf16/crr", plain<bf16, C, R, R>, "4096,8192", "cublaslt,auto/bf16/rcr");
   add("auto/bf16/crc", plain<bf16, C, R, C>, "4096,8192", "cublaslt,auto/bf16/rcr");
 }
@@ -51,9 +60,18 @@ void auto_bf16_ccr_rrc(auto add) {
   add("auto/bf16/rrc", plain<bf16, R, R, C>, "4096,8192", "cublaslt,auto/bf16/rcr");
 }
 
-void auto_e4m3(auto add) { add("auto/e4m3/rcr", product<e4m3, e4m3, bf16>, "4096", "cublaslt"); }
+void add_f32(auto add) {
+  constexpr auto ab = matmul(matrix<"a", bf16, C>, matrix<"b", bf16, R>);
+  add("backward/bf16/crr/add-f32", gemm(matrix<"d", float, R> += ab), "dw", "cublaslt-add");
+}
 
-void auto_s8(auto add) { add("auto/s8/rcr", product<int8_t, int8_t, int32_t>, "4096", "cublaslt"); }
+void auto_e4m3(auto add) {
+  add("auto/e4m3/rcr", product<e4m3, e4m3, bf16>, "forward,4096", "cublaslt");
+}
+
+void auto_s8(auto add) {
+  add("auto/s8/rcr", product<int8_t, int8_t, int32_t>, "forward,4096", "cublaslt");
+}
 
 void auto_tf32(auto add) { add("auto/tf32/rcr", plain<float> | tf32, "4096", "cublaslt"); }
 
@@ -68,6 +86,12 @@ void fused(auto add) {
   constexpr auto layer = silu(xw * per_row<"row_scale", float> + per_column<"bias", float>);
   constexpr auto gated = layer * matrix<"gate", bf16, R> + matrix<"residual", bf16, R>;
   add("fused/bf16/rcr", gemm(matrix<"y", bf16, R> = gated), "8192x8192x1024", "unfused");
+}
+
+void bias_gelu(auto add) {
+  constexpr auto xw = matmul(matrix<"x", bf16, R>, matrix<"w", bf16, C>);
+  add("fused/bf16/rcr/bias-gelu", gemm(matrix<"y", bf16, R> = gelu(xw + per_column<"bias", bf16>)),
+      "8192x3072x768", "cublaslt-gelu");
 }
 
 // Float accuracy from tensor cores. A biased sum shows only on positive data.

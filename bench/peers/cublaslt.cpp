@@ -4,6 +4,7 @@
 
 #include <cublasLt.h>
 
+#include <algorithm>
 #include <array>
 
 #include "../catalogue.hpp"
@@ -13,7 +14,6 @@ namespace heddle::detail::bench {
 namespace {
 
 constexpr int heuristics = 8;
-constexpr std::size_t workspace_bytes = std::size_t{256} << 20;  // NVIDIA suggests 32 MiB.
 
 void require(cublasStatus_t status) {
   if (status != CUBLAS_STATUS_SUCCESS) throw std::runtime_error(cublasLtGetStatusString(status));
@@ -29,7 +29,7 @@ Owner<Handle, Destroy> make(cublasStatus_t (*create)(Handle*, Parameters...), Va
 
 template <class Setter, class Object, class Attribute, class T>
 void set(Setter setter, const Object& object, Attribute attribute, T value) {
-  require(setter(object.get(), attribute, &value, sizeof value));
+  require(setter(object.get(), attribute, static_cast<const void*>(&value), sizeof value));
 }
 
 cublasLtHandle_t library() {
@@ -83,8 +83,9 @@ Layout layout_of(const Tensor& tensor) {
 // A product's descriptors, made once, as a careful user of cuBLASLt would.
 class Matmul {
  public:
-  Matmul(const Signature& signature, const Problem& problem)
-      : left_(signature.a.operand),
+  Matmul(const Signature& signature, const Problem& problem, const CublasltOptions& options)
+      : options_(options),
+        left_(signature.a.operand),
         right_(signature.b.operand),
         output_(signature.output),
         alpha_(one(signature.sum)),
@@ -101,12 +102,18 @@ class Matmul {
     a_ = factor(left_, CUBLASLT_MATMUL_DESC_TRANSA);
     b_ = factor(right_, CUBLASLT_MATMUL_DESC_TRANSB);
     d_ = layout_of(tensors[output_]);
+    if (options.gelu_bias) {
+      set(cublasLtMatmulDescSetAttribute, operation_, CUBLASLT_MATMUL_DESC_EPILOGUE,
+          CUBLASLT_EPILOGUE_GELU_BIAS);
+      alignas(256) static constexpr char stand_in = 0;  // The heuristics read only its alignment.
+      set_bias(&stand_in);
+    }
   }
 
   [[nodiscard]] std::vector<cublasLtMatmulHeuristicResult_t> suggestions() const {
     const auto preference = make<cublasLtMatmulPreferenceDestroy>(cublasLtMatmulPreferenceCreate);
     set(cublasLtMatmulPreferenceSetAttribute, preference, CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES,
-        workspace_bytes);
+        options_.workspace_bytes);
     std::vector<cublasLtMatmulHeuristicResult_t> found(heuristics);
     int count = 0;
     require(cublasLtMatmulAlgoGetHeuristic(library(), operation_.get(), a_.get(), b_.get(),
@@ -119,12 +126,20 @@ class Matmul {
   void launch(const cublasLtMatmulAlgo_t& algorithm, const Call& call) const {
     static constexpr double2 zero{0, 0};
     void* const d = call.operands[output_].data;
+    const void* const beta = options_.add ? alpha_ : &zero;
+    void* const workspace = options_.workspace_bytes > 0 ? call.workspace : nullptr;
+    if (options_.gelu_bias) set_bias(call.operands[*options_.gelu_bias].data);
     require(cublasLtMatmul(library(), operation_.get(), alpha_, call.operands[left_].data, a_.get(),
-                           call.operands[right_].data, b_.get(), &zero, d, d_.get(), d, d_.get(),
-                           &algorithm, call.workspace, workspace_bytes, call.stream));
+                           call.operands[right_].data, b_.get(), beta, d, d_.get(), d, d_.get(),
+                           &algorithm, workspace, options_.workspace_bytes, call.stream));
   }
 
  private:
+  void set_bias(const void* bias) const {
+    set(cublasLtMatmulDescSetAttribute, operation_, CUBLASLT_MATMUL_DESC_BIAS_POINTER, bias);
+  }
+
+  CublasltOptions options_;
   std::size_t left_, right_, output_;
   const void* alpha_;
   Owner<cublasLtMatmulDesc_t, cublasLtMatmulDescDestroy> operation_;
@@ -134,6 +149,28 @@ class Matmul {
 // The same types as the description.
 const bool same_types = catalogue().add_peer(
     "cublaslt", [](const Signature& s, const Problem& p) { return cublaslt(product_of(s), p); });
+
+const bool no_workspace =
+    catalogue().add_peer("cublaslt-no-workspace", [](const Signature& s, const Problem& p) {
+      return cublaslt(product_of(s), p, {.workspace_bytes = 0});
+    });
+
+// The next two are held to the description's own expression, so they fail beside any other.
+const bool adding = catalogue().add_peer("cublaslt-add", [](const Signature& s, const Problem& p) {
+  return cublaslt(s, p, {.add = true});
+});
+
+// Its GELU is the tanh form. That is within 5e-4 of the true one, which the check allows for.
+const bool gelu = catalogue().add_peer("cublaslt-gelu", [](const Signature& s, const Problem& p) {
+  const Parameter& output = s.parameters[s.output];
+  const auto bias = std::ranges::find_if(s.parameters, [&](const Parameter& each) {
+    return each.type == output.type && each.has_columns && !each.has_rows;
+  });
+  if (bias == s.parameters.end() || output.order.column_major) {
+    throw std::runtime_error("it needs a row-major output, and a per_column bias of the same type");
+  }
+  return cublaslt(s, p, {.gelu_bias = bias - s.parameters.begin()});
+});
 
 // True float arithmetic on the same values, widened beforehand and at no charge.
 const bool sgemm = catalogue().add_peer("sgemm", [](const Signature& s, const Problem& p) {
@@ -155,9 +192,10 @@ std::string start_cublaslt() {
   return text({"cuBLASLt ", version / 10000, ".", version / 100 % 100, ".", version % 100});
 }
 
-Contender cublaslt(const Signature& signature, const Problem& problem) {
-  const auto matmul = std::make_shared<const Matmul>(signature, problem);
-  Contender contender{"cublaslt", signature, workspace_bytes, {}};
+Contender cublaslt(const Signature& signature, const Problem& problem,
+                   const CublasltOptions& options) {
+  const auto matmul = std::make_shared<const Matmul>(signature, problem, options);
+  Contender contender{"cublaslt", signature, options.workspace_bytes, {}};
   for (const cublasLtMatmulHeuristicResult_t& suggestion : matmul->suggestions()) {
     contender.variants.push_back({text({"heuristic ", contender.variants.size() + 1}),
                                   [matmul, algorithm = suggestion.algo](const Call& call) {

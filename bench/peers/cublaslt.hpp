@@ -3,13 +3,24 @@
 
 #include <heddle/benchmark/contender.hpp>
 
+#include <optional>
+
 namespace heddle::detail::bench {
 
 /// Loads the library, and returns its name and version.
 std::string start_cublaslt();
 
+/// What cuBLASLt is asked for, beyond a product.
+struct CublasltOptions {
+  std::size_t workspace_bytes = std::size_t{256} << 20;  ///< NVIDIA suggests 32 MiB.
+  bool add = false;                                      ///< Adds to the output: beta = 1.
+  /// The position of a bias among the operands. Its epilogue adds that, then applies GELU.
+  std::optional<std::size_t> gelu_bias{};
+};
+
 /// Writes the product of @p signature's factors to its output, with a variant for each of
 /// cuBLASLt's first eight heuristics. Any other operands are left to the caller.
-Contender cublaslt(const Signature& signature, const Problem& problem);
+Contender cublaslt(const Signature& signature, const Problem& problem,
+                   const CublasltOptions& options = {});
 
 }  // namespace heddle::detail::bench

@@ -30,9 +30,10 @@ class WithoutGpu(Case):
 
 class OnGpu(Case):
     def test_the_benchmark_agrees_with_cublaslt(self):
-        result = run(BENCH, "--shapes=512,200x136x72x3", "--peers=cublaslt")
+        result = run(BENCH, "--shapes=512,200x136x72x3", "--peers=cublaslt,cublaslt-no-workspace")
         self.assertEqual(result.returncode, 0, result.stdout)
         self.assertEqual(result.stdout.count("x cublaslt "), 2)
+        self.assertEqual(result.stdout.count("x cublaslt-no-workspace "), 2)
         self.assertNotIn("failed", result.stdout)
 
     def test_a_description_is_timed(self):

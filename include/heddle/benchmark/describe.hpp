@@ -79,13 +79,14 @@ struct Subject<G, hana::basic_tuple<hana::basic_type<Ops>...>,
   }
 };
 
-/// The Contender that runs @p g on @p problem.
+/// The Contender that runs @p g on @p problem, with the workspace that it asks for or with none.
 /// @tparam Explains  whether to compile `explain` too, for its plan
 /// @tparam Unit      keeps apart translation units that are built for different architectures
 template <bool Explains = true, class G, class Unit = ThisUnit>
-Contender contender_of(const G& g, const Problem& problem) {
+Contender contender_of(const G& g, const Problem& problem, bool with_workspace = true) {
   Contender contender{"heddle", {}, workspace_bytes(g, problem), {}};  // It rejects an illegal g.
   if constexpr (supported_v<G>) {
+    if (!with_workspace) contender.workspace_bytes = 0;
     const std::size_t bytes = contender.workspace_bytes;
     contender.signature = Subject<G>::signature(g);
     contender.variants = {{"", [=](const Call& call) {
