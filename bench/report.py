@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
-"""Turns the JSON of heddle_bench and compile_time.py into the performance page and its plots."""
+"""Turns the JSON of heddle_bench and compile_time.py into the performance page and its plot."""
 
 import argparse
 import io
+import re
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -11,38 +12,53 @@ from typing import TypeVar
 
 import matplotlib
 from matplotlib.figure import Figure
-from results import Results, Row
+from results import DRAWN, Results, Row
 
+Item = TypeVar("Item")
 Key = TypeVar("Key")
+Columns = dict[str, Callable[[list[Row]], str]]
 
-FEWEST_BARS = 4
 WIN, LOSS = "#2b7bba", "#d9622b"
 PREFACE = """\
 # Performance
 
 <!-- Written by bench/report.py. Measure again instead of editing. -->
 
-A ratio is the peer's time divided by Heddle's, so above 1 is a win. Losses are in bold. Each pair
-was timed in turn in one process. [Benchmarking](benchmarking.md) gives the method, names the
-kernels and peers, and has the commands that write this page. A shape is m x n x k (x batch)."""
-TITLES = {
-    "auto": "No scheduling clauses",
-    "host-time": "What a call costs the CPU",
-    "fused": "A fused gated layer",
-    "split_f16": "Float accuracy by split_f16",
-    "split_tf32": "Float accuracy by split_tf32",
-    "sm80": "The sm80 backend",
-    "sm75": "The sm75 backend",
-    "sm70": "The sm70 backend",
-    "simt": "Without tensor cores",
+A ratio is the peer's time divided by Heddle's, so above 1 is a win. Losses are in bold. A mean is
+geometric, and nine shapes in ten reach the tenth percentile. A shape is m x n x k (x batch), and
+those of a row with a seed were drawn at random. [Benchmarking](benchmarking.md) gives the method,
+names the kernels and peers, and has the commands that write this page."""
+# What the summary calls a kernel on a workload, in its order.
+NAMES = {
+    ("auto/bf16/rcr", "forward"): "bf16 forward",
+    ("backward/bf16/rrr", "dx"): "bf16 dX",
+    ("backward/bf16/crr", "dw"): "bf16 dW",
+    ("backward/bf16/crr/add-f32", "dw"): "bf16 dW, added into f32",
+    ("auto/bf16/rcr/no-workspace", "forward"): "bf16 forward, no workspace",
+    ("auto/e4m3/rcr", "forward"): "e4m3 forward",
+    ("auto/s8/rcr", "forward"): "s8 forward",
 }
+# The plot's panels, and which size of a shape counts their tokens.
+PANELS = {"bf16 forward": "m", "bf16 dX": "m", "bf16 dW": "k"}
+# The section of each family's rows that are not in the summary.
+TITLES = {
+    "auto": "Other types and layouts",
+    "split_f16": "Float accuracy from tensor cores",
+    "split_tf32": "Float accuracy from tensor cores",
+    "sm80": "Older backends",
+    "sm75": "Older backends",
+    "sm70": "Older backends",
+    "simt": "Older backends",
+    "host-time": "What a call costs the CPU",
+}
+LAYOUTS = re.compile(r"/([rc]{3})(?=/|$)")
 
 
-def grouped(rows: Iterable[Row], key: Callable[[Row], Key]) -> dict[Key, list[Row]]:
-    """The rows by key, in the order of their first appearance."""
-    groups: dict[Key, list[Row]] = {}
-    for row in rows:
-        groups.setdefault(key(row), []).append(row)
+def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    """The items by key, in the order of their first appearance."""
+    groups: dict[Key, list[Item]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
     return groups
 
 
@@ -55,11 +71,6 @@ def table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     return "\n".join("| " + " | ".join(line[i] for i in used) + " |" for line in lines)
 
 
-def number(value: float | None, style: str = ".1f") -> str:
-    """A figure, or nothing if it was not measured."""
-    return "" if value is None else format(value, style)
-
-
 def verdict(ratio: float | None) -> str:
     """A ratio, in bold if it is a loss. A loss is never rounded up to a tie."""
     if ratio is None:
@@ -67,87 +78,166 @@ def verdict(ratio: float | None) -> str:
     return f"**{min(ratio, 0.99):.2f}**" if ratio < 1 else f"{ratio:.2f}"
 
 
+def distinct(words: Iterable[str]) -> str:
+    """Each of the words once."""
+    return ", ".join(dict.fromkeys(filter(None, words)))
+
+
+def extreme(pick: Callable[[list[float]], float], rows: list[Row], name: str, style: str) -> str:
+    """The least or the greatest of the rows' figures of this name."""
+    values = [row.figures[name] for row in rows if name in row.figures]
+    return format(pick(values), style) if values else ""
+
+
+def ranked(rows: list[Row]) -> list[Row]:
+    """The rows that have a ratio, worst first."""
+    return sorted((row for row in rows if row.ratio), key=lambda row: row.ratio or 0)
+
+
+def mean(rows: list[Row]) -> str:
+    """The geometric mean of the ratios."""
+    ratios = [row.ratio for row in rows if row.ratio]
+    return verdict(geometric_mean(ratios)) if ratios else ""
+
+
+def tenth(rows: list[Row]) -> str:
+    """The ratio that nine in ten reach, if there are as many as ten."""
+    ranking = ranked(rows)
+    return verdict(ranking[len(ranking) // 10].ratio) if len(ranking) >= 10 else ""
+
+
+def worst(rows: list[Row]) -> str:
+    """The least ratio, if there are several."""
+    ranking = ranked(rows)
+    return verdict(ranking[0].ratio) if len(ranking) > 1 else ""
+
+
+def tabulate(columns: Columns, groups: Iterable[list[Row]]) -> str:
+    """A table with a line for each group of rows."""
+    return table(list(columns), ([cell(rows) for cell in columns.values()] for rows in groups))
+
+
+def work(row: Row) -> str:
+    """What the summary calls a row's kernel and workload."""
+    return NAMES.get((row.kernel, row.workload), f"`{row.kernel}` {row.workload}".strip())
+
+
+def is_headline(row: Row) -> bool:
+    """Whether it is a workload or a fused layer, against a library at the same precision."""
+    against_library = bool(row.ratio) and "/" not in row.peer and row.peer != "sgemm"
+    return against_library and bool(row.workload or row.family == "fused")
+
+
 def summary(rows: list[Row]) -> str:
-    """A line for each workload of each kernel."""
-    lines = []
-    sets = grouped((r for r in rows if r.workload), lambda r: (r.kernel, r.workload, r.peer))
-    for (kernel, workload, peer), members in sets.items():
-        if ratios := [row.ratio for row in members if row.ratio]:
-            spread = map(verdict, (geometric_mean(ratios), min(ratios), max(ratios)))
-            wins = f"{sum(ratio >= 1 for ratio in ratios)} of {len(ratios)}"
-            lines.append([f"`{kernel}`", workload, peer, wins, *spread])
-    heads = ["Kernel", "Workload", "Peer", "Wins:", "Geometric mean:", "Worst:", "Best:"]
-    return table(heads, lines) if lines else ""
+    """A line for each workload: the drawn ones, then the fixed ones, then single shapes."""
+
+    def place(group: list[Row]) -> tuple[int, bool, bool]:
+        first = group[0]
+        return (
+            [*NAMES.values(), work(first)].index(work(first)),
+            first.workload not in DRAWN,
+            not first.workload,
+        )
+
+    columns: Columns = {
+        "Work": lambda g: work(g[0]),
+        "Peer": lambda g: g[0].peer,
+        "Mean:": mean,
+        "Tenth percentile:": tenth,
+        "Worst:": worst,
+        "At": lambda g: ranked(g)[0].shape,
+        "Best Tops:": lambda g: extreme(max, g, "Tops", ".0f"),
+        "Shapes:": lambda g: str(len(g)),
+        "Seed:": lambda g: distinct(row.seed for row in g),
+    }
+    return tabulate(columns, sorted(grouped(rows, lambda r: (work(r), r.peer)).values(), key=place))
 
 
-def details(rows: list[Row]) -> str:
-    """A line for each case and peer."""
-    columns: dict[str, Callable[[Row], str]] = {
-        "Kernel": lambda r: f"`{r.kernel}`",
-        "Workload": lambda r: r.workload,
-        "Shape": lambda r: r.shape,
-        "µs:": lambda r: number(r.figures.get("us")),
-        "Tops:": lambda r: number(r.figures.get("Tops")),
-        "TB/s:": lambda r: number(r.figures.get("TB/s"), ".2f"),
-        "Peer": lambda r: r.peer,
-        "Peer's µs:": lambda r: number(r.of_peer("us")),
-        "Ratio:": lambda r: verdict(r.ratio),
+def details(rows: list[Row], speeds: dict[tuple[str, str], str]) -> str:
+    """A line for each kernel and peer, with its layouts and shapes folded into it.
+
+    A case's speed stands only beside the peer that `speeds` names for it.
+    """
+
+    def speed(group: list[Row]) -> str:
+        own = [row for row in group if speeds[row.kernel, row.shape] == row.peer]
+        return extreme(max, own, "Tops", ".0f")
+
+    def shapes(group: list[Row]) -> str:
+        if group[0].workload:
+            return group[0].workload
+        return distinct(re.sub(r"^(\d+)x\1x\1$", r"\1³", row.shape) for row in group)
+
+    def key(row: Row) -> tuple[str, ...]:
+        apart = row.workload if "Tops" in row.figures else row.shape
+        return LAYOUTS.sub("", row.kernel), apart, row.peer
+
+    columns: Columns = {
+        "Kernel": lambda g: f"`{LAYOUTS.sub('', g[0].kernel)}`",
+        "Layouts": lambda g: distinct("".join(LAYOUTS.findall(row.kernel)) for row in g),
+        "Shapes": shapes,
+        "Peer": lambda g: g[0].peer,
+        "Mean:": mean,
+        "Worst:": worst,
+        "Best Tops:": speed,
+        "µs:": lambda g: "" if "Tops" in g[0].figures else extreme(min, g, "us", ".1f"),
     }
     if any(row.peer == "sgemm" for row in rows):
-        columns["Error:"] = lambda r: number(r.figures.get("error"), ".1e")
-        columns["Peer's error:"] = lambda r: number(r.of_peer("error"), ".1e")
-    return table(list(columns), ([cell(row) for cell in columns.values()] for row in rows))
+        columns["Largest error:"] = lambda g: extreme(max, g, "error", ".1e")
+        columns["Peer's:"] = lambda g: extreme(max, g, f"error:{g[0].peer}", ".1e")
+    return tabulate(columns, grouped(rows, key).values())
 
 
-def plot(rows: list[Row]) -> str:
-    """An SVG with a bar for each row: wins to the right of parity, and losses to the left."""
-    ratios = [row.ratio or 1.0 for row in rows]
-    figure = Figure(figsize=(9, 0.9 + 0.22 * len(rows)), layout="constrained")
-    axes = figure.subplots()
-    colours = [WIN if ratio >= 1 else LOSS for ratio in ratios]
-    bars = axes.barh(range(len(rows)), [ratio - 1 for ratio in ratios], left=1, color=colours)
-    axes.bar_label(bars, [verdict(ratio).strip("*") for ratio in ratios], padding=3, fontsize=8)
-    labels = [f"{row.kernel}  {row.shape}  vs {row.peer}" for row in rows]
-    axes.set_yticks(range(len(rows)), labels, fontsize=8)
-    axes.set_xscale("log")  # So that twice as slow looks as large as twice as fast.
-    low, high = min(*ratios, 0.9), max(*ratios, 1.1)
-    margin = (high / low) ** 0.1
-    ticks = [0.1, 0.25, 0.5, 0.75, 0.9, 1, 1.1, 1.25, 1.5, 2, 3, 4, 6, 10]
-    axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks], fontsize=8)
-    axes.minorticks_off()
-    axes.set_xlim(low / margin, high * margin)
-    axes.set_ylim(len(rows) - 0.4, -0.6)
-    axes.axvline(1, color="black", linewidth=0.8)
-    axes.set_xlabel("Heddle's speed, where the peer's is 1", fontsize=9)
+def failures(reasons: dict[str, str]) -> str:
+    """A line for the first failure of each kernel on each workload."""
+    lines = (
+        [first + (f", and {len(others)} more" if others else ""), reasons[first]]
+        for first, *others in grouped(reasons, lambda name: name.rpartition(":")[0]).values()
+    )
+    return table(["Case", "Reason"], lines)
+
+
+def plot(panels: dict[str, list[Row]]) -> str:
+    """An SVG with a dot for each shape: its ratio against its tokens."""
+    figure = Figure(figsize=(9, 3), layout="constrained")
+    all_axes = figure.subplots(1, len(panels), sharey=True, squeeze=False)[0]
+    for axes, (name, rows) in zip(all_axes, panels.items(), strict=True):
+        for colour, dots in grouped(rows, lambda r: WIN if (r.ratio or 0) >= 1 else LOSS).items():
+            tokens = [row.figures[PANELS[name]] for row in dots]
+            axes.plot(tokens, [row.ratio for row in dots], ".", color=colour, markeredgewidth=0)
+        axes.axhline(1, color="black", linewidth=0.8)
+        axes.set(title=name, xlabel="Tokens", xscale="log", xlim=(26, 10000))
+        axes.set_xticks([32, 128, 512, 2048, 8192], ["32", "128", "512", "2048", "8192"])
+        axes.minorticks_off()
+    all_axes[0].set_ylabel("Speed, where cuBLASLt's is 1")
     svg = io.StringIO()
     with matplotlib.rc_context({"svg.hashsalt": "heddle", "svg.fonttype": "none"}):
         figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
-    return svg.getvalue()
+    # A tenth of a point is as fine as anyone sees.
+    return re.sub(r"(?m)(?<=\.\d)\d{3,}|^ +", "", svg.getvalue())
 
 
 def render(results: Results, page: Path) -> dict[Path, str]:
-    """The page and its plots, by the paths that they belong at."""
+    """The page and its plot, by the paths that they belong at."""
     files = {}
     parts = [PREFACE]
-    if results.runs:
-        runs = (
-            [machine, f"`heddle_bench {flags}".strip() + "`"] for machine, flags in results.runs
-        )
-        parts.append(table(["Measured on", "Command"], runs))
-    if workloads := summary(results.rows):
-        parts += ["## Workloads", workloads]
-    for family, rows in grouped(results.rows, lambda row: row.family).items():
-        parts.append(f"## {TITLES.get(family, family)}")
-        if len(compared := [row for row in rows if row.ratio]) >= FEWEST_BARS:
-            picture = page.with_name(f"{page.stem}-{family}.svg")
-            files[picture] = plot(compared)
-            parts.append(f"![Ratios of the {family} kernels]({picture.name})")
-        parts.append(details(rows))
-    if results.failures:
-        parts += ["## Failures", table(["Case", "Reason"], results.failures.items())]
+    if headlines := [row for row in results.rows if is_headline(row)]:
+        parts.append(summary(headlines))
+    sets = grouped((row for row in headlines if row.peer == "cublaslt"), work)
+    if panels := {name: sets[name] for name in PANELS if name in sets}:
+        picture = page.with_name(f"{page.stem}-tokens.svg")
+        files[picture] = plot(panels)
+        parts.append(f"![The ratio of each drawn shape, against its tokens]({picture.name})")
+    others = [row for row in results.rows if not is_headline(row)]
+    # The last entry for a case counts: a line of the summary, or else a library's.
+    by_rank = sorted(results.rows, key=lambda row: (is_headline(row), "/" not in row.peer))
+    speeds = {(row.kernel, row.shape): row.peer for row in by_rank}
+    sections = grouped(others, lambda row: TITLES.get(row.family, "Other kernels"))
+    for title, rows in sections.items():
+        parts += [f"## {title}", details(rows, speeds)]
     if results.compilations:
         lines = (
-            [name, number(ours), number(theirs), verdict(theirs / ours)]
+            [name, f"{ours:.1f}", f"{theirs:.1f}", verdict(theirs / ours)]
             for name, ours, theirs in results.compilations
         )
         parts += [
@@ -155,6 +245,13 @@ def render(results: Results, page: Path) -> dict[Path, str]:
             f"CPU seconds for one f16 GEMM, from `bench/compile_time.py` with {results.compiler}.",
             table(["Description", "Heddle:", "One CUTLASS kernel:", "Ratio:"], lines),
         ]
+    if results.failures:
+        parts += ["## Failures", failures(results.failures)]
+    if results.runs:
+        runs = (
+            [machine, f"`heddle_bench {flags}".strip() + "`"] for machine, flags in results.runs
+        )
+        parts += ["## Runs", table(["Measured on", "Command"], runs)]
     files[page] = "\n\n".join(parts) + "\n"
     return files
 
@@ -163,7 +260,7 @@ def main() -> None:
     """Reads every file before it writes any."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("json", type=Path, nargs="+", help="where a case recurs, the last counts")
-    parser.add_argument("--page", type=Path, required=True, help="the plots go beside it")
+    parser.add_argument("--page", type=Path, required=True, help="the plot goes beside it")
     args = parser.parse_args()
     results = Results()
     try:

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+DRAWN = ("forward", "dx", "dw", "thin", "small-batches", "general")
+
 
 @dataclass(frozen=True)
 class Row:
@@ -16,20 +18,17 @@ class Row:
     shape: str
     peer: str
     figures: dict[str, float]
+    seed: str  # Empty unless the shape was drawn.
 
     @property
     def family(self) -> str:
         """The first part of the kernel's name."""
         return self.kernel.partition("/")[0]
 
-    def of_peer(self, name: str) -> float | None:
-        """The peer's figure of this name, if it was measured."""
-        return self.figures.get(f"{name}:{self.peer}")
-
     @property
     def ratio(self) -> float | None:
         """The peer's time divided by Heddle's: above 1 is a win."""
-        return self.of_peer("ratio")
+        return self.figures.get(f"ratio:{self.peer}")
 
 
 @dataclass
@@ -73,9 +72,9 @@ class Results:
             if run["run_type"] == "iteration":
                 repetitions.setdefault(run["name"].partition("/iterations:")[0], []).append(run)
         for name, runs in repetitions.items():
-            self._add_case(name, runs)
+            self._add_case(name, runs, context.get("seed", ""))
 
-    def _add_case(self, name: str, runs: list[dict[str, Any]]) -> None:
+    def _add_case(self, name: str, runs: list[dict[str, Any]], seed: str) -> None:
         self.cases[name] = []
         self.failures.pop(name, None)
         for run in runs:
@@ -87,8 +86,10 @@ class Results:
         median = statistics.median_low(run["us"] for run in runs)
         run = next(run for run in runs if run["us"] == median)
         figures = {key: value for key, value in run.items() if isinstance(value, int | float)}
-        kernel, *workload, shape = name.split(":")
+        kernel, *middle, shape = name.split(":")
+        workload = "".join(middle)
         peers = [key.removeprefix("ratio:") for key in figures if key.startswith("ratio:")]
         self.cases[name] = [
-            Row(kernel, "".join(workload), shape, peer, figures) for peer in peers or [""]
+            Row(kernel, workload, shape, peer, figures, seed if workload in DRAWN else "")
+            for peer in peers or [""]
         ]
