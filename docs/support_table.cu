@@ -29,7 +29,7 @@ std::string cell() {
   };
   [&]<class... Rows>(boost::hana::basic_tuple<boost::hana::basic_type<Rows>...> /*rows*/) {
     (add(Rows::accepts, Rows::family), ...);
-  }(decltype(detail::catalogue_rows(typename Backend::template Catalogue<P>{})){});
+  }(typename Backend::template Catalogue<P>{});
 
   std::string list;
   for (const std::string& family : families) list += (list.empty() ? "" : ", ") + family;

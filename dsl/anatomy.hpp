@@ -5,53 +5,7 @@
 #include <heddle/dsl/operands.hpp>
 #include <heddle/dsl/schedule.hpp>
 
-#include <boost/hana/basic_tuple.hpp>
-#include <boost/hana/filter.hpp>
-#include <boost/hana/fold_left.hpp>
-#include <boost/hana/unpack.hpp>
-
 namespace heddle::detail {
-
-/// A Hana sequence of the types @p Ts.
-template <class... Ts>
-using Types = hana::basic_tuple<hana::basic_type<Ts>...>;
-
-/// The concatenation of two lists of Types, as the operator of a fold expression.
-template <class... As, class... Bs>
-Types<As..., Bs...> operator&(hana::basic_tuple<hana::basic_type<As>...> /*first*/,
-                              hana::basic_tuple<hana::basic_type<Bs>...> /*second*/);
-
-/// The concatenation of some @p Lists of Types. `hana::flatten` takes a second longer to compile.
-template <class... Lists>
-using Joined = decltype((Types<>{} & ... & Lists{}));
-
-/// The Hana predicate on types that asks whether `Trait<T>::value` holds.
-template <template <class> class Trait>
-struct Satisfies {
-  /// The answer for @p T.
-  template <class T>
-  constexpr hana::bool_<Trait<T>::value> operator()(hana::basic_type<T> /*type*/) const {
-    return {};
-  }
-};
-
-/// The types of @p List that have @p Trait.
-template <class List, template <class> class Trait>
-using Filtered = decltype(hana::filter(List{}, Satisfies<Trait>{}));
-
-/// A fold's step that appends a type, unless it is there already.
-struct AppendNew {
-  /// @p Ts, and @p T if it is new.
-  template <class... Ts, class T>
-  constexpr std::conditional_t<OneOf<T, Ts...>, Types<Ts...>, Types<Ts..., T>> operator()(
-      hana::basic_tuple<hana::basic_type<Ts>...> /*list*/, hana::basic_type<T> /*type*/) const {
-    return {};
-  }
-};
-
-/// @p List without repeats.
-template <class List>
-using Distinct = decltype(hana::fold_left(List{}, Types<>{}, AppendNew{}));
 
 /// Every node of the expression @p E. A product's factors are not among them.
 template <class E>
@@ -59,14 +13,18 @@ inline constexpr auto nodes_of = Types<E>{};
 /// A call, and the nodes of its arguments.
 template <class F, class... Arguments>
 inline constexpr auto nodes_of<Call<F, Arguments...>> =
-    Joined<Types<Call<F, Arguments...>>, decltype(nodes_of<Arguments>)...>{};
+    Joined<Types<Call<F, Arguments...>>, std::remove_const_t<decltype(nodes_of<Arguments>)>...>{};
 
 /// Whether @p T is an Operand.
 template <class T>
 struct IsOperand : std::false_type {};
-/// It is.
+/// Every Operand is one.
 template <Kind K, class Word, class T, class L>
 struct IsOperand<Operand<K, Word, T, L>> : std::true_type {};
+
+/// How an error names the operand @p Op.
+template <class Op>
+using Named = typename Op::Spelled;
 
 /// Whether @p T is a `matrix`.
 template <class T>
@@ -75,7 +33,7 @@ concept MatrixOperand = IsOperand<T>::value && T::kind == Kind::matrix;
 /// Whether @p T is a Matmul.
 template <class T>
 struct IsMatmul : std::false_type {};
-/// It is.
+/// Every Matmul is one.
 template <class A, class B, bool Xor>
 struct IsMatmul<Matmul<A, B, Xor>> : std::true_type {};
 
@@ -130,7 +88,6 @@ struct AnatomyOf<G, Types<Matmul<L, R, Xor>>, hana::basic_tuple<hana::basic_type
   using B = typename Side<R>::Matrix;        ///< The right factor.
   static constexpr bool xor_bits = Xor;      ///< Whether the product is `xor_popcount`.
   using Operands = Distinct<Types<Output, A, B, Is...>>;  ///< Each operand once.
-  static constexpr Operands operands{};                   ///< The same as a Hana sequence.
 
   /// The accumulator's type.
   using Sum =

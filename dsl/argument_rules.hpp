@@ -62,19 +62,19 @@ template <class G, class... Arguments>
 using VerdictOnCall =
     typename InTurn<FirstError<VerdictOn<G>>, ArgumentRules<G, Arguments...>>::Verdict;
 
+/// Whether the argument @p T is for @p Wanted.
+template <class T, class Wanted>
+struct IsFor : std::is_same<typename Purpose<T>::type, Wanted> {};
+
 /// The one of @p arguments that is for @p Wanted. An option that is not among them has its default.
 template <class Wanted, class... Arguments>
 auto argument_for(const Arguments&... arguments) {
-  if constexpr (OneOf<Wanted, typename Purpose<Arguments>::type...>) {
-    constexpr bool matches[] = {std::is_same_v<Wanted, typename Purpose<Arguments>::type>...};
-    constexpr std::size_t position = [&] {
-      std::size_t i = 0;
-      while (!matches[i]) ++i;
-      return i;
-    }();
-    return *hana::at_c<position>(hana::make_basic_tuple(&arguments...));
-  } else {
+  using Argument = Found<Types<Arguments...>, void, IsFor, Wanted>;
+  if constexpr (std::is_void_v<Argument>) {
     return Wanted{};
+  } else {
+    return *hana::at_c<position_of<Types<Arguments...>, Argument>>(
+        hana::make_basic_tuple(&arguments...));
   }
 }
 

@@ -27,21 +27,17 @@ class BoundCall<G, hana::basic_tuple<hana::basic_type<Inputs>...>> {
   };
   struct Values : Kept<Inputs>... {};
 
+  // The output and the factors come first among the uses.
   template <class Op>
-  static constexpr int place_of() {
-    int place = 3;
-    static_cast<void>(((!std::is_same_v<Op, Inputs> && ++place > 0) && ...));
-    return place;
-  }
+  static constexpr int place_of = 3 + position_of<Types<Inputs...>, Op>;
 
-  // How many matrices come before a matrix, or vectors before a vector.
+  // An operand's number among those of its kind, of which the two kinds of vector make one.
   template <class Op>
-  static constexpr int slot_of() {
-    return (int{Inputs::kind != Kind::scalar &&
-                (Inputs::kind == Kind::matrix) == (Op::kind == Kind::matrix) &&
-                place_of<Inputs>() < place_of<Op>()} +
-            ... + 0);
-  }
+  static constexpr Kind kind_of = Op::kind == Kind::per_column ? Kind::per_row : Op::kind;
+  template <class Op, class Other>
+  struct SameKind : std::bool_constant<kind_of<Op> == kind_of<Other>> {};
+  template <class Op>
+  static constexpr int slot_of = position_of<Filtered<Types<Inputs...>, SameKind, Op>, Op>;
 
   template <class Op, class... Arguments>
   static Use use_of(Role role, const Arguments&... arguments) {
@@ -70,31 +66,14 @@ class BoundCall<G, hana::basic_tuple<hana::basic_type<Inputs>...>> {
             uses_[place].aligned || !uses_[place].live};
   }
 
-  // Whether a node is a chain of `*` with a zero scalar that came by value.
-  template <class N>
-  static bool is_zero(const N& /*node*/) {
-    return false;
-  }
-  template <class Word, class T, class L>
-  [[nodiscard]] bool is_zero(const Operand<Kind::scalar, Word, T, L>& /*node*/) const {
-    using Op = Operand<Kind::scalar, Word, T, L>;
-    return uses_[place_of<Op>()].binding.by_value && widen(values_.Kept<Op>::value) == Common<T>{};
-  }
-  template <class X, class Y>
-  [[nodiscard]] bool is_zero(const Call<functions::Times, X, Y>& node) const {
-    return is_zero(hana::at_c<0>(node.arguments)) || is_zero(hana::at_c<1>(node.arguments));
-  }
-
-  // Marks the operands that evaluating a node reads.
-  template <class N>
-  void mark_live(const N& node) {
-    if constexpr (IsOperand<N>::value) {
-      uses_[place_of<N>()].live = true;
-    } else if constexpr (IsMatmul<N>::value) {
-      uses_[1].live = uses_[2].live = true;
-    } else if constexpr (requires { node.arguments; }) {
-      if (!is_zero(node))
-        hana::unpack(node.arguments, [&](const auto&... each) { (this->mark_live(each), ...); });
+  // Marks the operand that a leaf of the bound expression reads.
+  template <class Leaf>
+  void mark_live() {
+    if constexpr (std::is_same_v<Leaf, nodes::Sums>) uses_[1].live = uses_[2].live = true;
+    if constexpr (requires { Leaf::slot; }) {
+      ((uses_[place_of<Inputs>].live |=
+        kind_of<Inputs> == Leaf::kind && slot_of<Inputs> == Leaf::slot),
+       ...);
     }
   }
 
@@ -116,15 +95,17 @@ class BoundCall<G, hana::basic_tuple<hana::basic_type<Inputs>...>> {
   [[nodiscard]] auto bind(const Operand<K, Word, T, L>& /*node*/) const {
     using Op = Operand<K, Word, T, L>;
     if constexpr (K == Kind::scalar) {
-      const Use& use = uses_[place_of<Op>()];
-      return nodes::Scalar<T>{{},
-                              values_.Kept<Op>::value,
-                              static_cast<const T*>(use.live ? use.binding.data : nullptr)};
+      const Use& use = uses_[place_of<Op>];
+      // One that came by pointer is taken to be 1 until it is live, so the host never reads it.
+      return nodes::Scalar<T, slot_of<Op>>{
+          {},
+          use.binding.by_value ? values_.Kept<Op>::value : convert<T>(1.0F),
+          static_cast<const T*>(use.live ? use.binding.data : nullptr)};
     } else {
       using Layout = LinesOf<L, transposed>;
-      using Node = std::conditional_t<K == Kind::matrix, nodes::Matrix<T, Layout, slot_of<Op>()>,
-                                      nodes::Vector<T, Layout, slot_of<Op>()>>;
-      return Node{{}, view<backends::View<T, Layout>>(place_of<Op>())};
+      using Node = std::conditional_t<K == Kind::matrix, nodes::Matrix<T, Layout, slot_of<Op>>,
+                                      nodes::Vector<T, Layout, slot_of<Op>>>;
+      return Node{{}, view<backends::View<T, Layout>>(place_of<Op>)};
     }
   }
   template <class F, class... Arguments>
@@ -154,7 +135,9 @@ class BoundCall<G, hana::basic_tuple<hana::basic_type<Inputs>...>> {
               use_of<typename Is::B>(Role::right, arguments...),
               use_of<Inputs>(Role::element_wise, arguments...)...},
         values_{{argument_for<Inputs>(arguments...).value}...} {
-    mark_live(description.assignment.expression);
+    nodes::for_each_leaf<true>(
+        bind(description.assignment.expression),
+        [this]<class Leaf>(const Leaf& /*leaf*/) { this->template mark_live<Leaf>(); });
   }
 
   /// Checks the arguments against the problem and the @p workspace, and fills in their defaults.
@@ -175,10 +158,16 @@ class BoundCall<G, hana::basic_tuple<hana::basic_type<Inputs>...>> {
                                LinesOf<typename Is::Output::Layout, transposed>>;
     const auto tree = bind(description_.assignment.expression);
     using E = backends::ExpressionEpilogue<Out, Value, std::remove_const_t<decltype(tree)>>;
+    // An operand that runs down columns is read one element at a time, whatever its alignment.
+    bool aligned = uses_[0].aligned;
+    nodes::for_each_leaf<false>(tree, [&](const auto& leaf) {
+      if constexpr (requires { leaf.view; })
+        aligned &= leaf.view.aligned || decltype(leaf.view)::Layout::along == Along::column;
+    });
     using Job = backends::Job<typename Is::Product, E>;
     return Job{view<decltype(Job::a)>(transposed ? 2 : 1),
                view<decltype(Job::b)>(transposed ? 1 : 2),
-               E{tree, view<Out>(0), uses_[0].aligned && tree.aligned()},
+               E{tree, {view<Out>(0)}, aligned},
                {transposed ? problem_.n : problem_.m, transposed ? problem_.m : problem_.n,
                 uses_[1].live ? Index{problem_.k} : 0, problem_.batch}};
   }

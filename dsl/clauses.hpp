@@ -201,4 +201,11 @@ inline constexpr detail::Clause<detail::keys::Aligned, detail::Constant<Bytes>> 
 
 /// @}
 
+namespace backends {
+/// The clause that names @p Gpu, a Backend of your own. Like all of `backends`, it may change.
+/// @ingroup concepts
+template <class Gpu>
+inline constexpr Clause<keys::Backend, Gpu> use{};
+}  // namespace backends
+
 }  // namespace heddle

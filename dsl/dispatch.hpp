@@ -6,6 +6,8 @@
 #include <heddle/backends/runtime/execute.hpp>
 #include <heddle/dsl/lowering.hpp>
 
+#include <boost/hana/reverse.hpp>
+
 namespace heddle::detail {
 
 /// The generations of code that @p Unit may hold. The host cannot tell sm_90 from sm_90a.
@@ -21,34 +23,33 @@ constexpr Generations generations_in() {
 /// The backends that @p Unit compiles for the description @p G.
 template <class Unit, class G>
 class Dispatch {
-  template <Generation Code>
-  static auto pick() {
-    if constexpr ((generations_in<Unit>() & only(Code)) != 0) {
-      return std::type_identity<BackendFor<G, Code>>{};
-    } else {
-      return std::type_identity<void>{};
-    }
-  }
-  template <Generation Code>
-  using Pick = typename decltype(pick<Code>())::type;
+  using Codes = Types<Constant<only(Generation::sm70)>, Constant<only(Generation::sm75)>,
+                      Constant<only(Generation::sm80)>, Constant<only(Generation::sm90)>>;
 
-  template <class Backend, Generation... Codes>
-  static constexpr Generations picked_by =
-      ((std::is_same_v<Pick<Codes>, Backend> ? only(Codes) : 0) | ...);
+  // A fold's step that adds one generation of the unit's code, if it takes this backend.
+  template <class Backend>
+  struct AddIfTaken {
+    template <class Code>
+    constexpr Generations operator()(Generations set, hana::basic_type<Code> /*code*/) const {
+      using Taken = BackendFor<G, generations_in<Unit>() & Code::value>;
+      return std::is_same_v<Taken, Backend> ? set | Code::value : set;
+    }
+  };
 
  public:
   /// The generations whose code holds the kernels of @p Backend.
   template <class Backend>
   static constexpr Generations compiled_for =
-      picked_by<Backend, Generation::sm70, Generation::sm75, Generation::sm80, Generation::sm90>;
+      hana::fold_left(Codes{}, Generations{0}, AddIfTaken<Backend>{});
 
   /// Calls @p visit with the `basic_type` of each backend that runs in some of the code in @p set.
   template <class Visit>
   static void for_each(Generations set, Visit visit) {
-    visit_if<backends::Sm90>(set, visit);
-    visit_if<backends::Sm80>(set, visit);
-    visit_if<backends::Sm75>(set, visit);
-    visit_if<backends::Sm70>(set, visit);
+    hana::for_each(BackendsOf<G>{}, [&]<class Backend>(hana::basic_type<Backend> backend) {
+      if constexpr (compiled_for<Backend> != 0) {
+        if ((compiled_for<Backend> & set) != 0) visit(backend);
+      }
+    });
   }
 
   /// The refusal for a @p device on which none of them runs.
@@ -56,25 +57,11 @@ class Dispatch {
     std::string built;
     for (const int architecture : Unit::architectures)
       built += text({built.empty() ? "sm_" : ", sm_", architecture / 10});
-    const char* needs = "a build for sm_90a, and Hopper";
-    if constexpr (!std::is_void_v<BackendFor<G, Generation::sm70>>) {
-      needs = "sm_70 or later";
-    } else if constexpr (!std::is_void_v<BackendFor<G, Generation::sm75>>) {
-      needs = "sm_75 or later";
-    } else if constexpr (!std::is_void_v<BackendFor<G, Generation::sm80>>) {
-      needs = "sm_80 or later";
-    }
-    return refuse(StatusCode::unsupported_device,
-                  {"no kernel was compiled for this device: it is sm_", device.architecture / 10,
-                   ", the code was built for ", built, ", and the description needs ", needs});
-  }
-
- private:
-  template <class Backend, class Visit>
-  static void visit_if([[maybe_unused]] Generations set, [[maybe_unused]] Visit& visit) {
-    if constexpr (compiled_for<Backend> != 0) {
-      if ((compiled_for<Backend> & set) != 0) visit(hana::basic_type<Backend>{});
-    }
+    using Oldest = Found<decltype(hana::reverse(BackendsOf<G>{})), void, Honours, G, Constant<~0U>>;
+    return refuse(
+        StatusCode::unsupported_device,
+        {"no kernel was compiled for this device: it is sm_", device.architecture / 10,
+         ", the code was built for ", built, ", and the description needs ", Oldest::needs});
   }
 };
 
@@ -93,7 +80,7 @@ std::string notes_on(bool wants_flag) {
   using S = Schedule<G>;
   using P = typename Anatomy<G>::Product;
   std::string notes;
-  if constexpr (std::is_void_v<typename S::Backend> && Backend::generation < Generation::sm90) {
+  if constexpr (std::is_void_v<typename S::Backend> && !std::is_same_v<Backend, backends::Sm90>) {
     if constexpr (legal<typename Lowering<G, backends::Sm90>::Verdict>) {
       if (wants_flag)
         notes +=

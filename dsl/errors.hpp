@@ -1,24 +1,14 @@
 /// @file
-/// One class for each way in which a description or a call can be wrong.
-///
-/// Naming one costs nothing, so `supported` can look for them. `run` and `explain` instantiate the
-/// first that applies and nothing else. The compiler prints its message, and then each of its
-/// parameters as `name=value`, so those are named for the reader of the error.
+/// One class for each way in which a description or a call can be wrong. What only one kernel
+/// forbids stands with that kernel's rules.
 #pragma once
+
+#include <heddle/core/verdict.hpp>
 
 /// The compile-time errors. Their names and texts may change between releases.
 namespace heddle::errors {
 
 /// @cond
-template <class Error>
-inline constexpr bool never = false;
-
-#define HEDDLE_ERROR(Name, message, ...)            \
-  template <__VA_ARGS__>                            \
-  struct Name {                                     \
-    static_assert(never<Name>, "heddle: " message); \
-  }
-
 // clang-format off
 
 // The expression.
@@ -138,49 +128,9 @@ HEDDLE_ERROR(NoInstruction,
   "the backend has no instruction of this family and shape for these types: remove the backend, "
   "family or wmma_shape clause, or see the support table",
   class backend, class a, class b, class accumulator);
-HEDDLE_ERROR(ClusterNeedsWgmma,
-  "only Hopper's wgmma kernels have clusters: remove cluster",
-  class backend);
-HEDDLE_ERROR(TooManyStages,
-  "sm70 and sm75 load through registers, with 1 or 2 stages: ask for fewer, or use sm80",
-  int stages, int limit);
-HEDDLE_ERROR(TileNotDivisible,
-  "in each direction, the tile must be a multiple of the warps times the instruction's step: "
-  "change tile or warps",
-  class tile, class warps, class step);
-HEDDLE_ERROR(TileSplitsPieces,
-  "along the lines of an interleaved factor, the tile must be a power of two: change tile",
-  class tile);
-HEDDLE_ERROR(TileLinesRagged,
-  "each line of a factor's tile must be a multiple of 16 bytes: make the tile larger",
-  class tile);
-HEDDLE_ERROR(TooManyThreads,
-  "a block has at most 32 warps: use fewer",
-  class warps, int in_all, int limit);
-HEDDLE_ERROR(TooManySums,
-  "a thread's sums do not fit its registers: use a smaller tile or more warps",
-  class tile, class warps, int needs_registers, int limit);
 HEDDLE_ERROR(SharedMemoryExceeded,
   "the kernel needs more shared memory than the backend has: use a smaller tile or fewer stages",
   class backend, class tile, int stages, auto needs_bytes, int limit_bytes);
-HEDDLE_ERROR(WgmmaTile,
-  "a wgmma tile must be a multiple of the step, with M of 64, 128 or 256 and N up to 256 (the "
-  "other way round for a column-major output): change tile",
-  class tile, class step);
-HEDDLE_ERROR(WgmmaWarps,
-  "wgmma takes warps<4, 1> or warps<8, 1>, and 64 rows of the tile for each four warps (the other "
-  "way round for a column-major output): change or remove warps",
-  class tile, class warps);
-HEDDLE_ERROR(WgmmaStages,
-  "wgmma takes 2 to 16 stages: change or remove stages",
-  int stages);
-HEDDLE_ERROR(ClusterTooLarge,
-  "a cluster has 1 or 2 blocks in each direction: change cluster",
-  int given, int limit);
-HEDDLE_ERROR(ClusterTakesTurns,
-  "blocks of a cluster cannot wait for their turn: use split_k instead of split_k_serial, or "
-  "remove cluster",
-  int blocks);
 
 // The arguments.
 HEDDLE_ERROR(NotAProblem,
@@ -209,7 +159,6 @@ HEDDLE_ERROR(OutputIsConst,
 
 // clang-format on
 
-#undef HEDDLE_ERROR
 /// @endcond
 
 }  // namespace heddle::errors

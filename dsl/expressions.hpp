@@ -6,13 +6,13 @@
 
 #include <heddle/backends/epilogue/functions.hpp>
 #include <heddle/core/layouts.hpp>
+#include <heddle/core/types.hpp>
 
 #include <boost/hana/tuple.hpp>
 
 namespace heddle {
 namespace detail {
 
-namespace hana = boost::hana;
 namespace functions = backends::functions;
 
 /// The mark of every node of an expression.

@@ -13,152 +13,127 @@
 #include <heddle/dsl/kernel_rules.hpp>
 #include <heddle/dsl/rules.hpp>
 
+#include <boost/hana/take_front.hpp>
+
 namespace heddle {
 namespace detail {
 
-/// The rows of a catalogue, which is a TypeList of TypeList.
-template <class... Rows>
-Types<Rows...> rows_of(TypeList<Rows...> /*section*/);
-/// The rows of all @p Sections.
-template <class... Sections>
-Joined<decltype(rows_of(Sections{}))...> catalogue_rows(TypeList<Sections...> /*catalogue*/);
+/// The GPU backends, newest first. A description that names none takes the first that can run it.
+using Backends = Types<backends::Sm90, backends::Sm80, backends::Sm75, backends::Sm70>;
 
-/// The first of some Types.
-template <class List>
-using Front = typename std::remove_cvref_t<decltype(hana::at_c<0>(List{}))>::type;
+/// The legal ones of some @p Attempts, or else the first, whose error is then reported.
+template <class Attempts, class Kept = Filtered<Attempts, IsLegal>>
+using LegalOrFirst =
+    std::conditional_t<std::is_same_v<Kept, Types<>>, Types<Front<Attempts>>, Kept>;
 
-/// Whether a Candidate breaks no rule.
-template <class C>
-struct IsLegal : std::bool_constant<legal<typename C::Verdict>> {};
+/// The kernels of a list of @p Candidates, or the first error among them.
+template <class Candidates>
+struct Lowered;
+/// The list, spread out.
+template <class... Cs>
+struct Lowered<hana::basic_tuple<hana::basic_type<Cs>...>> {
+  using Candidates = Types<Cs...>;                ///< The list.
+  using Verdict = All<typename Cs::Verdict...>;   ///< The first broken rule.
+  using Bundles = Types<typename Cs::Bundle...>;  ///< Their policies.
+  using First = Front<Bundles>;                   ///< Those of the largest direct kernel.
+  static constexpr backends::Plan list[sizeof...(Cs)] = {Cs::Bundle::plan...};  ///< Their plans.
+  static constexpr backends::Plans plans{list, sizeof...(Cs)};  ///< The same, as a range.
+};
 
-/// The policies of each of @p Candidates.
-template <class... Candidates>
-Types<typename Candidates::Bundle...> bundles_of(
-    hana::basic_tuple<hana::basic_type<Candidates>...> /*candidates*/);
+/// Stands for the candidates that @p Error forbids.
+template <class Error>
+struct Forbidden {
+  using Verdict = Error;  ///< The broken rule.
+  using Bundle = void;    ///< There are no policies.
+};
 
-/// The kernels of one catalogue @p Row for @p G, or the rule that forbids them.
+/// Whether the kernel of a catalogue's @p Row can do without a workspace.
+template <class Row>
+struct StandsAlone : std::bool_constant<!Row::Kernel::template needs_workspace<typename Row::Mma>> {
+};
+
+/// The tiles of one catalogue @p Row that @p G compiles.
 template <class G, class Backend, class Row>
-class RowLowering {
+class RowTiles {
   using S = Schedule<G>;
   static constexpr backends::Shape pinned = S::geometry(Anatomy<G>::transposed).tile;
 
-  // The candidate on default tile number I, or the general one's for -1. A pinned tile is the only
-  // one.
+  // Default tile number `i`, or the general one for -1. A pinned tile is the only one.
   static constexpr backends::Shape tile_at(int i) {
     if (pinned.m != 0) return pinned;
-    return i < 0 ? Row::tiles.general : Row::tiles.direct[i];
+    constexpr backends::TileSet set = Row::Tiles::set;
+    return i < 0 ? set.general : set.direct[set.direct[i].m == 0 ? 0 : i];
   }
   template <int I, bool General>
-  using At =
-      Candidate<G, Backend, Row, backends::Dims<tile_at(I).m, tile_at(I).n, tile_at(I).k>, General>;
+  using At = Candidate<
+      Blueprint<G, Backend, Row, backends::Dims<tile_at(I).m, tile_at(I).n, tile_at(I).k>, General>,
+      typename Row::Kernel>;
   template <bool General, int... Is>
-  using Tried = Distinct<Types<At<tile_at(Is).m == 0 ? 0 : Is, General>...>>;
-  using Direct = Filtered<Tried<false, 0, 1, 2>, IsLegal>;
-
-  static constexpr auto lower() {
-    if constexpr (std::is_same_v<Direct, Types<>>) {
-      return hana::basic_type<typename At<0, false>::Verdict*>{};
-    } else {
-      // The general kernel takes the calls that the direct ones can take only with a workspace.
-      constexpr backends::Plan plan = Front<Direct>::Bundle::plan;
-      constexpr auto met = S::template has<keys::Aligned> ? backends::OperandRequirement::alignment
-                                                          : backends::OperandRequirement::nothing;
-      if constexpr (Row::needs_workspace || most(plan.a.requirement, plan.b.requirement) <= met) {
-        return decltype(bundles_of(Direct{})){};
-      } else if constexpr (IsLegal<At<-1, true>>::value) {
-        return Joined<decltype(bundles_of(Direct{})), Types<typename At<-1, true>::Bundle>>{};
-      } else {
-        using Others = Filtered<Tried<true, 2, 1, 0>, IsLegal>;
-        if constexpr (std::is_same_v<Others, Types<>>) {
-          return hana::basic_type<typename At<-1, true>::Verdict*>{};
-        } else {
-          return Joined<decltype(bundles_of(Direct{})), Types<typename Front<Others>::Bundle>>{};
-        }
-      }
-    }
-  }
+  using Tried = Distinct<Types<At<Is, General>...>>;
+  using Direct = LegalOrFirst<Tried<false, 0, 1, 2>>;
 
  public:
-  /// The Types of the kernels' policies, or the `basic_type` of a pointer to the error.
-  using Outcome = decltype(lower());
-};
-
-/// The `Verdict` and the `Bundles` in the @p Outcome of a RowLowering.
-template <class Outcome>
-struct Lowered;
-/// No kernel, and why.
-template <class Error>
-struct Lowered<hana::basic_type<Error*>> {
-  using Verdict = Error;  ///< The broken rule.
-};
-/// Some kernels.
-template <class... Ps>
-struct Lowered<hana::basic_tuple<hana::basic_type<Ps>...>> {
-  using Verdict = Legal;                                   ///< No rule is broken.
-  using Bundles = TypeList<Ps...>;                         ///< Their policies.
-  using First = Front<Types<Ps...>>;                       ///< That of the largest direct kernel.
-  static constexpr backends::Plan list[] = {Ps::plan...};  ///< Their plans.
-  static constexpr backends::Plans plans{list, sizeof...(Ps)};  ///< The same, as a range.
-};
-
-/// The outcome of lowering @p G to the first of @p Row and @p Later rows. One that cannot run
-/// without a workspace brings the next along.
-template <class G, class Backend, class Row, class... Later>
-constexpr auto lower_rows(
-    hana::basic_tuple<hana::basic_type<Row>, hana::basic_type<Later>...> /*rows*/) {
-  using Own = typename RowLowering<G, Backend, Row>::Outcome;
-  if constexpr (Row::needs_workspace && sizeof...(Later) > 0) {
-    using Next = decltype(lower_rows<G, Backend>(Types<Later...>{}));
-    if constexpr (!legal<typename Lowered<Next>::Verdict>) {
-      return Own{};
-    } else if constexpr (!legal<typename Lowered<Own>::Verdict>) {
-      return Next{};
+  /// Their candidates. The general kernel takes what the direct ones take only with a workspace.
+  static auto candidates() {
+    if constexpr (!IsLegal<Front<Direct>>::value || !StandsAlone<Row>::value) {
+      return Direct{};
+    } else if constexpr (constexpr backends::Plan plan = Front<Direct>::Bundle::plan;
+                         most(plan.a.requirement, plan.b.requirement) <=
+                         (S::template has<keys::Aligned> ? backends::OperandRequirement::alignment
+                                                         : backends::OperandRequirement::nothing)) {
+      return Direct{};
     } else {
-      return Joined<Own, Next>{};
+      return Joined<Direct, Types<Found<Tried<true, -1, 2, 1, 0>, At<-1, true>, IsLegal>>>{};
     }
-  } else {
-    return Own{};
   }
+};
+
+/// The candidates of all @p Attempts, each a Lowered.
+template <class... Attempts>
+Joined<typename Attempts::Candidates...> candidates_in(
+    hana::basic_tuple<hana::basic_type<Attempts>...> /*attempts*/);
+
+/// The Lowered of each of @p Rows.
+template <class G, class Backend, class... Rows>
+Types<Lowered<decltype(RowTiles<G, Backend, Rows>::candidates())>...> attempts_on(
+    hana::basic_tuple<hana::basic_type<Rows>...> /*rows*/);
+
+/// Whether a catalogue's @p Row can compute the product of @p G, in the way that its clauses say.
+template <class Row, class G, class S = Schedule<G>>
+constexpr bool fits() {
+  if constexpr (!Row::accepts || (S::family != backends::Family::any && S::family != Row::family)) {
+    return false;
+  } else if constexpr (S::template has<keys::WmmaShape>) {
+    return backends::shape_of<typename Row::Mma> ==
+           S::template shape<keys::WmmaShape>.transposed(Anatomy<G>::transposed);
+  }
+  return true;
 }
+/// The same as a trait.
+template <class Row, class G>
+struct Fits : std::bool_constant<fits<Row, G>()> {};
 
-/// Asks whether a catalogue's row can compute the product of @p G, in the way its clauses say.
-template <class G>
-struct Fits {
-  /// The answer for @p Row.
-  template <class Row>
-  constexpr auto operator()(hana::basic_type<Row> /*row*/) const {
-    using S = Schedule<G>;
-    if constexpr (!Row::accepts ||
-                  (S::family != backends::Family::any && S::family != Row::family)) {
-      return hana::false_c;
-    } else if constexpr (S::template has<keys::WmmaShape>) {
-      return hana::bool_c<backends::shape_of<typename Row::Mma> ==
-                          S::template shape<keys::WmmaShape>.transposed(Anatomy<G>::transposed)>;
-    } else {
-      return hana::true_c;
-    }
-  }
-};
-
-/// The outcome of lowering @p G to the GPU backend @p Backend.
-template <class G, class Backend>
-constexpr auto lower() {
+/// The candidates of @p G on a GPU backend: those of the first row that fits. One that cannot run
+/// without a workspace brings the next along.
+template <class G, backends::Backend<typename Anatomy<G>::Product> Backend>
+auto candidates_on() {
   using Is = Anatomy<G>;
-  using Rows = decltype(hana::filter(
-      catalogue_rows(typename Backend::template Catalogue<typename Is::Product>{}), Fits<G>{}));
+  using Rows = Filtered<typename Backend::template Catalogue<typename Is::Product>, Fits, G>;
   if constexpr (!legal<typename LayoutRules<G>::Verdict>) {
-    return hana::basic_type<typename LayoutRules<G>::Verdict*>{};
+    return Types<Forbidden<typename LayoutRules<G>::Verdict>>{};
   } else if constexpr (std::is_same_v<Rows, Types<>>) {
-    return hana::basic_type<errors::NoInstruction<Backend, typename Is::A::Element,
-                                                  typename Is::B::Element, typename Is::Sum>*>{};
+    return Types<Forbidden<errors::NoInstruction<Backend, typename Is::A::Element,
+                                                 typename Is::B::Element, typename Is::Sum>>>{};
   } else {
-    return decltype(lower_rows<G, Backend>(Rows{})){};
+    using Taken = decltype(hana::take_front_c<StandsAlone<Front<Rows>>::value ? 1 : 2>(Rows{}));
+    return decltype(detail::candidates_in(
+        LegalOrFirst<decltype(detail::attempts_on<G, Backend>(Taken{}))>{})){};
   }
 }
 
 /// What @p G, which keeps the LanguageRules, becomes on @p Backend.
 template <class G, class Backend>
-struct Lowering : Lowered<decltype(lower<G, Backend>())> {};
+struct Lowering : Lowered<decltype(candidates_on<G, Backend>())> {};
 /// The CPU takes everything.
 template <class G>
 struct Lowering<G, backends::Host> {
@@ -166,27 +141,18 @@ struct Lowering<G, backends::Host> {
   using First = backends::HostGemm<typename Anatomy<G>::Product>;  ///< What computes it.
 };
 
-/// Asks whether code of generation @p Code runs a backend, and the backend can honour @p G.
-template <class G, Generation Code>
-struct Honours {
-  /// The answer for @p Backend.
-  template <class Backend>
-  constexpr auto operator()(hana::basic_type<Backend> /*backend*/) const {
-    if constexpr (Backend::generation <= Code &&
-                  OneOf<typename Schedule<G>::Backend, void, Backend>) {
-      return hana::bool_c<legal<typename Lowering<G, Backend>::Verdict>>;
-    } else {
-      return hana::false_c;
-    }
-  }
-};
+/// The backends that may run @p G: the one that it names, or else all.
+template <class G, class Named = typename Schedule<G>::Backend>
+using BackendsOf = std::conditional_t<std::is_void_v<Named>, Backends, Types<Named>>;
 
-/// The newest backend that runs @p G in code of generation @p Code, or void.
-template <class G, Generation Code>
-using BackendFor = typename std::remove_cvref_t<
-    decltype(hana::find_if(Types<backends::Sm90, backends::Sm80, backends::Sm75, backends::Sm70>{},
-                           Honours<G, Code>{})
-                 .value_or(hana::basic_type<void>{}))>::type;
+/// Whether @p Backend runs in some of the code in the set `Code::value`, and can honour @p G.
+template <class Backend, class G, class Code>
+struct Honours : std::conjunction<std::bool_constant<(Backend::runs_in & Code::value) != 0>,
+                                  IsLegal<Lowering<G, Backend>>> {};
+
+/// The newest backend that runs @p G in some of the @p Code, or void.
+template <class G, Generations Code>
+using BackendFor = Found<BackendsOf<G>, void, Honours, G, Constant<Code>>;
 
 /// That some backend can honour @p G. If none can, the one that it most likely meant says why.
 template <class G, class Named = typename Schedule<G>::Backend>
@@ -195,7 +161,7 @@ struct BackendRules : Lowering<G, Named> {};
 template <class G>
 struct BackendRules<G, void>
     : std::conditional_t<
-          !std::is_void_v<BackendFor<G, Generation::sm90>>, FirstError<>,
+          !std::is_void_v<BackendFor<G, ~0U>>, FirstError<>,
           Lowering<G, std::conditional_t<Schedule<G>::family == backends::Family::wgmma ||
                                              Schedule<G>::template has<keys::Cluster>,
                                          backends::Sm90, backends::Sm80>>> {};

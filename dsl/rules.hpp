@@ -3,15 +3,9 @@
 #pragma once
 
 #include <heddle/dsl/anatomy.hpp>
-#include <heddle/dsl/verdict.hpp>
-
-#include <boost/hana/length.hpp>
+#include <heddle/dsl/errors.hpp>
 
 namespace heddle::detail {
-
-/// How many of @p Ts are @p T.
-template <class T, class... Ts>
-inline constexpr int count_of = (int{std::is_same_v<T, Ts>} + ... + 0);
 
 /// The rule that the numbers of a clause are in range.
 template <class Key, class Value>

@@ -3,16 +3,13 @@
 #pragma once
 
 #include <heddle/backends/plan/plan.hpp>
+#include <heddle/core/types.hpp>
 #include <heddle/dsl/clauses.hpp>
 
 #include <boost/hana/find.hpp>
 #include <boost/hana/map.hpp>
-#include <boost/hana/optional.hpp>
-#include <boost/hana/type.hpp>
 
 namespace heddle::detail {
-
-namespace hana = boost::hana;
 
 /// What the clauses of @p G say, with "unset" (void, or zeros) for those that it lacks.
 template <class G>

@@ -1,10 +1,29 @@
 /// @file
-/// From complete sums, through the user's expression, to the output.
+/// From complete sums, through the user's expression, to a sink.
 #pragma once
 
 #include <heddle/backends/epilogue/nodes.hpp>
+#include <heddle/backends/epilogue/sinks.hpp>
+
+#include <concepts>
 
 namespace heddle::backends {
+
+/// The smallest OutputFragment of the Epilogue @p E.
+template <class E>
+using OneCell = OutputFragment<OnDevice, typename E::Value, 1, 1>;
+
+/// Turns complete sums into values, and hands them to a Sink: its own `out`, or another that a
+/// kernel puts in front of that.
+/// @ingroup concepts
+template <class E>
+concept Epilogue = requires(const E epilogue, const OneCell<E>& at) {
+  typename E::Element;
+  typename E::Layout;
+  { epilogue.tree } -> std::convertible_to<typename E::Expression>;
+  { epilogue.aligned } -> std::convertible_to<bool>;
+  epilogue.emit(at, epilogue.out);
+};
 
 /// The one evaluator of every backend. Models Epilogue.
 /// @tparam Out   the output's View, which is contiguous along rows
@@ -18,37 +37,16 @@ struct ExpressionEpilogue {
   using Value = C;                        ///< The expression's type.
   using Expression = Tree;                ///< The expression.
 
-  /// Whether the output and up to three matrices that it reads all have plain rows of the same
-  /// small width. Hopper can then move them in boxes, and evaluate it where the sums are.
-  static constexpr bool in_registers = Layout::interleave == 0 && !Packed<Element> &&
-                                       sizeof(Element) <= 4 && Tree::matrices <= 3 &&
-                                       Tree::template rows_of<bits_of<Element>>;
+  Tree tree;       ///< The expression.
+  Store<Out> out;  ///< The output.
+  bool aligned;    ///< Whether the output and all that the expression reads take 16-byte accesses.
 
-  Tree tree;     ///< The expression.
-  Out out;       ///< The output.
-  bool aligned;  ///< Whether the output and all that the expression reads take 16-byte accesses.
-
-  /// The output's elements at the OutputFragment @p at.
-  template <class At>
-  HEDDLE_HOST_DEVICE nodes::Values<Unpacked<Element>, At> evaluate(const At& at) const {
-    const auto values = tree.template evaluate<C>(at);
-    nodes::Values<Unpacked<Element>, At> results;
-    HEDDLE_UNROLL
-    for (int r = 0; r < At::runs; ++r) results[r] = convert_each<Element>(values[r]);
-    return results;
-  }
-
-  /// Evaluates the expression at @p at, and stores the runs that are @p wanted. Everything is read
-  /// before anything is written, so the output may be one of the inputs.
-  template <class At>
-  HEDDLE_HOST_DEVICE void write(const At& at, const Array<bool, At::runs>& wanted) const {
-    const auto results = evaluate(at);
-    char* base = out.matrix(at.batch);
-    HEDDLE_UNROLL
-    for (int r = 0; r < At::runs; ++r) {
-      if (!wanted[r]) continue;
-      write_run<typename At::Where, Element>(base, out.offset(at.row[r], at.column[r]), results[r]);
-    }
+  /// Evaluates the expression at @p at, and hands the values to @p sink. Everything is read before
+  /// that, so the output may be one of the inputs.
+  HEDDLE_EITHER_SIDE
+  template <class At, Sink<C, At> S>
+  HEDDLE_HOST_DEVICE void emit(const At& at, S&& sink) const {
+    sink.take(at, tree.template evaluate<C>(at));
   }
 };
 

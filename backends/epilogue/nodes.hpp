@@ -2,18 +2,15 @@
 /// The user's expression with its arguments bound: a tree that is passed to the kernel by value.
 ///
 /// It has no operand names, and its rows and columns are the kernel's. Each node's `evaluate` gives
-/// its values, of the expression's one type `C`, at some OutputFragment.
+/// its values, of the expression's one type `C`, at an OutputFragment.
 #pragma once
 
 #include <heddle/backends/epilogue/functions.hpp>
 #include <heddle/backends/epilogue/output_fragment.hpp>
+#include <heddle/core/use.hpp>
 
 /// The nodes of a bound expression.
 namespace heddle::backends::nodes {
-
-/// A node's values at the cells @p At.
-template <class C, class At>
-using Values = Array<Array<C, At::width>, At::runs>;
 
 /// The Values that @p value_of gives for each run and each place in it.
 HEDDLE_EITHER_SIDE
@@ -39,24 +36,23 @@ struct Leaf {
   static constexpr bool rows_of = true;
   /// Whether it is a zero scalar, or a chain of `*` that has one.
   [[nodiscard]] HEDDLE_HOST_DEVICE static bool is_zero() { return false; }
-  /// Whether evaluating it needs the product.
-  [[nodiscard]] HEDDLE_HOST_DEVICE static bool needs_product() { return false; }
-  /// Whether it may be read 16 bytes at a time.
-  [[nodiscard]] static bool aligned() { return true; }
-  /// A bit for the slot of each matrix that evaluating it reads.
-  [[nodiscard]] HEDDLE_HOST_DEVICE static unsigned live_matrices() { return 0; }
-  /// Calls a function with the View and the slot of each matrix in it.
-  template <class F>
-  static void for_each_matrix(const F& /*visit*/) {}
-  /// Calls a function with each Vector that evaluating it reads.
-  template <class F>
-  HEDDLE_DEVICE static void for_each_vector(const F& /*visit*/) {}
 };
+
+/// What any operand is.
+/// @tparam Slot  its number among the expression's different operands of kind @p K. The two kinds
+///               of vector count together, as `Kind::per_row`
+template <Kind K, int Slot>
+struct Input : Leaf {
+  static constexpr Kind kind = K;    ///< Its kind.
+  static constexpr int slot = Slot;  ///< Its number.
+};
+
+/// A leaf that is an operand of kind @p K.
+template <class Node, Kind K>
+concept InputOf = Node::kind == K;
 
 /// The product.
 struct Sums : Leaf {
-  /// It does.
-  [[nodiscard]] HEDDLE_HOST_DEVICE static bool needs_product() { return true; }
   /// The values at @p at.
   template <class C, class At>
   HEDDLE_HOST_DEVICE Values<C, At> evaluate(const At& at) const {
@@ -76,8 +72,8 @@ struct Constant : Leaf {
 };
 
 /// A `scalar` operand.
-template <class T>
-struct Scalar : Leaf {
+template <class T, int Slot>
+struct Scalar : Input<Kind::scalar, Slot> {
   T value;           ///< Its value, if it came by value.
   const T* pointer;  ///< Otherwise, where it is.
 
@@ -98,7 +94,7 @@ struct Scalar : Leaf {
 /// The index of a cell: its column if it changes @p Direction a row, else its row.
 template <Along Direction>
 struct Position : Leaf {
-  static constexpr bool has_position = true;  ///< It is one.
+  static constexpr bool has_position = true;  ///< Its value is an index.
   /// The index of place @p i in run @p r of @p at.
   template <class At>
   HEDDLE_HOST_DEVICE static Index of(const At& at, int r, int i) {
@@ -129,22 +125,14 @@ HEDDLE_HOST_DEVICE Values<C, At> read_cells(const char* base, Offset offset) {
 }
 
 /// A vector operand, which is one line in the layout @p L and serves as every line.
-/// @tparam Slot  its number among the expression's different vectors
 template <class T, class L, int Slot>
-struct Vector : Leaf {
+struct Vector : Input<Kind::per_row, Slot> {
   static constexpr int vectors = Slot + 1;  ///< One more than its slot.
   View<T, L> view;                          ///< Where it is.
 
-  /// Whether it may be read 16 bytes at a time. One that runs down columns never is.
-  [[nodiscard]] bool aligned() const { return L::along == Along::column || view.aligned; }
   /// Where the vector of matrix number @p batch starts.
   [[nodiscard]] HEDDLE_HOST_DEVICE const char* start(Index batch) const {
     return view.data + bytes_of<T>(batch * view.batch_stride);
-  }
-  /// Calls @p visit with it.
-  template <class F>
-  HEDDLE_DEVICE void for_each_vector(const F& visit) const {
-    visit(*this);
   }
   /// The values at @p at.
   HEDDLE_EITHER_SIDE
@@ -160,24 +148,14 @@ struct Vector : Leaf {
 };
 
 /// A matrix operand.
-/// @tparam Slot  its number among the expression's different matrices
 template <class T, class L, int Slot>
-struct Matrix : Leaf {
+struct Matrix : Input<Kind::matrix, Slot> {
   static constexpr int matrices = Slot + 1;  ///< One more than its slot.
   /// Whether it has plain rows of elements of @p Bits.
   template <int Bits>
   static constexpr bool rows_of = bits_of<T> == Bits && std::is_same_v<L, PlainLines<true>>;
   View<T, L> view;  ///< Where it is.
 
-  /// Whether it may be read 16 bytes at a time. One that runs down columns never is.
-  [[nodiscard]] bool aligned() const { return L::along == Along::column || view.aligned; }
-  /// The bit of its slot.
-  [[nodiscard]] HEDDLE_HOST_DEVICE static unsigned live_matrices() { return 1U << Slot % 32; }
-  /// Calls @p visit with its View and its slot.
-  template <class F>
-  void for_each_matrix(const F& visit) const {
-    visit(view, Slot);
-  }
   /// The values at @p at.
   HEDDLE_EITHER_SIDE
   template <class C, class At>
@@ -185,9 +163,10 @@ struct Matrix : Leaf {
     if constexpr (At::reads_operands) {
       return at.template matrix<C, T>(Slot);
     } else {
-      return read_cells < C, T, L::along == Along::row && L::interleave % At::width == 0,
-             At > (view.matrix(at.batch),
-                   [&](int r, int i) { return view.offset(at.row[r], at.column[r] + i); });
+      constexpr bool neighbours = L::along == Along::row && L::interleave % At::width == 0;
+      return read_cells<C, T, neighbours, At>(view.matrix(at.batch), [&](int r, int i) {
+        return view.offset(at.row[r], at.column[r] + i);
+      });
     }
   }
 };
@@ -232,26 +211,6 @@ struct Apply : Arguments... {
   [[nodiscard]] HEDDLE_HOST_DEVICE bool is_zero() const {
     return std::is_same_v<F, functions::Times> && (Arguments::node.is_zero() || ...);
   }
-  /// Whether evaluating it needs the product.
-  [[nodiscard]] HEDDLE_HOST_DEVICE bool needs_product() const {
-    return (Arguments::node.needs_product() || ...) && !is_zero();
-  }
-  /// Whether it may be read 16 bytes at a time.
-  [[nodiscard]] bool aligned() const { return (Arguments::node.aligned() && ...); }
-  /// A bit for the slot of each matrix that evaluating it reads.
-  [[nodiscard]] HEDDLE_HOST_DEVICE unsigned live_matrices() const {
-    return is_zero() ? 0 : (Arguments::node.live_matrices() | ... | 0);
-  }
-  /// Calls @p visit with the View and the slot of each matrix in it.
-  template <class Visit>
-  void for_each_matrix([[maybe_unused]] const Visit& visit) const {
-    (Arguments::node.for_each_matrix(visit), ...);
-  }
-  /// Calls @p visit with each Vector that evaluating it reads.
-  template <class Visit>
-  HEDDLE_DEVICE void for_each_vector([[maybe_unused]] const Visit& visit) const {
-    if (vectors > 0 && !is_zero()) (Arguments::node.for_each_vector(visit), ...);
-  }
   /// The values at @p at.
   template <class C, class At>
   HEDDLE_HOST_DEVICE Values<C, At> evaluate(const At& at) const {
@@ -288,5 +247,32 @@ struct Apply : Arguments... {
     }
   }
 };
+
+/// Calls @p visit with a @p leaf.
+HEDDLE_EITHER_SIDE
+template <bool OnlyRead, class Visit>
+HEDDLE_HOST_DEVICE void for_each_leaf(const auto& leaf, const Visit& visit) {
+  visit(leaf);
+}
+
+/// Calls @p visit with each leaf under @p node: with @p OnlyRead, each that evaluating it reads.
+///
+/// This and Apply::evaluate are BLAS's rule that nothing is read beside a zero alpha or beta. To
+/// apply it, scalars that came by pointer are read, which the host cannot do for a GPU.
+template <bool OnlyRead, class Visit, class F, class... Arguments>
+HEDDLE_HOST_DEVICE void for_each_leaf([[maybe_unused]] const Apply<F, Arguments...>& node,
+                                      [[maybe_unused]] const Visit& visit) {
+  if (OnlyRead && node.is_zero()) return;
+  (nodes::for_each_leaf<OnlyRead>(static_cast<const Arguments&>(node).node, visit), ...);
+}
+
+/// Whether evaluating @p tree needs the product.
+template <class Tree>
+HEDDLE_HOST_DEVICE bool needs_product(const Tree& tree) {
+  bool needed = false;
+  nodes::for_each_leaf<true>(
+      tree, [&]<class Node>(const Node& /*leaf*/) { needed |= std::is_same_v<Node, Sums>; });
+  return needed;
+}
 
 }  // namespace heddle::backends::nodes

@@ -47,7 +47,14 @@ struct OutputFragment {
   Array<Index, Runs> row;               ///< Each run's row.
   Array<Index, Runs> column;            ///< Each run's first column.
   Array<Array<Sum, Width>, Runs> sums;  ///< Each cell's sum.
+  /// Whether each run is in the output. One that is not repeats the place of one that is, so that
+  /// loads need no branch, and no Sink may count it.
+  Array<bool, Runs> live;
 };
+
+/// A value of type @p C for each cell of the OutputFragment @p At.
+template <class C, class At>
+using Values = Array<Array<C, At::width>, At::runs>;
 
 /// The @p N elements of @p T that start @p offset elements past @p base, as @p C, in one access.
 HEDDLE_EITHER_SIDE

@@ -2,7 +2,7 @@
 /// Sums over slices of k, while they wait in the workspace.
 #pragma once
 
-#include <heddle/backends/schedule/raster_scheduler.hpp>
+#include <heddle/backends/tile/tile.hpp>
 #include <heddle/core/convert.hpp>
 
 namespace heddle::backends {

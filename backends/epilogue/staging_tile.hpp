@@ -49,12 +49,4 @@ struct StagingTile {
   }
 };
 
-/// The part of the output that a StagingTile holds.
-struct Place {
-  Index row;     ///< Its first row.
-  Index column;  ///< Its first column.
-  int rows;      ///< How many of its rows are in the output.
-  int columns;   ///< How many of its columns are.
-};
-
 }  // namespace heddle::backends

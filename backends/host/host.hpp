@@ -43,7 +43,7 @@ class HostGemm {
 
  public:
   /// Computes @p job.
-  template <class E>
+  template <Epilogue E>
   static void run(const Job<P, E>& job) {
     for (Index batch = 0; batch < job.size.batch; ++batch) {
       for (Index row = 0; row < job.size.m; row += side) {
@@ -54,11 +54,11 @@ class HostGemm {
   }
 
  private:
-  template <class E>
+  template <Epilogue E>
   static void run_tile(const Job<P, E>& job, Index batch, Index row, Index column) {
     const int rows = inside(job.size.m - row, side);
     const int columns = inside(job.size.n - column, side);
-    const Index k = job.epilogue.tree.needs_product() ? job.size.k : 0;
+    const Index k = nodes::needs_product(job.epilogue.tree) ? job.size.k : 0;
     Tile<Sum> sums{};
     for (Index first = 0; first < k; first += side) {
       const int depth = inside(k - first, side);
@@ -72,9 +72,10 @@ class HostGemm {
     }
     for (int i = 0; i < rows; ++i) {
       for (int j = 0; j < columns; ++j) {
-        job.epilogue.write(
-            OutputFragment<OnHost, Sum, 1, 1>{batch, {row + i}, {column + j}, {{{sums[i][j]}}}},
-            {true});
+        job.epilogue.emit(
+            OutputFragment<OnHost, Sum, 1, 1>{
+                batch, {row + i}, {column + j}, {{{sums[i][j]}}}, {true}},
+            job.epilogue.out);
       }
     }
   }
@@ -104,9 +105,6 @@ class HostGemm {
 
 /// The CPU. It takes every product, and ignores the clauses that schedule a GPU.
 /// @ingroup host
-struct Host {
-  static constexpr const char* name = "host";                 ///< For `explain`.
-  static constexpr Generation generation = Generation::none;  ///< It needs no device code.
-};
+struct Host {};
 
 }  // namespace heddle::backends

@@ -28,6 +28,10 @@ struct Span {
     return first - misalignment(first) >= begin &&
            last + (misalignment(last) == 0 ? 16 : 32 - misalignment(last)) <= end;
   }
+  /// The same for one @p address.
+  [[nodiscard]] HEDDLE_DEVICE bool covers(const char* address) const {
+    return covers(address, address);
+  }
 };
 
 /// The @p bits (0 to 128) at @p from, followed by zeros, read a byte at a time.

@@ -2,16 +2,16 @@
 /// The one main loop of SIMT, WMMA, Volta, Turing and Ampere.
 ///
 /// Three things happen at once, a step apart. Loaders copy tiles from global memory into a ring of
-/// stages in shared memory. Each warp reads one slice of k from the oldest stage into registers.
-/// And it multiplies the slice that it read a step earlier.
+/// stages in shared memory. Each warp reads one step of k from the oldest stage into registers.
+/// And it multiplies the step that it read a step earlier.
 #pragma once
 
 #include <heddle/backends/multistage/warp_tile.hpp>
 #include <heddle/backends/ptx/cp_async.hpp>
 #include <heddle/backends/ptx/thread.hpp>
-#include <heddle/backends/schedule/raster_scheduler.hpp>
+#include <heddle/backends/tile/tile.hpp>
 
-namespace heddle::backends {
+namespace heddle::backends::multistage {
 
 /// Multiplies a block's share of the factors into its warps' accumulators.
 /// @tparam P  the Policies
@@ -24,13 +24,13 @@ class MainLoop {
   static constexpr int ahead = most(P::stages - 1, 1);  // Tiles that are loaded before the loop.
 
  public:
-  /// Prepares for @p work on @p a and @p b, in a problem of @p size.
+  /// Prepares for @p tile of @p a and @p b, in a problem of @p size.
   HEDDLE_DEVICE MainLoop(const typename LoaderA::Source& a, const typename LoaderB::Source& b,
-                         const Extents& size, const Work& work)
-      : a_(a, work.batch, work.row, size.m, size.k, ptx::thread_index()),
-        b_(b, work.batch, work.column, size.n, size.k, ptx::thread_index()) {}
+                         const Extents& size, const Tile<Index>& tile)
+      : a_(a, tile.batch, tile.row, size.m, size.k, ptx::thread_index()),
+        b_(b, tile.batch, tile.column, size.n, size.k, ptx::thread_index()) {}
 
-  /// Adds the product over k in [@p begin, @p end) to @p warp. Shared memory is free afterwards.
+  /// Adds the product over k in [@p begin, @p end) to @p warp. Shared memory is then free.
   HEDDLE_DEVICE void run(WarpTile<P>& warp, Index begin, Index end) {
     const Index tiles = ceil_div(end - begin, P::tile_k);
     fill_ring(begin, end, tiles);
@@ -44,9 +44,9 @@ class MainLoop {
     HEDDLE_NO_UNROLL
     for (Index left = tiles; left > 0;) {
       HEDDLE_UNROLL
-      for (int slice = 0; slice < P::slices; ++slice) {
-        if (slice == P::slices - 1) {
-          // The last slice is in registers, so its stage can be refilled while it is multiplied.
+      for (int step = 0; step < P::k_steps; ++step) {
+        if (step == P::k_steps - 1) {
+          // The last step is in registers, so its stage can be refilled while it is multiplied.
           if constexpr (P::stages == 1) ptx::sync_block();
           publish(writing);
           wait_for_oldest_tile();
@@ -54,9 +54,9 @@ class MainLoop {
           reading = reading == (P::stages - 1) * P::stage_bytes ? 0 : reading + P::stage_bytes;
           --left;
         }
-        const int next_slice = (slice + 1) % P::slices;
-        const auto next = warp.read(stage(reading), next_slice);
-        issue(next_slice, writing, left > ahead);
+        const int next_step = (step + 1) % P::k_steps;
+        const auto next = warp.read(stage(reading), next_step);
+        issue(next_step, writing, left > ahead);
         warp.multiply(fragments);
         fragments = next;
       }
@@ -111,4 +111,4 @@ class MainLoop {
   Index k_ = 0;
 };
 
-}  // namespace heddle::backends
+}  // namespace heddle::backends::multistage

@@ -2,11 +2,14 @@
 /// The bundle of policies that makes one kernel of the shared main loop.
 #pragma once
 
-#include <heddle/backends/load/loaders.hpp>
+#include <heddle/backends/load/async_loader.hpp>
+#include <heddle/backends/load/shifted_loader.hpp>
 #include <heddle/backends/multistage/gemm_kernel.hpp>
-#include <heddle/backends/plan/job.hpp>
+#include <heddle/backends/plan/choices.hpp>
+#include <heddle/backends/plan/cost_model.hpp>
+#include <heddle/backends/plan/kernel.hpp>
 
-namespace heddle::backends {
+namespace heddle::backends::multistage {
 
 /// The policies of one factor: its stage, and the loader that fills it.
 /// @tparam Given    the Factor as the user has it
@@ -15,7 +18,7 @@ namespace heddle::backends {
 ///                  and small elements that run the wrong way are first turned in the workspace
 /// @ingroup multistage
 template <class Given, Reader R, int MN, int K, int Threads, bool Asynchronous, int Stages,
-          int Slices, bool General>
+          int KSteps, bool General>
 struct FactorPolicies {
   using T = typename Given::Element;  ///< The element type.
   /// Whether the kernel reads a turned copy.
@@ -28,10 +31,10 @@ struct FactorPolicies {
 
   using Stage = typename R::template Stage<MN, K>;  ///< The StageLayout.
   /// The Loader. With two stages a copy has no time to spare, and with one it has nowhere to land.
-  using Copier =
-      std::conditional_t<Asynchronous && (Stages > 1) && reading <= Reading::elements,
-                         AsyncLoader<Read, Stage, Threads, reading, (Stages > 2 ? Slices : 1)>,
-                         RegisterLoader<Read, Stage, Threads, reading, (Stages > 1 ? Slices : 1)>>;
+  using Copier = std::conditional_t<
+      Asynchronous && (Stages > 1) && reading <= Reading::elements,
+      AsyncLoader<Read, Stage, Threads, reading, (Stages > 2 ? KSteps : 1)>,
+      ThroughRegisters<Read, Stage, Threads, reading, (Stages > 1 ? KSteps : 1)>>;
   static_assert(StageLayout<Stage> && Loader<Copier>);
 
   /// What the kernel asks of the factor.
@@ -49,15 +52,29 @@ struct FactorPolicies {
                                    1};
 };
 
-/// Everything that a GemmKernel is made of. `lowered_t` names one of these.
+/// Offers @p plan on its one tile, with each number of slices that is worth a look.
+inline void offer(const Plan& plan, Choice plainest, const CallProfile& call, Offers& offers) {
+  // Small elements that are read at any alignment pass through registers, 6 bytes in a clock.
+  const auto unaligned = [](const FactorPlan& factor) {
+    return factor.requirement == OperandRequirement::nothing && factor.bits < 32 ? 1.0 / 6 : 0;
+  };
+  const Overheads own{.unaligned_a = unaligned(plan.a), .unaligned_b = unaligned(plan.b)};
+  for_each_slicing(plan, plainest, call, [&](const Choice& choice) {
+    if (has_room(plan, choice, call))
+      offers.take(choice, CostModel(plan, choice, call, own).clocks());
+  });
+}
+
+/// Everything that a GemmKernel is made of. Models Bundle. `lowered_t` names one of these.
 /// @tparam Backend      the generation, which decides how tiles are copied
 /// @tparam P            the Product
 /// @tparam Tile, Warps  the Dims of the block's tile and of its grid of warps
 /// @tparam General      whether the kernel takes factors at any alignment
 /// @ingroup multistage
-template <class Backend, Mma MmaPolicy, class P, class Tile, class Warps, int Stages, bool General,
-          Family F>
+template <class Backend, class MmaPolicy, class P, class Tile, class Warps, int Stages,
+          bool General, Family F>
 struct Policies {
+  static_assert(backends::Mma<MmaPolicy>);
   using Mma = MmaPolicy;                                            ///< The instruction.
   static constexpr int tile_m = Tile::m;                            ///< Rows of the block's tile.
   static constexpr int tile_n = Tile::n;                            ///< Its columns.
@@ -67,14 +84,14 @@ struct Policies {
   static constexpr int warps_k = Warps::k;                          ///< Warps that share each sum.
   static constexpr int stages = Stages;                             ///< Tiles in shared memory.
   static constexpr int threads = 32 * warps_m * warps_n * warps_k;  ///< Threads in a block.
-  static constexpr int slices = tile_k / (warps_k * Mma::k);  ///< A warp's steps along a tile.
+  static constexpr int k_steps = tile_k / (warps_k * Mma::k);  ///< A warp's steps along a tile.
 
   /// The left factor's policies.
   using Left = FactorPolicies<typename P::Left, typename Mma::ReaderA, tile_m, tile_k, threads,
-                              Backend::asynchronous, Stages, slices, General>;
+                              Backend::asynchronous, Stages, k_steps, General>;
   /// The right factor's policies.
   using Right = FactorPolicies<typename P::Right, typename Mma::ReaderB, tile_n, tile_k, threads,
-                               Backend::asynchronous, Stages, slices, General>;
+                               Backend::asynchronous, Stages, k_steps, General>;
   using StageA = typename Left::Stage;       ///< The left factor's StageLayout.
   using StageB = typename Right::Stage;      ///< The right factor's.
   using LoaderA = typename Left::Copier;     ///< The left factor's Loader.
@@ -82,15 +99,15 @@ struct Policies {
   using SourceA = typename LoaderA::Source;  ///< The View of the left factor that it reads.
   using SourceB = typename LoaderB::Source;  ///< That of the right factor.
   /// Through which a warp's sums leave.
-  using StagingTile =
-      backends::StagingTile<typename Mma::Sum, Mma::m, tile_n / warps_n, Mma::n, warps_k>;
+  using Staging = StagingTile<typename Mma::Sum, Mma::m, tile_n / warps_n, Mma::n, warps_k>;
 
   static constexpr int stage_bytes = StageA::bytes + StageB::bytes;  ///< The size of a stage.
-  /// Roughly the registers that a thread needs.
+  /// Roughly the registers that a thread needs. The last term is for its addresses and counters.
   static constexpr int registers = sum_registers<Mma>(shape_of<Tile>, shape_of<Warps>) +
                                    2 * fragment_registers<Mma>(shape_of<Tile>, shape_of<Warps>) +
                                    LoaderA::registers + LoaderB::registers + (General ? 96 : 72);
-  /// Blocks that must fit an SM's registers.
+  /// Blocks that must fit an SM's 65536 registers. A thread gets 160 at least, as its epilogue
+  /// would otherwise spill.
   static constexpr int blocks_per_sm =
       least(most(65536 / (threads * least(most(registers, 160), 256)), 1), 4);
 
@@ -101,21 +118,22 @@ struct Policies {
                              shape_of<Tile>,
                              shape_of<Warps>,
                              Stages,
-                             most(Stages * stage_bytes, warps_m * warps_n * StagingTile::bytes),
+                             most(Stages * stage_bytes, warps_m * warps_n * Staging::bytes),
                              blocks_per_sm,
                              Mma::rate,
                              sizeof(typename Mma::Sum),
                              Left::plan,
                              Right::plan,
                              false,
-                             nullptr};
+                             INT64_MAX,
+                             &offer};
 
   /// Enqueues the kernel.
-  template <class Unit, Generations CompiledFor, class E>
-  static cudaError_t launch(const SourceA& a, const SourceB& b, const RasterScheduler& scheduler,
-                            const TileWriter<E>& drain, const Choice& choice,
-                            const Context& context) {
-    const GemmKernel<Policies, E> kernel{a, b, scheduler, drain};
+  template <class Unit, Generations CompiledFor, class S, class E>
+  static cudaError_t launch(const SourceA& a, const SourceB& b, const S& scheduler,
+                            const TileWriter<E>& writer, const Launching& how) {
+    const auto& [context, call, choice] = how;
+    const GemmKernel<Policies, E, S> kernel{a, b, scheduler, writer};
     // Too few blocks to fill the GPU would, if they started early, crowd onto the first free SMs.
     const bool early = blocks_per_sm == 1 || scheduler.items >= context.sms() * blocks_per_sm;
     const Launch shape{context.blocks_for(scheduler.items), choice.shared_bytes, 1, early};
@@ -123,4 +141,4 @@ struct Policies {
   }
 };
 
-}  // namespace heddle::backends
+}  // namespace heddle::backends::multistage

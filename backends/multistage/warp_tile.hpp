@@ -5,7 +5,7 @@
 #include <heddle/backends/ptx/thread.hpp>
 #include <heddle/backends/tile/stage_layouts.hpp>
 
-namespace heddle::backends {
+namespace heddle::backends::multistage {
 
 /// A grid of accumulators, and the fragments that feed it.
 ///
@@ -21,7 +21,7 @@ struct WarpTile {
   static constexpr int steps_m = rows / Mma::m;           ///< Accumulators down it.
   static constexpr int steps_n = columns / Mma::n;        ///< Accumulators across it.
 
-  /// The factors of one slice of k, in registers.
+  /// The factors of one step of k, in registers.
   struct Fragments {
     Array<typename Mma::ReaderA::Fragment, steps_m> a;  ///< One for each row of accumulators.
     Array<typename Mma::ReaderB::Fragment, steps_n> b;  ///< One for each column.
@@ -38,9 +38,9 @@ struct WarpTile {
         column(static_cast<int>(warp / P::warps_m % P::warps_n) * columns),
         layer(P::warps_k == 1 ? 0 : static_cast<int>(warp / (P::warps_m * P::warps_n))) {}
 
-  /// Reads this warp's slice number @p slice of the tiles in @p stage.
-  HEDDLE_DEVICE Fragments read(const char* stage, int slice) const {
-    const int k = slice * P::warps_k * Mma::k;
+  /// Reads this warp's step number @p step of the tiles in @p stage.
+  HEDDLE_DEVICE Fragments read(const char* stage, int step) const {
+    const int k = step * P::warps_k * Mma::k;
     Fragments fragments;
     HEDDLE_UNROLL
     for (int i = 0; i < steps_m; ++i) {
@@ -70,18 +70,18 @@ struct WarpTile {
     }
   }
 
-  /// Writes row number @p band of the accumulators into @p patch. Registers cannot be indexed by a
-  /// variable, so each row is compared with it.
-  template <class StagingTile>
-  HEDDLE_DEVICE void store_band(int band, const StagingTile& patch) const {
+  /// Writes row number @p band of the accumulators into @p staging. Registers cannot be indexed by
+  /// a variable, so each row is compared with it.
+  template <class Staging>
+  HEDDLE_DEVICE void store_band(int band, const Staging& staging) const {
     HEDDLE_UNROLL
     for (int i = 0; i < steps_m; ++i) {
       if (i != band) continue;
       HEDDLE_UNROLL
       for (int j = 0; j < steps_n; ++j)
-        Mma::store(sums[i][j], patch.at(0, j * Mma::n, layer), StagingTile::stride);
+        Mma::store(sums[i][j], staging.at(0, j * Mma::n, layer), Staging::stride);
     }
   }
 };
 
-}  // namespace heddle::backends
+}  // namespace heddle::backends::multistage

@@ -4,6 +4,7 @@
 
 #include <heddle/backends/epilogue/epilogue.hpp>
 #include <heddle/backends/epilogue/partial_sums.hpp>
+#include <heddle/backends/ptx/thread.hpp>
 
 namespace heddle::backends {
 
@@ -12,7 +13,7 @@ namespace heddle::backends {
 /// A small output with many slices would leave the GPU idle, so `teams` threads share each run of
 /// sums, each taking every `teams`-th slice.
 /// @ingroup passes
-template <class Sum, class E>
+template <class Sum, Epilogue E>
 struct ReduceKernel {
   static constexpr int threads = 256;      ///< Threads in a block.
   static constexpr int blocks_per_sm = 2;  ///< Blocks that must fit the registers.
@@ -80,22 +81,22 @@ struct ReduceKernel {
   HEDDLE_DEVICE void write(const Run& total, Index batch, Index row, Index column) const {
     if constexpr (E::Layout::interleave % width == 0) {
       if (epilogue.aligned && column + width <= size.n) {
-        epilogue.write(OutputFragment<OnDevice, Sum, 1, width>{batch, {row}, {column}, {total}},
-                       {true});
+        epilogue.emit(
+            OutputFragment<OnDevice, Sum, 1, width>{batch, {row}, {column}, {total}, {true}},
+            epilogue.out);
         return;
       }
     }
     OutputFragment<OnDevice, Sum, width, 1> cells;
-    Array<bool, width> wanted;
     cells.batch = batch;
     HEDDLE_UNROLL
     for (int i = 0; i < width; ++i) {
-      wanted[i] = column + i < size.n;
+      cells.live[i] = column + i < size.n;
       cells.row[i] = row;
-      cells.column[i] = wanted[i] ? column + i : column;
-      cells.sums[i][0] = wanted[i] ? total[i] : total[0];
+      cells.column[i] = cells.live[i] ? column + i : column;
+      cells.sums[i][0] = cells.live[i] ? total[i] : total[0];
     }
-    epilogue.write(cells, wanted);
+    epilogue.emit(cells, epilogue.out);
   }
 };
 

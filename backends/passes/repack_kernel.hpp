@@ -2,6 +2,7 @@
 /// The pass that copies an awkward factor into the workspace.
 #pragma once
 
+#include <heddle/backends/epilogue/nodes.hpp>
 #include <heddle/backends/load/gather.hpp>
 #include <heddle/backends/ptx/thread.hpp>
 #include <heddle/backends/tile/split.hpp>
@@ -50,7 +51,7 @@ struct RepackKernel {
   HEDDLE_DEVICE void operator()() const {
     ptx::let_next_kernel_start();
     ptx::wait_for_earlier_kernels();
-    if (!tree.needs_product()) return;
+    if (!nodes::needs_product(tree)) return;
     const int line = ptx::thread_index() >> lane_bits();
     const int lane = ptx::thread_index() - (line << lane_bits());
     HEDDLE_NO_UNROLL
@@ -74,7 +75,7 @@ struct RepackKernel {
       return i(c) < mn && p(c) < k ? inside(along_k ? k - at : mn - at, width) : 0;
     };
     // A line's last chunk may bring the next line's start along, into padding that nothing uses.
-    const auto wide = [&](int c) { return count(c) > 0 && span.covers(source(c), source(c)); };
+    const auto wide = [&](int c) { return count(c) > 0 && span.covers(source(c)); };
     Array<ShiftedChunk, in_flight> chunks{};
     HEDDLE_UNROLL
     for (int c = 0; c < in_flight; ++c) {

@@ -13,6 +13,9 @@ inline constexpr int producer_barrier = 1;
 /// The first of the two at which consumers wait for their turn.
 inline constexpr int first_turn_barrier = 2;
 
+/// The most registers that a thread's sums may take. A consumer has 240, and needs some for itself.
+inline constexpr int most_sum_registers = 192;
+
 /// The bytes of a line in a stage: one period of the swizzle. A panel is a tile of that depth.
 inline constexpr int line_bytes = 128;
 /// The size of a box of results: a warp's 16 rows, each of one line.
@@ -27,7 +30,7 @@ constexpr int panel_rows(int rows, bool along_k) { return along_k ? rows : round
 struct BlockLayout {
   /// More stages than this only make DRAM jump between more rows.
   static constexpr int most_stages = 16;
-  /// The size of a stage's label: a full and an empty barrier, and an Order.
+  /// The size of a stage's label: its full and its empty mbarrier, and room for a Tile.
   static constexpr int label_bytes = 64;
 
   int tile_n;       ///< Columns of a block's tile.
@@ -56,79 +59,72 @@ struct BlockLayout {
   [[nodiscard]] constexpr int bytes() const { return scratch() + 16; }
 };
 
-/// What a kernel fixes of its BlockLayout when it is compiled.
-/// @ingroup pipeline
-struct BlockPlan {
-  int panels;       ///< Pairs of panels in a stage.
-  int warps;        ///< Warps that multiply.
-  int stages;       ///< Stages, or 0 for as many as fit.
-  int patch_bytes;  ///< The size of a warp's StagingTile.
-  bool trims_a;     ///< Whether the left factor's panel may have fewer rows than the tile.
-  bool b_along_k;   ///< Whether the right factor's lines run along k.
-  int most_inputs;  ///< How many matrices it can bring for a BoxWriter, or -1 if it has none.
+/// The size of the StagingTile of a warp of @p plan.
+constexpr int staging_bytes(const Plan& plan) {
+  return 8 * (least(plan.tile.n, 128) * plan.sum_bytes + 32);
+}
 
-  /// Whether a BoxWriter can serve an expression that reads @p inputs matrices.
-  [[nodiscard]] constexpr bool takes(int inputs) const { return inputs <= most_inputs; }
+/// The layout of @p plan for @p choice, in a problem of @p m rows, with @p boxes for each warp.
+constexpr BlockLayout layout_of(const Plan& plan, const Choice& choice, Index m, int boxes) {
+  const Shape& tile = choice.tile;
+  const int panels = tile.k * plan.a.bits / (8 * line_bytes);
+  // Of a few rows only those are loaded, which leaves room for more stages. The instruction reads
+  // on into other data, for sums that are never stored.
+  const bool trims = plan.fitted && plan.a.along_k && m < tile.m;
+  const int rows = trims ? round_up(static_cast<int>(m), 8 * choice.cluster.n) : tile.m;
+  const int panel = (rows + panel_rows(tile.n, plan.b.along_k)) * line_bytes;
+  const int warp = boxes == 0 ? staging_bytes(plan) : boxes * box_bytes;
+  const int results = most(plan.warps.m * warp, (tile.m - rows) * line_bytes);
+  return {tile.n,
+          choice.cluster.m,
+          choice.cluster.n,
+          rows * line_bytes,
+          panel,
+          panels * panel,
+          choice.stages,
+          boxes,
+          warp,
+          choice.stages * panels * panel + results,
+          0};
+}
 
-  /// The layout for @p choice, in a problem of @p m rows.
-  [[nodiscard]] constexpr BlockLayout layout(const Choice& choice, Index m) const {
-    const Shape& tile = choice.tile;
-    // Of a few rows only those are loaded, which leaves room for more stages. The instruction reads
-    // on into other data, for sums that are never stored.
-    const int rows =
-        trims_a && m < tile.m ? round_up(static_cast<int>(m), 8 * choice.cluster.n) : tile.m;
-    const int panel = (rows + panel_rows(tile.n, b_along_k)) * line_bytes;
-    const int warp = choice.boxes == 0 ? patch_bytes : choice.boxes * box_bytes;
-    const int results = most(warps * warp, (tile.m - rows) * line_bytes);
-    return {tile.n,
-            choice.cluster.m,
-            choice.cluster.n,
-            rows * line_bytes,
-            panel,
-            panels * panel,
-            choice.stages,
-            choice.boxes,
-            warp,
-            choice.stages * panels * panel + results,
-            choice.stagger};
-  }
+/// Whether @p plan has a BoxWriter for an expression that reads @p inputs matrices and whose output
+/// has elements of @p bits. Without TMA the loads set the pace, so one would only take time to
+/// compile.
+constexpr bool has_boxes(const Plan& plan, int bits, int inputs) {
+  return plan.a.requirement != OperandRequirement::nothing && plan.tile.m == 16 * plan.warps.m &&
+         bits >= 8 && bits <= 32 && inputs <= 3;
+}
 
-  /// Divides shared memory between stages and results, in @p choice.
-  void lay_out(Choice& choice, const CallProfile& call) const {
-    const int room = call.shared_bytes;
-    const auto fit = [&](int boxes) {
-      choice.boxes = boxes;
-      choice.stages = 0;
-      const BlockLayout bare = layout(choice, call.size.m);
-      const int fitting =
-          least((room - bare.bytes()) / (bare.stage_bytes + BlockLayout::label_bytes),
-                BlockLayout::most_stages);
-      choice.stages = stages != 0 ? stages : most(fitting, 2);
-      choice.shared_bytes = layout(choice, call.size.m).bytes();
-      return bare.stage_bytes;
-    };
-    const int inputs = fit(2) / (choice.tile.m * line_bytes);
-    if (!call.writes_boxes || choice.slices > 1 || call.inputs > least(inputs, most_inputs)) {
-      fit(0);
-    } else {
-      // Room for a whole tile's results lets all its stores overlap the next tile. That is worth a
-      // stage only where tiles are so short that storing is most of the work.
-      const int wanted = call.size.k <= 4 * choice.tile.k ? least(choice.stages, 3) : choice.stages;
-      fit(4);
-      if (choice.stages < wanted || choice.shared_bytes > room) fit(2);
-    }
-    choice.stagger = choice.boxes > 0 ? stagger_for(choice, call) : 0;
-  }
-
-  /// Blocks that run in step would all ask DRAM for the expression's matrices at once, and leave it
-  /// idle while they multiply. Over enough waves it pays to spread their starts over the time that
-  /// DRAM takes for one wave's, at about 8 bytes a clock for each SM.
-  static int stagger_for(const Choice& choice, const CallProfile& call) {
-    const Index blocks = choice.tiling().count(call.size) * choice.cluster.count();
-    if (ceil_div(blocks, call.sms) * call.inputs < 8) return 0;
-    const int bits = choice.tile.m * choice.tile.n * call.output_bits * call.inputs;
-    return bits / 64 / call.sms;
-  }
-};
+/// Divides the shared memory of @p call between stages and results.
+inline BlockLayout lay_out(const Plan& plan, Choice choice, const CallProfile& call) {
+  const auto fit = [&](int boxes) {
+    choice.stages = 0;
+    const BlockLayout bare = layout_of(plan, choice, call.size.m, boxes);
+    const int fitting =
+        (call.shared_bytes - bare.bytes()) / (bare.stage_bytes + BlockLayout::label_bytes);
+    choice.stages =
+        plan.stages != 0 ? plan.stages : most(least(fitting, BlockLayout::most_stages), 2);
+    return layout_of(plan, choice, call.size.m, boxes);
+  };
+  BlockLayout layout = fit(2);
+  if (!has_boxes(plan, call.output_bits, call.inputs) || choice.slices > 1 ||
+      call.inputs_meet != OperandRequirement::tensor_map ||
+      call.inputs * choice.tile.m * line_bytes > layout.stage_bytes)
+    return fit(0);
+  // Room for a whole tile's results lets all its stores overlap the next tile. That is worth a
+  // stage only where tiles are so short that storing is most of the work.
+  const int wanted = call.size.k <= 4 * choice.tile.k ? least(layout.stages, 3) : layout.stages;
+  if (const BlockLayout roomy = fit(4);
+      roomy.stages >= wanted && roomy.bytes() <= call.shared_bytes)
+    layout = roomy;
+  // Blocks that run in step would all ask DRAM for the expression's matrices at once, and leave it
+  // idle while they multiply. Over enough waves it pays to spread their starts over the time that
+  // DRAM takes for one wave's, at about 8 bytes a clock for each SM. A full last wave has no time.
+  const Index waves = ceil_div(choice.count(call.size) * choice.cluster.count(), call.sms);
+  if (waves * call.inputs >= 8 && choice.narrow == 0)
+    layout.stagger = choice.tile.m * choice.tile.n * call.output_bits * call.inputs / 64 / call.sms;
+  return layout;
+}
 
 }  // namespace heddle::backends::pipeline

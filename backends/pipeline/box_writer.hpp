@@ -32,14 +32,14 @@ HEDDLE_DEVICE void copy_out(char* to, Index stride, const char* box, int rows, i
 ///
 /// The tensor cores wait only for the expression to be evaluated. Its results stay in spare
 /// registers, and leave one box at a time while the next tile is multiplied. TMA writes each box in
-/// the background, and what TMA cannot write, the warp copies out itself.
+/// the background, and what TMA cannot write, the warp copies out itself. Models DeferredWriter.
 /// @tparam P  the Policies
 /// @tparam E  the Epilogue
 /// @ingroup pipeline
 template <class P, class E>
 class BoxWriter {
   using T = typename E::Element;
-  using Maps = ResultMaps<E, P::tile_m>;
+  using Maps = ResultMaps<P, E>;
   using Results = Strip<P, E>;
 
  public:
@@ -50,18 +50,14 @@ class BoxWriter {
                           char* space)
       : epilogue_(epilogue), maps_(maps), layout_(layout), space_(space) {}
 
-  /// Starts on the warp's 16 rows at @p place of matrix @p batch. Their sums need not be ready.
-  HEDDLE_DEVICE void begin(int batch, const Place& place) {
+  /// Starts on the warp's 16 rows, which are @p part of a tile. Their sums need not be ready.
+  HEDDLE_DEVICE void begin(const Tile<int>& part) {
     flush();
-    vectors_.load(epilogue_, batch, place);
-    batch_ = batch;
-    row_ = static_cast<int>(place.row);
-    column_ = static_cast<int>(place.column);
-    rows_ = place.rows;
-    columns_ = place.columns;
-    count_ = place.rows == 0 ? 0 : ceil_div(place.columns, Maps::strip);
+    vectors_.load(epilogue_, part);
+    part_ = part;
+    count_ = part.rows == 0 ? 0 : ceil_div(int{part.columns}, Maps::strip);
     // TMA ends a row only on a multiple of 16 bytes, and would overwrite padding up to one.
-    boxed_ = !maps_.stores ? 0 : (place.columns % per_chunk<T> == 0 ? count_ : count_ - 1);
+    boxed_ = !maps_.stores ? 0 : (part.columns % per_chunk<T> == 0 ? count_ : count_ - 1);
     next_ = end_ = 0;
   }
 
@@ -72,14 +68,13 @@ class BoxWriter {
     if (number >= count_) return;
     if (number < strips - slots) {
       Results results{};
-      results.evaluate(epilogue_, sums, number, batch_, place(), vectors_, inputs);
+      results.evaluate(epilogue_, sums, number, part_, vectors_, inputs);
       char* box = next_box();
       results.store(box);
       send(box, number);
       next_ = number + 1;
     } else {
-      held_[number - (strips - slots)].evaluate(epilogue_, sums, number, batch_, place(), vectors_,
-                                                inputs);
+      held_[number - (strips - slots)].evaluate(epilogue_, sums, number, part_, vectors_, inputs);
     }
     end_ = number + 1;
   }
@@ -110,25 +105,25 @@ class BoxWriter {
  private:
   // The last strips of a tile wait in registers, as many as the kernel has room for. An expression
   // with operands needs some of that room itself, and much of it for several matrices.
+  // The numbers are the least with which the compiler did not spill.
   static constexpr int needed = 24 * Maps::inputs * Maps::inputs + 16 * E::Expression::vectors;
   static constexpr int slots =
       least(least(most(P::spare_registers - needed, 0), 64) / Results::registers, strips);
-
-  [[nodiscard]] HEDDLE_DEVICE Place place() const { return {row_, column_, rows_, columns_}; }
 
   HEDDLE_DEVICE void send(const char* box, int number) {
     ptx::fence_proxy_async();
     ptx::sync_warp();
     if (number >= boxed_) {
-      copy_out<T>(epilogue_.out.matrix(batch_) +
-                      epilogue_.out.byte_offset(row_, column_ + number * Maps::strip),
-                  bytes_of<T>(epilogue_.out.ld), box, rows_,
-                  least(columns_ - number * Maps::strip, Maps::strip));
+      copy_out<T>(epilogue_.out.matrix(part_.batch) +
+                      epilogue_.out.byte_offset(part_.row, part_.column + number * Maps::strip),
+                  bytes_of<T>(epilogue_.out.ld), box, part_.rows,
+                  least(part_.columns - number * Maps::strip, Maps::strip));
     } else if (ptx::elect_one()) {
-      const int column = column_ + number * Maps::strip;
-      const bool rest = (number + 1) * Maps::strip > columns_ && column_ + columns_ < maps_.columns;
-      ptx::tma_store(rest ? maps_.rests[columns_ == layout_.tile_n ? 0 : 1] : maps_.maps[0],
-                     {rest ? 0 : column, row_, batch_}, rest ? column / width_step : 0,
+      const int column = part_.column + number * Maps::strip;
+      const bool rest = (number + 1) * Maps::strip > part_.columns &&
+                        part_.column + part_.columns < maps_.columns;
+      ptx::tma_store(rest ? maps_.rests[part_.columns == layout_.tile_n ? 0 : 1] : maps_.maps[0],
+                     {rest ? 0 : column, part_.row, part_.batch}, rest ? column / width_step : 0,
                      ptx::shared_address(box), maps_.streams);
     }
     ptx::tma_store_commit();
@@ -150,11 +145,7 @@ class BoxWriter {
   char* space_;
   typename Results::Vectors vectors_;
   Array<Results, most(slots, 1)> held_{};
-  int batch_ = 0;
-  int row_ = 0;  // The Place, in fewer registers.
-  int column_ = 0;
-  int rows_ = 0;
-  int columns_ = 0;
+  Tile<int> part_{};
   int count_ = 0;  // The strips that are in the output.
   int boxed_ = 0;  // Those that TMA can write, which are the first.
   int next_ = 0;   // The first that is in registers.

@@ -2,6 +2,7 @@
 /// The warps that multiply.
 #pragma once
 
+#include <heddle/backends/pipeline/concepts.hpp>
 #include <heddle/backends/pipeline/ring.hpp>
 #include <heddle/backends/pipeline/warpgroup_mma.hpp>
 #include <heddle/backends/ptx/thread.hpp>
@@ -20,6 +21,9 @@ class Consumer {
   // Left alone, two warpgroups finish their runs together, and then both add while the tensor cores
   // stand idle. Taking turns, one adds while the other multiplies.
   static constexpr bool takes_turns = Mma::run_length > 0 && P::warps == 8;
+  static constexpr int instructions = P::panels * P::row_blocks * Mma::k_steps;  // In a k-tile.
+  // The turn passes so many instructions before the last, so that the other's queue up behind them.
+  static constexpr int early = 2;
 
  public:
   /// The accumulators of each 64 rows, for the widest tile.
@@ -32,38 +36,38 @@ class Consumer {
   }
 
   /// Waits for the next tile, and says which it is.
-  [[nodiscard]] HEDDLE_DEVICE Order<Count> next_order() const {
+  [[nodiscard]] HEDDLE_DEVICE Tile<Count> next_tile() const {
     ring_.wait_until_full();
     // Only the lane that gives this block its stage back reads it. racecheck would not see that the
     // others are done by then.
     const int reader = ptx::block_index() & (layout_.cluster() - 1);
-    Array<int, sizeof(Order<Count>) / 4> read{};
-    if (ptx::lane_index() == reader) read = ptx::load_shared<decltype(read)>(ring_.order());
+    Array<int, sizeof(Tile<Count>) / 4> read{};
+    if (ptx::lane_index() == reader) read = ptx::load_shared<decltype(read)>(ring_.tile());
     repeat<read.size>([&](int i) { read[i] = ptx::shuffle(read[i], reader); });
-    return bit_cast<Order<Count>>(read);
+    return bit_cast<Tile<Count>>(read);
   }
 
-  /// Sets @p sums to the product of the tile in @p order.
-  /// @param writer  sends the last tile's results on their way, between the first steps
-  /// @param last    called once, if possible while the last step runs
-  template <class Writer, class Last>
-  HEDDLE_DEVICE void multiply(Sums& sums, const Order<Count>& order, Writer& writer, Last last) {
-    const Count steps = order.steps;
-    if (steps == 0) give_stage_back();
+  /// Sets @p sums to the product of the tile in @p tile.
+  /// @param writer  sends the last tile's results on their way, between the first k-tiles
+  /// @param last    called once, if possible while the last k-tile runs
+  template <DeferredWriter Writer, class Last>
+  HEDDLE_DEVICE void multiply(Sums& sums, const Tile<Count>& tile, Writer& writer, Last last) {
+    const Count k_tiles = ceil_div(tile.depth, P::tile_k);
+    if (k_tiles == 0) give_stage_back();
     if constexpr (Mma::run_length > 0) {
-      with_width(order.columns, [&]<int N>() { run_and_promote<N>(sums, steps); });
+      with_width(tile.columns, [&]<int N>() { run_and_promote<N>(sums, k_tiles); });
       last();
     } else {
       HEDDLE_NO_UNROLL
-      for (Count done = 0; done < steps;) {
-        const Count next = writer.waiting() ? done + 1 : steps;
-        with_width(order.columns, [&]<int N>() { start<N>(sums, done, next); });
+      for (Count done = 0; done < k_tiles;) {
+        const Count next = writer.waiting() ? done + 1 : k_tiles;
+        with_width(tile.columns, [&]<int N>() { start<N>(sums, done, next); });
         if (writer.waiting()) writer.send_one();
         done = next;
       }
       last();
-      finish<P::tile_n>(sums, steps > 0);
-      if (steps == 0) sums = {};
+      finish<P::tile_n>(sums, k_tiles > 0);
+      if (k_tiles == 0) sums = {};
     }
   }
 
@@ -108,34 +112,32 @@ class Consumer {
     }
   }
 
-  // Starts steps [from, to) of a sum. Each is issued before the one before it is waited for, so the
-  // tensor cores never run dry. Only then is that one's stage handed back.
+  // Starts k-tiles [from, to) of a sum. Each is issued before the one before it is waited for, so
+  // the tensor cores never run dry. Only then is that one's stage handed back.
   template <int N>
   HEDDLE_DEVICE void start(Sums& sums, Count from, Count to) {
-    Count step = from;
+    Count k_tile = from;
     HEDDLE_NO_UNROLL
     do {
       ring_.wait_until_full();
       if (takes_turns) wait_for_turn(group_);
       ptx::wgmma_fence();
-      repeat<P::panels * P::row_blocks * Mma::slices>([&](int i) {
-        const int block = i / Mma::slices % P::row_blocks;
-        // A descriptor takes the address within the block, without its rank in the cluster.
+      repeat<instructions>([&](int i) {
+        const int block = i / Mma::k_steps % P::row_blocks;
         const std::uint32_t panel =
-            (ring_.address() & 0x3FFFF) + i / (Mma::slices * P::row_blocks) * layout_.panel_bytes;
-        const bool first = i == block * Mma::slices && step == 0;
+            ring_.local_address() + i / (Mma::k_steps * P::row_blocks) * layout_.panel_bytes;
+        const bool first = i == block * Mma::k_steps && k_tile == 0;
         Mma::template multiply<N>(sums[block],
                                   panel + (group_ * P::row_blocks + block) * 64 * line_bytes,
-                                  panel + layout_.a_bytes, i % Mma::slices, !first);
-        // The turn passes early, so that the other's instructions queue up behind these.
-        if (takes_turns && i == P::panels * P::row_blocks * Mma::slices - 3) pass_turn(group_ ^ 1);
+                                  panel + layout_.a_bytes, i % Mma::k_steps, !first);
+        if (takes_turns && i == instructions - 1 - early) pass_turn(group_ ^ 1);
       });
       ptx::wgmma_commit();
       ptx::wgmma_wait<1>();
-      release(in_use_, step > 0);
+      release(in_use_, k_tile > 0);
       in_use_ = ring_.empty();
       ring_.advance();
-    } while (++step < to);
+    } while (++k_tile < to);
   }
 
   template <int N>
@@ -148,14 +150,14 @@ class Consumer {
 
   // The products with low parts are small enough to make one long run.
   template <int N>
-  HEDDLE_DEVICE void run_and_promote(Sums& total, Count steps) {
+  HEDDLE_DEVICE void run_and_promote(Sums& total, Count k_tiles) {
     constexpr Count longest = ceil_div(Mma::run_length, P::tile_k);
     total = {};
     Sums part{};
-    Count length = Mma::splits ? (Mma::products - 1) * steps : least(steps, longest);
+    Count length = Mma::splits ? (Mma::products - 1) * k_tiles : least(k_tiles, longest);
     float scale = Mma::low_scale;
     HEDDLE_NO_UNROLL
-    for (Count left = Mma::products * steps; left > 0;
+    for (Count left = Mma::products * k_tiles; left > 0;
          left -= length, length = least(left, longest), scale = 1) {
       start<N>(part, 0, length);
       finish<N>(part, true);
@@ -176,7 +178,7 @@ class Consumer {
   const BlockLayout& layout_;
   Ring ring_;
   int group_;
-  std::uint32_t in_use_ = 0;  // The empty barrier of the stage that the running step reads.
+  std::uint32_t in_use_ = 0;  // The empty barrier of the stage that the running k-tile reads.
 };
 
 }  // namespace heddle::backends::pipeline

@@ -2,23 +2,16 @@
 /// How a factor's panels reach Hopper's stages.
 #pragma once
 
-#include <heddle/backends/load/loaders.hpp>
-#include <heddle/backends/pipeline/ring.hpp>
+#include <heddle/backends/load/shifted_loader.hpp>
+#include <heddle/backends/pipeline/concepts.hpp>
 #include <heddle/backends/pipeline/warpgroup_mma.hpp>
 #include <heddle/backends/ptx/tma.hpp>
 #include <heddle/backends/tile/stage_layouts.hpp>
 
 namespace heddle::backends::pipeline {
 
-/// Which panel of a factor to load.
-struct Panel {
-  Index batch;  ///< The matrix.
-  Index first;  ///< Its first row or column.
-  Index k;      ///< Its first k.
-  int part;     ///< 1 for the low parts of split floats, else 0.
-};
-
 /// Has TMA copy a factor's panels, which costs the SM one instruction for each box.
+/// Models PanelLoader.
 /// @tparam Parts  2 if each matrix of high parts is followed by one of low parts
 /// @ingroup pipeline
 template <class T, bool AlongK, int Parts>
@@ -90,6 +83,7 @@ struct TmaLoader {
 };
 
 /// Has a warpgroup copy a factor that TMA cannot address, into the layout that TMA would give it.
+/// Models PanelLoader.
 /// @tparam F     the Factor
 /// @tparam Rows  rows in a panel
 /// @tparam Held  the registers that each thread can spare for data on its way
@@ -102,10 +96,12 @@ struct GatherLoader {
   static constexpr int depth = line_bytes / sizeof(T);  ///< The depth of a panel.
   /// How it reads. Floats go one by one, to be rounded.
   static constexpr Reading reading = reading_of<F, AlongK, (Aligned && sizeof(T) < 4)>;
-  /// The loader of the shared main loop that does the work, as many parts at a time as fit.
-  using Inner = RegisterLoader<F, SwizzledLayout<T, AlongK, Rows, depth>, 128, reading,
-                               ceil_div(Rows*(reading == Reading::shifted ? 8 : 4) / 16, Held),
-                               std::is_same_v<T, float>>;
+  /// The loader of the shared main loop that does the work, as many parts at a time as fit. A
+  /// thread holds a register for every 4 rows, or two if it shifts.
+  using Inner =
+      ThroughRegisters<F, SwizzledLayout<T, AlongK, Rows, depth>, warpgroup_threads, reading,
+                       ceil_div((reading == Reading::shifted ? 2 : 1) * Rows / 4, Held),
+                       std::is_same_v<T, float>>;
   static constexpr const char* name = Inner::name;  ///< For `explain`.
 
   Source view;   ///< The factor.
@@ -121,7 +117,8 @@ struct GatherLoader {
 
   /// What copies this thread's share, from @p panel on. All threads of the warpgroup call it.
   [[nodiscard]] HEDDLE_DEVICE Inner at(const Panel& panel) const {
-    Inner inner(view, panel.batch, panel.first, extent, k, ptx::thread_index() & 127);
+    Inner inner(view, panel.batch, panel.first, extent, k,
+                ptx::thread_index() & (warpgroup_threads - 1));
     inner.move(0, panel.k);
     return inner;
   }

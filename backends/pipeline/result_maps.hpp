@@ -2,6 +2,7 @@
 /// The output and the expression's matrices, as TMA sees them.
 #pragma once
 
+#include <heddle/backends/epilogue/nodes.hpp>
 #include <heddle/backends/pipeline/block_layout.hpp>
 #include <heddle/backends/plan/job.hpp>
 #include <heddle/backends/ptx/tma.hpp>
@@ -11,20 +12,27 @@ namespace heddle::backends::pipeline {
 /// The size of Hopper's L2.
 inline constexpr int l2_bytes = 50 << 20;
 
-/// The tensor maps of the Epilogue @p E, for tiles of @p Rows rows.
+/// Whether the kernel with the Policies @p P has a BoxWriter for the Epilogue @p E. The output and
+/// the matrices that it reads must all have plain rows of one width.
+template <class P, class E, int Bits = bits_of<typename E::Element>>
+inline constexpr bool writes_boxes =
+    has_boxes(P::plan, Bits, E::Expression::matrices) && E::Layout::interleave == 0 &&
+    E::Expression::template rows_of<Bits>;
+
+/// The tensor maps of the Epilogue @p E, for the Policies @p P.
 ///
 /// Results leave in strips of one line's width. The same strip of each matrix that the expression
 /// reads comes through the ring, in a stage of its own, behind the tile's last factors.
 /// @ingroup pipeline
-template <class E, int Rows>
+template <class P, class E>
 struct ResultMaps {
   using T = typename E::Element;  ///< The output's type.
   /// Columns in a strip.
   static constexpr int strip = 8 * line_bytes / bits_of<T>;
   /// The matrices that the expression reads in strips.
-  static constexpr int inputs = E::in_registers ? E::Expression::matrices : 0;
+  static constexpr int inputs = writes_boxes<P, E> ? E::Expression::matrices : 0;
   /// The size of one matrix's strip.
-  static constexpr int strip_bytes = Rows * line_bytes;
+  static constexpr int strip_bytes = P::tile_m * line_bytes;
 
   /// The output, and then each input.
   Array<ptx::TensorMap, 1 + inputs> maps;
@@ -58,13 +66,17 @@ struct ResultMaps {
       if (width % strip != 0 && width < size.n) encode_output(rests[i], width % strip);
     }
     if constexpr (inputs > 0) {
-      epilogue.tree.for_each_matrix([&](const auto& view, int slot) {
-        const ptx::Axis matrices{view.batch_stride == 0 ? 1 : size.batch, view.batch_stride};
-        const ptx::Boxes<3> boxes{view.data, sizeof(T), false,
-                                  Rows,      size.n,    {{{size.m, view.ld}, matrices}}};
-        if (error == cudaSuccess && view.data != nullptr)
-          error = ptx::encode(maps[1 + slot], boxes);
-        shared |= (view.batch_stride == 0 && size.batch > 1 ? 1U : 0U) << slot;
+      nodes::for_each_leaf<false>(epilogue.tree, [&]<class Node>(const Node& leaf) {
+        if constexpr (nodes::InputOf<Node, Kind::matrix>) {
+          const auto& view = leaf.view;
+          constexpr int slot = Node::slot;
+          const ptx::Axis matrices{view.batch_stride == 0 ? 1 : size.batch, view.batch_stride};
+          const ptx::Boxes<3> boxes{view.data, sizeof(T), false,
+                                    P::tile_m, size.n,    {{{size.m, view.ld}, matrices}}};
+          if (error == cudaSuccess && view.data != nullptr)
+            error = ptx::encode(maps[1 + slot], boxes);
+          shared |= (view.batch_stride == 0 && size.batch > 1 ? 1U : 0U) << slot;
+        }
       });
     }
     return error;

@@ -9,28 +9,16 @@
 
 namespace heddle::backends::pipeline {
 
-/// What comes with a tile's first stage: which tile it is.
-///
-/// Finding a tile takes divisions. The loading thread has time for them, but a warp that multiplies
-/// would do them with the tensor cores idle.
-/// @tparam Int  holds the problem's sizes and its number of tiles
-template <class Int>
-struct alignas(16) Order {
-  Int batch;             ///< The matrix.
-  Int row;               ///< The tile's first row.
-  Int column;            ///< Its first column.
-  Int tile;              ///< Its number.
-  Int steps;             ///< Stages of factors in each pass over k. If 0, this stage is empty.
-  int slice;             ///< Which slice of k it is, or -1 if there are no more tiles.
-  std::int16_t rows;     ///< How many of its rows are in the output.
-  std::int16_t columns;  ///< How many of its columns are.
-};
-static_assert(16 + sizeof(Order<Index>) == BlockLayout::label_bytes);
+/// The `slice` of the Tile that tells consumers that there are no more.
+inline constexpr int no_more_tiles = -1;
 
 /// One role's place in the ring.
 ///
-/// Each stage has a barrier that says it is full and one that says it is empty. Each lap of the
+/// Each stage has an mbarrier that says it is full and one that says it is empty. Each lap of the
 /// ring is one phase of both, so the parity of the lap is all that a waiting thread needs.
+///
+/// A tile's first stage also brings the Tile itself. Finding one takes divisions, for which the
+/// producer has time, but a consumer would do them with the tensor cores idle.
 /// @ingroup pipeline
 class Ring {
  public:
@@ -42,7 +30,7 @@ class Ring {
   /// Sets up stage number @p stage for @p fillers and @p emptiers arrivals.
   HEDDLE_DEVICE void set_up(int stage, int fillers, int emptiers) const {
     ptx::mbarrier_init(base_ + label(stage), fillers);
-    ptx::mbarrier_init(base_ + label(stage) + 8, emptiers);
+    ptx::mbarrier_init(base_ + label(stage) + mbarrier_bytes, emptiers);
   }
 
   /// The stage.
@@ -53,13 +41,19 @@ class Ring {
   [[nodiscard]] HEDDLE_DEVICE std::uint32_t address() const {
     return base_ + stage_ * layout_.stage_bytes;
   }
-  /// The barrier that says the stage is full.
+  /// The same within this block, as wgmma's descriptors take it. The bits above hold the block's
+  /// rank in its cluster.
+  [[nodiscard]] HEDDLE_DEVICE std::uint32_t local_address() const {
+    constexpr std::uint32_t block_window = 1U << 18;
+    return address() % block_window;
+  }
+  /// The mbarrier that says the stage is full.
   [[nodiscard]] HEDDLE_DEVICE std::uint32_t full() const { return base_ + label(stage_); }
-  /// The barrier that says the stage is empty.
-  [[nodiscard]] HEDDLE_DEVICE std::uint32_t empty() const { return full() + 8; }
-  /// The place of the stage's Order.
-  [[nodiscard]] HEDDLE_DEVICE char* order() const {
-    return ptx::shared_memory() + label(stage_) + 16;
+  /// The mbarrier that says the stage is empty.
+  [[nodiscard]] HEDDLE_DEVICE std::uint32_t empty() const { return full() + mbarrier_bytes; }
+  /// The place of the stage's Tile.
+  [[nodiscard]] HEDDLE_DEVICE char* tile() const {
+    return ptx::shared_memory() + label(stage_) + 2 * mbarrier_bytes;
   }
 
   /// Waits until this lap's contents have landed in the stage.
@@ -76,6 +70,9 @@ class Ring {
   }
 
  private:
+  static constexpr int mbarrier_bytes = 8;
+  static_assert(sizeof(Tile<Index>) == BlockLayout::label_bytes - 2 * mbarrier_bytes);
+
   [[nodiscard]] HEDDLE_DEVICE int label(int stage) const {
     return layout_.labels + BlockLayout::label_bytes * stage;
   }

@@ -2,50 +2,50 @@
 /// Hopper's kernel.
 #pragma once
 
-#include <heddle/backends/concepts.hpp>
 #include <heddle/backends/pipeline/box_writer.hpp>
 #include <heddle/backends/pipeline/consumer.hpp>
 #include <heddle/backends/pipeline/producer.hpp>
 #include <heddle/backends/pipeline/staged_writer.hpp>
+#include <heddle/backends/schedule/concepts.hpp>
 
 namespace heddle::backends::pipeline {
 
 /// A whole GEMM by one block on each SM, whose warps have different roles.
 ///
 /// One or two warpgroups multiply and store. The threads after them find the block's tiles and load
-/// them. The two roles meet only at the barriers of the Ring.
+/// them. The two roles meet only at the mbarriers of the Ring.
 /// @tparam P  the Policies
-/// @tparam E  the Epilogue
 /// @ingroup pipeline
-template <class P, Epilogue E>
+template <class P, Epilogue E, Scheduler S>
 struct SpecialisedKernel {
   static constexpr int threads = P::threads;  ///< Threads in a block.
   static constexpr int blocks_per_sm = 1;     ///< Blocks that must fit the registers.
-  using Maps = ResultMaps<E, P::tile_m>;      ///< What TMA knows of the epilogue.
+  using Maps = ResultMaps<P, E>;              ///< What TMA knows of the epilogue.
 
-  typename P::LoaderA a;      ///< The left factor.
-  typename P::LoaderB b;      ///< The right factor.
-  Maps results;               ///< The output and the expression's matrices.
-  BlockLayout layout;         ///< The tile, the cluster and shared memory.
-  RasterScheduler scheduler;  ///< The order of the work. An item is a whole cluster's tiles.
-  TileWriter<E> drain;        ///< Where sums go.
+  typename P::LoaderA a;  ///< The left factor.
+  typename P::LoaderB b;  ///< The right factor.
+  Maps results;           ///< The output and the expression's matrices.
+  BlockLayout layout;     ///< The tile, the cluster and shared memory.
+  S scheduler;            ///< The order of the work. An item is a whole cluster's tiles.
+  TileWriter<E> writer;   ///< Where sums go.
 
   /// One thread's work.
   HEDDLE_DEVICE void operator()() const {
     const int warp = ptx::warp_index();
     Producer<P, Maps> producer(a, b, results, layout);
     // A block starts only when the last kernel's has left its SM, so nothing hides its start. The
-    // warps therefore share it: some set up the barriers while another finds the first tile.
+    // warps therefore share it: some set up the mbarriers while another finds the first tile.
     set_up(warp);
     ptx::cluster_arrive_relaxed();
     ptx::let_next_kernel_start();
-    Work first{};
+    Tile<typename P::Count> first{};
     if (!P::general && warp == P::warps) {
-      first = producer.share_of(scheduler.at(RasterScheduler::first_item(layout.cluster())));
-      if (ptx::elect_one()) producer.warm_up(first);
+      first = producer.tile_of(scheduler, scheduler.first_item(layout.cluster()));
+      if (ptx::elect_one()) producer.warm_up(first, k_begin(first));
     }
     ptx::cluster_wait();
 
+    // setmaxnreg moves registers from the producer, which needs few, to the consumers.
     if (warp >= P::warps) {
       ptx::setmaxnreg<P::registers, P::loader_registers>();
       if (P::general || (warp == P::warps && ptx::elect_one())) produce(producer, first);
@@ -57,7 +57,12 @@ struct SpecialisedKernel {
 
  private:
   using Sums = typename Consumer<P>::Sums;
-  static constexpr bool has_boxes = E::in_registers && P::block.takes(Maps::inputs);
+  using Count = typename P::Count;
+  static constexpr bool has_boxes = writes_boxes<P, E>;
+
+  [[nodiscard]] HEDDLE_DEVICE Count k_begin(const Tile<Count>& tile) const {
+    return scheduler.template k_begin<Count>(tile.slice);
+  }
 
   HEDDLE_DEVICE void set_up(int warp) const {
     const Ring ring(layout);
@@ -82,24 +87,29 @@ struct SpecialisedKernel {
 
   // A bit for each matrix that comes through the ring.
   [[nodiscard]] HEDDLE_DEVICE unsigned live_inputs() const {
-    return has_boxes && Maps::inputs > 0 && layout.boxes > 0 ? drain.epilogue.tree.live_matrices()
-                                                             : 0;
+    unsigned live = 0;
+    if (Maps::inputs == 0 || layout.boxes == 0) return live;
+    nodes::for_each_leaf<true>(writer.epilogue.tree, [&]<class Node>(const Node& /*leaf*/) {
+      if constexpr (nodes::InputOf<Node, Kind::matrix>) live |= 1U << Node::slot % 32;
+    });
+    return live;
   }
 
-  HEDDLE_DEVICE void produce(Producer<P, Maps>& producer, Work work) const {
-    using Count = typename P::Count;
+  HEDDLE_DEVICE void produce(Producer<P, Maps>& producer, Tile<Count> tile) const {
     const auto sync = [] {
       if constexpr (P::general) ptx::named_barrier_sync<P::loaders, false>(producer_barrier);
     };
     ptx::wait_for_earlier_kernels();
     if (live_inputs() != 0) ptx::spin(layout.stagger * ptx::block_index());
-    scheduler.for_each<Count>(ptx::shared_memory() + layout.scratch(), producer.leads(), sync,
-                              layout.cluster(), [&](Count item) {
-                                if (P::general || item != work.item)
-                                  work = producer.share_of(scheduler.at(item));
-                                producer.send(work, scheduler.size,
-                                              drain.epilogue.tree.needs_product(), live_inputs());
-                              });
+    char* scratch = ptx::shared_memory() + layout.scratch();
+    scheduler.template for_each<Count>(
+        scratch, producer.leads(), sync, layout.cluster(), [&](Count item) {
+          // The first tile has been found already.
+          if (P::general || item != scheduler.first_item(layout.cluster()))
+            tile = producer.tile_of(scheduler, item);
+          if (!nodes::needs_product(writer.epilogue.tree)) tile.depth = 0;
+          producer.send(tile, k_begin(tile), live_inputs());
+        });
     producer.finish();
   }
 
@@ -109,39 +119,38 @@ struct SpecialisedKernel {
     char* space = ptx::shared_memory() + layout.results(warp);
     Consumer<P> consumer(layout, warp / 4);
     ptx::wait_for_earlier_kernels();
-    std::conditional_t<has_boxes, BoxWriter<P, E>, NoWriter> writer(drain.epilogue, results, layout,
-                                                                    space);
+    std::conditional_t<has_boxes, BoxWriter<P, E>, NoWriter> boxes(writer.epilogue, results, layout,
+                                                                   space);
     HEDDLE_NO_UNROLL
-    for (auto order = consumer.next_order(); order.slice >= 0; order = consumer.next_order()) {
+    for (auto tile = consumer.next_tile(); tile.slice != no_more_tiles;
+         tile = consumer.next_tile()) {
       Sums sums;
-      consumer.multiply(sums, order, writer, [&] {
-        if (layout.boxes > 0)
-          writer.begin(order.batch, {order.row + top, order.column,
-                                     inside(order.rows - top, P::Mma::m), order.columns});
+      consumer.multiply(sums, tile, boxes, [&] {
+        if (layout.boxes > 0) boxes.begin(tile.part(top, 0, P::Mma::m, P::tile_n));
       });
       if constexpr (has_boxes) {
         if (layout.boxes > 0) {
-          write_strips(consumer, writer, sums, top);
+          write_strips(consumer, boxes, sums, top);
           continue;
         }
       }
-      write_staged<P>(drain, sums, order, top, space);
-      writer.forget();
+      write_staged<P>(writer, sums, tile, top, space);
+      boxes.forget();
     }
-    writer.flush();
+    boxes.flush();
     consumer.end();
     // The block must not end while TMA still reads its boxes.
     ptx::tma_store_wait_read<0>();
   }
 
   template <class Writer>
-  HEDDLE_DEVICE void write_strips(Consumer<P>& consumer, Writer& writer, const Sums& sums,
+  HEDDLE_DEVICE void write_strips(Consumer<P>& consumer, Writer& boxes, const Sums& sums,
                                   int top) const {
     const bool staged = live_inputs() != 0;
     repeat<Writer::strips>([&](int strip) {
       if (Maps::inputs > 0 && strip * Maps::strip >= layout.tile_n) return;
       const char* stage = staged ? consumer.take_stage() : ptx::shared_memory();
-      writer.add(sums[0], strip, stage + top * line_bytes);
+      boxes.add(sums[0], strip, stage + top * line_bytes);
       if (staged) consumer.give_stage_back();
     });
   }
@@ -150,7 +159,7 @@ struct SpecialisedKernel {
   struct NoWriter {
     template <class... Ts>
     HEDDLE_DEVICE explicit NoWriter(const Ts&... /*arguments*/) {}
-    HEDDLE_DEVICE static void begin(Index /*batch*/, const Place& /*place*/) {}
+    HEDDLE_DEVICE static void begin(const Tile<Count>& /*part*/) {}
     HEDDLE_DEVICE static bool waiting() { return false; }
     HEDDLE_DEVICE static void send_one() {}
     HEDDLE_DEVICE static void flush() {}

@@ -7,39 +7,33 @@
 
 namespace heddle::backends::pipeline {
 
-/// Passes a warp's @p sums to the shared @p drain, in bands of 8 rows and one patch's width.
+/// Passes a warp's @p sums to the shared @p writer, in bands of the size of its StagingTile.
 /// @tparam P     the Policies
-/// @param top    the warp's first row in the tile
+/// @param top    the warp's first row in the @p tile
 /// @param space  its piece of shared memory
 /// @ingroup pipeline
 template <class P, class E, class Sums>
-HEDDLE_DEVICE void write_staged(const TileWriter<E>& drain, const Sums& sums,
-                                const Order<typename P::Count>& order, int top, char* space) {
-  using StagingTile = typename P::StagingTile;
+HEDDLE_DEVICE void write_staged(const TileWriter<E>& writer, const Sums& sums,
+                                const Tile<typename P::Count>& tile, int top, char* space) {
+  using Staging = typename P::Staging;
   constexpr int down = 2 * P::row_blocks;
   const int lane = ptx::lane_index();
-  const StagingTile patch{space, lane};
-  const int bands =
-      top < order.rows ? down * ceil_div(int{order.columns}, StagingTile::columns) : 0;
-  const Work work{order.batch, order.row,   order.column, 0, 0, order.tile,
-                  0,           order.slice, order.columns};
-  drain.run(patch, work, ptx::warp_index(), bands, [&](int band) {
+  const Staging staging{space, lane};
+  const int bands = top < tile.rows ? down * ceil_div(int{tile.columns}, Staging::columns) : 0;
+  writer.run(staging, tile, ptx::warp_index(), bands, [&](int band) {
     HEDDLE_UNROLL
-    for (int i = 0; i < down * ceil_div(P::tile_n, StagingTile::columns); ++i) {
+    for (int i = 0; i < down * ceil_div(P::tile_n, Staging::columns); ++i) {
       if (i != band) continue;
-      const int first = i / down * StagingTile::columns;
+      const int first = i / down * Staging::columns;
       HEDDLE_UNROLL
-      for (int j = 0; j < least(StagingTile::columns, P::tile_n - first); j += 8) {
+      for (int j = 0; j < least(Staging::columns, P::tile_n - first); j += 8) {
         ptx::store_shared(
-            patch.at(lane >> 2, j) + bytes_of<typename StagingTile::Sum>((lane & 3) * 2),
+            staging.at(lane >> 2, j) + bytes_of<typename Staging::Sum>((lane & 3) * 2),
             P::Mma::pair(sums[i % down / 2], (first + j) / 8, i % 2));
       }
     }
-    const int row = top + band % down / 2 * 64 + band % 2 * StagingTile::rows;
-    const int column = band / down * StagingTile::columns;
-    return Place{order.row + row, order.column + column,
-                 inside(order.rows - row, StagingTile::rows),
-                 least(order.columns - column, StagingTile::columns)};
+    return tile.part(top + band % down / 2 * 64 + band % 2 * Staging::rows,
+                     band / down * Staging::columns, Staging::rows, Staging::columns);
   });
 }
 

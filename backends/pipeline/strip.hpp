@@ -5,8 +5,7 @@
 /// further down.
 #pragma once
 
-#include <heddle/backends/epilogue/nodes.hpp>
-#include <heddle/backends/epilogue/staging_tile.hpp>
+#include <heddle/backends/epilogue/epilogue.hpp>
 #include <heddle/backends/pipeline/block_layout.hpp>
 #include <heddle/backends/ptx/cluster.hpp>
 #include <heddle/backends/ptx/ldmatrix.hpp>
@@ -17,7 +16,7 @@ namespace heddle::backends::pipeline {
 
 /// The values of the expression's vectors in a warp's rows of a tile of @p Width columns.
 ///
-/// They are loaded together, while the tile's last step runs. Each lane holds its own two rows'
+/// They are loaded together, while the tile's last k-tile runs. Each lane holds its own two rows'
 /// values, or two in every 64 columns', which it passes to the lanes that need them.
 /// @ingroup pipeline
 template <class E, int Width>
@@ -25,23 +24,25 @@ class HeldVectors {
   using Value = typename E::Value;
 
  public:
-  /// Starts to load the values at @p place of matrix @p batch.
-  HEDDLE_DEVICE void load(const E& epilogue, Index batch, const Place& place) {
+  /// Starts to load the values at @p part.
+  HEDDLE_DEVICE void load(const E& epilogue, const Tile<int>& part) {
     values_ = {};
-    if (place.rows == 0 || place.columns == 0) return;
-    epilogue.tree.for_each_vector(
-        [&]<class T, class L, int Slot>(const nodes::Vector<T, L, Slot>& vector) {
-          constexpr bool across = L::along == Along::row;
-          const int lane = ptx::lane_index();
-          const char* start = vector.start(batch);
-          HEDDLE_UNROLL
-          for (int i = 0; i < (across ? per_lane : 2); ++i) {
-            const Index at =
-                across ? place.column + least(i / 2 * 64 + 2 * lane + i % 2, place.columns - 1)
-                       : place.row + least(8 * i + (lane >> 2), place.rows - 1);
-            values_[Slot][i] = read_run<OnDevice, Value, T, 1>(start, at)[0];
-          }
-        });
+    if (part.rows == 0 || part.columns == 0) return;
+    nodes::for_each_leaf<true>(epilogue.tree, [&]<class Node>(const Node& vector) {
+      if constexpr (nodes::InputOf<Node, Kind::per_row>) {
+        using V = decltype(vector.view);
+        constexpr bool across = V::Layout::along == Along::row;
+        const int lane = ptx::lane_index();
+        const char* start = vector.start(part.batch);
+        HEDDLE_UNROLL
+        for (int i = 0; i < (across ? per_lane : 2); ++i) {
+          const int at = across
+                             ? part.column + least(i / 2 * 64 + 2 * lane + i % 2, part.columns - 1)
+                             : part.row + least(8 * i + (lane >> 2), part.rows - 1);
+          values_[Node::slot][i] = read_run<OnDevice, Value, typename V::Element, 1>(start, at)[0];
+        }
+      }
+    });
   }
 
   /// The value of vector @p slot in this lane's upper (0) or lower (1) row @p half.
@@ -58,7 +59,7 @@ class HeldVectors {
   Array<Array<Value, per_lane>, most(E::Expression::vectors, 1)> values_;
 };
 
-/// A lane's share of the results in a warp's 16 rows, one line of 128 bytes wide.
+/// A lane's share of the results in a warp's 16 rows, one line of 128 bytes wide. Models Sink.
 /// @tparam P  the Policies
 /// @tparam E  the Epilogue
 /// @ingroup pipeline
@@ -75,36 +76,42 @@ class Strip {
   using Vectors = HeldVectors<E, P::tile_n>;                  ///< Where it finds vectors.
   static constexpr int registers = sizeof(T) == 1 ? 32 : 16;  ///< Its size.
 
-  /// Becomes strip number @p number of the results at @p place of matrix @p batch.
+  /// Becomes strip number @p number of the results at @p part.
   /// @param inputs  the same part of the expression's first matrix, in shared memory
   template <int Words>
   HEDDLE_DEVICE void evaluate(const E& epilogue, const Array<std::uint32_t, Words>& sums,
-                              int number, Index batch, const Place& place, const Vectors& vectors,
+                              int number, const Tile<int>& part, const Vectors& vectors,
                               const char* inputs) {
     HEDDLE_UNROLL
     for (int first = 0; first < least(columns, P::tile_n - number * columns) / 8;
          first += Group::blocks) {
       Group cells{{}, vectors, inputs, number * columns / 8 + first};
-      cells.batch = batch;
+      cells.batch = part.batch;
       HEDDLE_UNROLL
       for (int r = 0; r < cells.runs; ++r) {
         const int row = (ptx::lane_index() >> 2) + r / 2 % 2 * 8;
         const int column = (ptx::lane_index() & 3) * 2 + 8 * cells.block_of(r) + r % 2;
+        cells.live[r] = row < part.rows && column < part.columns;
         // A cell outside the output is never stored, but the user's function must survive it.
-        const bool wanted =
-            !E::Expression::has_functor || (row < place.rows && column < place.columns);
+        const bool wanted = !E::Expression::has_functor || cells.live[r];
         if constexpr (E::Expression::has_position) {
-          cells.row[r] = place.row + least(row, place.rows - 1);
-          cells.column[r] = place.column + least(column, place.columns - 1);
+          cells.row[r] = part.row + least(row, part.rows - 1);
+          cells.column[r] = part.column + least(column, part.columns - 1);
         }
         cells.sums[r][0] = wanted ? P::Mma::pair(sums, cells.block_of(r), r / 2 % 2)[r % 2] : Sum{};
       }
-      const auto values = epilogue.tree.template evaluate<typename E::Value>(cells);
-      HEDDLE_UNROLL
-      for (int r = 0; r < cells.runs; r += 2) {
-        const Array<typename E::Value, 2> pair{values[r][0], values[r + 1][0]};
-        pairs_[2 * first + r / 2] = detail::bit_cast<Pair>(convert_each<T>(pair));
-      }
+      epilogue.emit(cells, *this);
+    }
+  }
+
+  /// Rounds the @p values at some of its cells, and keeps them.
+  template <class At, class C>
+  HEDDLE_DEVICE void take(const At& cells, const Values<C, At>& values) {
+    HEDDLE_UNROLL
+    for (int r = 0; r < cells.runs; r += 2) {
+      const Array<C, 2> pair{values[r][0], values[r + 1][0]};
+      pairs_[cells.first % (columns / 8) * 2 + r / 2] =
+          detail::bit_cast<Pair>(convert_each<T>(pair));
     }
   }
 
@@ -144,7 +151,7 @@ class Strip {
     [[nodiscard]] HEDDLE_DEVICE int block_of(int r) const { return first + r / 4; }
 
     template <class C, class Input>
-    [[nodiscard]] HEDDLE_DEVICE nodes::Values<C, Group> matrix(int slot) const {
+    [[nodiscard]] HEDDLE_DEVICE Values<C, Group> matrix(int slot) const {
       const char* strip = inputs + slot * P::tile_m * line_bytes;
       if constexpr (sizeof(Input) == 2) {
         Array<Array<C, 8>, blocks / 2> values;
@@ -153,7 +160,7 @@ class Strip {
           const char* row = strip + matrix_row(block_of(8 * i) % (columns / 8));
           values[i] = convert_each<C>(bit_cast<Array<Input, 8>>(ptx::ldmatrix<false>(row)));
         }
-        return bit_cast<nodes::Values<C, Group>>(values);
+        return bit_cast<Values<C, Group>>(values);
       } else {
         return nodes::tabulate<C, Group>([&](int r, int /*i*/) {
           return convert<C>(ptx::load_shared<Array<Input, 2>>(
@@ -163,8 +170,8 @@ class Strip {
     }
 
     template <class C>
-    [[nodiscard]] HEDDLE_DEVICE nodes::Values<C, Group> vector(int slot, bool across) const {
-      nodes::Values<C, Group> values;
+    [[nodiscard]] HEDDLE_DEVICE Values<C, Group> vector(int slot, bool across) const {
+      Values<C, Group> values;
       HEDDLE_UNROLL
       for (int r = 0; r < Group::runs; ++r) {
         const bool lower = r / 2 % 2 == 1;

@@ -16,19 +16,21 @@ namespace heddle::backends::pipeline {
 template <bool AlongK>
 struct PanelDescriptor {
   /// The bytes from one instruction's part of the panel to the next's.
-  static constexpr int slice_bytes = AlongK ? 32 : 16 * line_bytes;
+  static constexpr int step_bytes = AlongK ? 32 : 16 * line_bytes;
 
-  /// The descriptor of part number @p slice of the panel at the shared @p address.
-  HEDDLE_DEVICE static std::uint64_t at(std::uint32_t address, int slice) {
+  /// The descriptor of part number @p step of the panel at the shared @p address.
+  HEDDLE_DEVICE static std::uint64_t at(std::uint32_t address, int step) {
+    // Its fields count 16 bytes: the address, at bit 16 the distance between squares, at bit 32
+    // that between groups of eight lines, and at bit 62 the swizzle.
     constexpr std::uint32_t square = AlongK ? 16 : 64 * line_bytes;
     constexpr std::uint32_t eight_lines = 8 * line_bytes;
     constexpr std::uint32_t swizzle_128 = 1U << 30;
     return std::uint64_t{swizzle_128 | eight_lines >> 4} << 32 |
-           ((address >> 4) + ((square << 16) + slice * slice_bytes) / 16);
+           ((address >> 4) + ((square << 16) + step * step_bytes) / 16);
   }
 };
 
-/// A warpgroup's product of 64 rows with up to 256 columns, one panel deep.
+/// A warpgroup's product of 64 rows with up to 256 columns, one panel deep. Models AsyncMma.
 ///
 /// It takes the place of an Mma policy: it has no fragments, and its steps are asynchronous. `m`
 /// and `n` are one warp's share, and the step in which widths come.
@@ -49,7 +51,7 @@ struct WarpgroupMma {
   static constexpr int m = 16;                           ///< A warp's rows.
   static constexpr int n = 16;                           ///< Widths are multiples of this.
   static constexpr int k = line_bytes / int{sizeof(A)};  ///< The depth of a panel.
-  static constexpr int slices = 4;                       ///< Instructions along a panel.
+  static constexpr int k_steps = 4;                      ///< Instructions along a panel.
   static constexpr int products = splits ? split_products<P> : 1;  ///< Passes over k.
   static constexpr int rate =
       32768 / bits_of<A> / products;  ///< Multiply-adds of an SM in a clock.
@@ -69,7 +71,7 @@ struct WarpgroupMma {
     static constexpr int words = bytes_of<Sum>(N) / 8;  ///< The registers of its accumulator.
     /// As PTX spells it.
     static constexpr Spelling opcode = Spelling{} + "wgmma.mma_async.sync.aligned.m64n" + N + "k" +
-                                       k / slices + "." + name_of<Sum> + "." + ptx_name_of<A> +
+                                       k / k_steps + "." + name_of<Sum> + "." + ptx_name_of<A> +
                                        "." + ptx_name_of<B>;
     /// The factors' signs, and whether each is transposed, for the types that have them.
     static constexpr Spelling options = Spelling{} + (Int8<A> ? "" : ", 1, 1") +
@@ -79,18 +81,18 @@ struct WarpgroupMma {
 
   /// For `explain`.
   static constexpr Spelling instruction =
-      Spelling{} + "wgmma.m64nNk" + k / slices + "." + name_of<Sum> + "." + ptx_name_of<A> + "." +
+      Spelling{} + "wgmma.m64nNk" + k / k_steps + "." + name_of<Sum> + "." + ptx_name_of<A> + "." +
       ptx_name_of<B> +
       (splits ? (products == 2 ? ", 2 on split floats" : ", 3 on split floats") : "") +
       (run_length > 0 ? ", promoted to f32 in runs" : "");
 
-  /// Starts @p sums = @p a * @p b, plus @p sums if @p add is set, on part number @p slice of the
+  /// Starts @p sums = @p a * @p b, plus @p sums if @p add is set, on part number @p step of the
   /// panels at those shared addresses.
   template <int N, int Words>
   HEDDLE_DEVICE static void multiply(Array<std::uint32_t, Words>& sums, std::uint32_t a,
-                                     std::uint32_t b, int slice, bool add) {
-    ptx::wgmma<Form<N>>(sums, PanelDescriptor<a_along_k>::at(a, slice),
-                        PanelDescriptor<b_along_k>::at(b, slice), add);
+                                     std::uint32_t b, int step, bool add) {
+    ptx::wgmma<Form<N>>(sums, PanelDescriptor<a_along_k>::at(a, step),
+                        PanelDescriptor<b_along_k>::at(b, step), add);
   }
 
   /// This lane's sums in columns 8 @p block + 2 (lane % 4) and the next, of its warp's row

@@ -6,6 +6,16 @@
 
 namespace heddle::backends {
 
+/// What a kernel adds to the CostModel, for one Choice.
+struct Overheads {
+  double launch = 0;     ///< Clocks, once.
+  double b_traffic = 1;  ///< A factor on the bytes that it loads of the right factor.
+  double unaligned_a =
+      0;  ///< Clocks for each byte of the left factor that passes through registers.
+  double unaligned_b = 0;  ///< The same for the right factor.
+  double input_gain = 1;   ///< A factor on the rate at which it reads the expression's matrices.
+};
+
 /// Counts the clocks of a Choice: waves of tiles, each step of which waits for the slower of the
 /// tensor cores and L2, and all of which wait for DRAM.
 ///
@@ -21,16 +31,11 @@ class CostModel {
   static constexpr double partial_rate = 37;  // Into partial sums.
   static constexpr double reduce_rate = 7.3;  // Out of them.
   static constexpr double input_rate = 8.7;   // From the expression's matrices.
-  static constexpr double shift_rate = 6;     // Through registers, at any alignment.
-  static constexpr double gather_rate = 17;   // The same, by warps that do nothing else.
   static constexpr double copy_rate = 12;     // In a copy to the workspace.
 
   // Clocks.
   static constexpr double latency = 1800;          // Of a load, under load.
   static constexpr double block_clocks = 4;        // What each block of the first wave adds.
-  static constexpr double wide_clocks = 480;       // What a cluster of 1 x 2 adds.
-  static constexpr double tall_clocks = 400;       // What one of 2 x 1 adds.
-  static constexpr double low_clocks = 1500;       // And more, if its tiles have 64 rows.
   static constexpr double copy_clocks = 3200;      // What a copy adds, however small.
   static constexpr double reduce_clocks = 4300;    // The same for a second pass.
   static constexpr double part_line_clocks = 240;  // For rows that end within a line of L2.
@@ -42,14 +47,12 @@ class CostModel {
   static constexpr double rereading = 0.34;    // What DRAM's time grows by, for many readers.
   static constexpr double off_line = 1.6;      // The cost of loads that start within a line of L2.
   static constexpr double off_sector = 3.6;    // That of loads that start within a sector.
-  static constexpr double off_box = 1.7;       // That of boxes across k that start within a line.
-  static constexpr double stagger_gain = 2;    // What staggered blocks gain on `input_rate`.
   static constexpr double part_line_share = 0.19;  // What reading lines in part adds to an input.
 
  public:
   /// The model of running @p plan in the way of @p choice.
-  CostModel(const Plan& plan, const Choice& choice, const CallProfile& call)
-      : plan_(plan), choice_(choice), call_(call), size_(call.size) {}
+  CostModel(const Plan& plan, const Choice& choice, const CallProfile& call, const Overheads& own)
+      : plan_(plan), choice_(choice), call_(call), size_(call.size), own_(own) {}
 
   /// The estimate.
   [[nodiscard]] double clocks() const {
@@ -63,15 +66,11 @@ class CostModel {
   static double side_by_side(double a, double b) { return std::cbrt(a * a * a + b * b * b); }
 
   [[nodiscard]] double rows() const { return real(least(size_.m, choice_.tile.m)); }
-  [[nodiscard]] double items() const { return real(choice_.tiling().count(size_)); }
+  [[nodiscard]] double items() const { return real(choice_.count(size_)); }
 
   [[nodiscard]] double launching() const {
-    const Shape& cluster = choice_.cluster;
-    return latency + block_clocks * least(items() * cluster.count(), call_.sms) +
-           (cluster.m > 1 && choice_.tile.m <= 64 ? low_clocks : 0) +
-           (cluster.m > 1 ? tall_clocks : 0) + (cluster.n > 1 ? wide_clocks : 0) +
-           part_line_clocks * part_lines() * least(rows() / 16, 1) +
-           0.5 * choice_.stagger * call_.sms;
+    return latency + block_clocks * least(items() * choice_.cluster.count(), call_.sms) +
+           part_line_clocks * part_lines() * least(rows() / 16, 1) + own_.launch;
   }
 
   [[nodiscard]] double multiplying() const {
@@ -79,7 +78,7 @@ class CostModel {
     const double all = items();
     const double waves = std::ceil(all / clusters);
     const double wide_waves =
-        std::ceil((all - real(choice_.tiling().rows(size_)) * choice_.narrow) / clusters);
+        std::ceil((all - real(choice_.rows(size_)) * choice_.narrow) / clusters);
     const double busy = least(all / clusters, 1);
     const int fitting = least(plan_.blocks_per_sm, call_.shared_bytes / choice_.shared_bytes);
     const double together = call_.limited ? 1 : least(waves, fitting);
@@ -92,12 +91,13 @@ class CostModel {
   [[nodiscard, gnu::noinline]] double one_tile(int width, double busy, double together) const {
     const Shape& tile = choice_.tile;
     const double a = step_bytes(plan_.a, choice_.copy_a, rows());
-    const double b = step_bytes(plan_.b, choice_.copy_b, real(least(size_.n, tile.n))) * boxing();
+    const double b =
+        step_bytes(plan_.b, choice_.copy_b, real(least(size_.n, tile.n))) * own_.b_traffic;
     const double from_l2 = (a / choice_.cluster.n + b / choice_.cluster.m) / l2_rate;
     const double arithmetic = (width + extra_columns) * tile.m * tile.k / plan_.rate;
     const double waiting = latency / most(choice_.stages - 1, 1) / together;
     const double step = side_by_side(most(arithmetic, waiting), from_l2 * busy) +
-                        load_share * from_l2 + shifting(plan_.a, a) + shifting(plan_.b, b);
+                        load_share * from_l2 + a * own_.unaligned_a + b * own_.unaligned_b;
     const double steps = real(ceil_div(ceil_div(size_.k, tile.k), choice_.slices));
     return steps * step + (tile_clocks + finishing(rows() * width)) / together;
   }
@@ -112,27 +112,11 @@ class CostModel {
     return size_.k % (1024 / factor.bits) != 0 ? bytes * off_line : bytes;
   }
 
-  // TMA loads a right factor whose lines run along n in boxes of 64 columns. Other widths load more
-  // than they use, and start within lines of L2.
-  [[nodiscard]] double boxing() const {
-    const int width = choice_.tile.n;
-    if (!plan_.uses_tma() || plan_.b.along_k || width >= size_.n) return 1;
-    const bool whole = width % 64 == 0 && choice_.narrow == 0;
-    return whole ? 1 : off_box * round_up(width, 64) / width;
-  }
-
-  // A factor that is read in place at any alignment passes through registers.
-  [[nodiscard]] double shifting(const FactorPlan& factor, double bytes) const {
-    if (factor.requirement != OperandRequirement::nothing) return 0;
-    if (plan_.family == Family::wgmma) return bytes / gather_rate;
-    return factor.bits < 32 ? bytes / shift_rate : 0;
-  }
-
   [[nodiscard]] double finishing(double results) const {
     if (choice_.slices > 1) return results * plan_.sum_bytes / partial_rate;
     const double bytes = results * call_.output_bits / 8;
     const double reading = call_.inputs * bytes * (1 + part_line_share * part_lines()) / input_rate;
-    return bytes / output_rate + reading / (choice_.stagger > 0 ? stagger_gain : 1);
+    return bytes / output_rate + reading / own_.input_gain;
   }
 
   // L2 must fetch the rest of a line that a tile covers in part: 1 for a quarter, 0.5 for a half.
@@ -150,11 +134,11 @@ class CostModel {
   }
 
   [[nodiscard]] double streaming() const {
-    const Shape item = choice_.tiling().item;
+    const Shape item = choice_.tile;
     const double a = factor_bytes(call_.a, size_.m, plan_.a.bits * plan_.a.parts);
     const double b = factor_bytes(call_.b, size_.n, plan_.b.bits * plan_.b.parts);
-    const double again = a * (1 - 1 / real(ceil_div(size_.n, item.n))) +
-                         b * (1 - 1 / real(ceil_div(size_.m, item.m)));
+    const double again = a * (1 - 1 / real(ceil_div(size_.n, item.n * choice_.cluster.n))) +
+                         b * (1 - 1 / real(ceil_div(size_.m, item.m * choice_.cluster.m)));
     const double output = real(size_.m) * real(size_.n) * real(size_.batch) * call_.output_bits / 8;
     return (a + b + rereading * again + output * (1 + call_.inputs)) / (dram_rate * call_.sms);
   }
@@ -178,6 +162,7 @@ class CostModel {
   const Choice& choice_;
   const CallProfile& call_;
   const Extents& size_;
+  Overheads own_;
 };
 
 }  // namespace heddle::backends

@@ -54,4 +54,11 @@ struct Context {
   }
 };
 
+/// All that is settled about a call by the time that its kernels are launched.
+struct Launching {
+  const Context& context;   ///< Where it runs.
+  const CallProfile& call;  ///< What the choice was made from.
+  const Choice& choice;     ///< How it runs.
+};
+
 }  // namespace heddle::backends

@@ -2,8 +2,7 @@
 /// Plain values that describe the compiled kernels, a call, and how the two are matched.
 #pragma once
 
-#include <heddle/backends/schedule/raster_scheduler.hpp>
-#include <heddle/backends/tile/geometry.hpp>
+#include <heddle/backends/schedule/tiling.hpp>
 #include <heddle/core/device.hpp>
 #include <heddle/core/spelling.hpp>
 
@@ -54,13 +53,15 @@ struct FactorState {
 
 /// All that the choice of a kernel depends on.
 struct CallProfile {
-  Extents size;           ///< The problem.
-  Request request;        ///< The clauses.
-  FactorState a;          ///< The left factor.
-  FactorState b;          ///< The right factor.
-  int output_bits;        ///< The width of the output's elements.
-  bool writes_boxes;      ///< Whether Hopper can evaluate the expression where the sums are.
-  int inputs;             ///< The matrices that the expression reads.
+  Extents size;     ///< The problem.
+  Request request;  ///< The clauses.
+  FactorState a;    ///< The left factor.
+  FactorState b;    ///< The right factor.
+  int output_bits;  ///< The width of the output's elements.
+  int inputs;       ///< The matrices that the expression reads.
+  /// The highest requirement that all of those meet, if they and the output have plain rows of one
+  /// width. Otherwise it is `nothing`.
+  OperandRequirement inputs_meet;
   Index workspace_bytes;  ///< The size of the workspace.
   int sms;                ///< The multiprocessors that may be used.
   bool limited;           ///< Whether those are not all, so that each gets only one block.
@@ -70,31 +71,23 @@ struct CallProfile {
   friend bool operator==(const CallProfile&, const CallProfile&) = default;
 };
 
-/// The widths of fitted tiles are multiples of this.
-inline constexpr int width_step = 16;
-
 /// How one call is run.
-struct Choice {
-  int plan = -1;           ///< The kernel's number, or -1 if none can run.
-  Shape tile{};            ///< The tile.
-  Shape cluster{1, 1, 1};  ///< Blocks that share their loads.
-  int stages = 0;          ///< Tiles in shared memory.
-  int shared_bytes = 0;    ///< Shared memory for a block.
-  int boxes = 0;           ///< On Hopper: the boxes of results that each warp has there.
-  int slices = 1;          ///< Slices of k.
-  int band = 1;            ///< Rows of tiles that are taken together.
-  bool copy_a = false;     ///< Whether the left factor is first copied to the workspace.
-  bool copy_b = false;     ///< Whether the right one is.
-  int narrow = 0;          ///< How many columns of clusters take tiles one `width_step` narrower.
-  int stagger = 0;         ///< On Hopper: the clocks from one block's start to the next's.
+/// @ingroup plan
+struct Choice : Tiling {
+  int plan = -1;         ///< The kernel's number, or -1 if none can run.
+  int stages = 0;        ///< K-tiles in shared memory.
+  int shared_bytes = 0;  ///< Shared memory for a block.
+  bool copy_a = false;   ///< Whether the left factor is first copied to the workspace.
+  bool copy_b = false;   ///< Whether the right one is.
+};
 
-  /// The items of work, each for a whole cluster.
-  [[nodiscard]] Tiling tiling() const {
-    return {{tile.m * cluster.m, tile.n * cluster.n, tile.k},
-            (tile.n - width_step) * cluster.n,
-            narrow,
-            slices};
-  }
+/// Takes the choices that a kernel offers for a call.
+struct Offers {
+  /// Takes a @p choice that would run for about so many @p clocks.
+  virtual void take(const Choice& choice, double clocks) = 0;
+
+ protected:
+  ~Offers() = default;
 };
 
 /// One compiled kernel. `explain` prints it, and the cost model compares it with the others.
@@ -113,13 +106,9 @@ struct Plan {
   FactorPlan a;          ///< How it reads the left factor.
   FactorPlan b;          ///< How it reads the right factor.
   bool fitted;           ///< Whether each call may take a narrower tile, to fill the GPU.
-  /// Sets a choice's stages and shared memory, where they depend on the call. Otherwise null.
-  void (*lay_out)(Choice&, const CallProfile&);
-
-  /// Whether it loads by TMA.
-  [[nodiscard]] constexpr bool uses_tma() const {
-    return family == Family::wgmma && a.requirement != OperandRequirement::nothing;
-  }
+  Index count_limit;     ///< It counts sizes and items below this.
+  /// Its Kernel's `offer`.
+  void (*offer)(const Plan&, Choice, const CallProfile&, Offers&);
 };
 
 /// The kernels among which a call chooses.

@@ -1,5 +1,5 @@
 /// @file
-/// Hopper's barriers in shared memory, which count arrivals and bytes.
+/// Hopper's mbarriers: barriers in shared memory that count arrivals and bytes.
 ///
 /// A barrier's phase ends when all its arrivals and all the bytes that they announced have come.
 /// Barriers are named by their 32-bit shared addresses.

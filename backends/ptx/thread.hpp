@@ -39,8 +39,8 @@ HEDDLE_DEVICE void sync_block() { __syncthreads(); }
 /// Waits for all lanes of the warp, and orders their memory accesses.
 HEDDLE_DEVICE void sync_warp() { __syncwarp(); }
 
-/// Waits until the stream's earlier kernels are done. From Hopper on a kernel may start before
-/// that, so every kernel calls this before it touches global memory.
+/// Waits until the stream's earlier kernels are done. From Hopper on, programmatic launch starts a
+/// kernel before that, so every kernel calls this before it touches global memory.
 HEDDLE_DEVICE void wait_for_earlier_kernels() {
 #if __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.wait;" ::: "memory");

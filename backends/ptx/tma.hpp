@@ -79,7 +79,8 @@ HEDDLE_DEVICE void tma_store_wait_read() {
   asm volatile("cp.async.bulk.wait_group.read %0;" ::"n"(Pending) : "memory");
 }
 
-/// Makes this thread's ordinary stores to shared memory visible to TMA and to wgmma.
+/// The proxy fence. TMA and wgmma reach shared memory by another path (the async proxy) than loads
+/// and stores do, and this orders the thread's earlier accesses before theirs.
 HEDDLE_DEVICE void fence_proxy_async() {
   asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
 }

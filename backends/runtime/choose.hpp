@@ -2,7 +2,7 @@
 /// Picks the kernel, the tile and the slices for one call.
 #pragma once
 
-#include <heddle/backends/plan/cost_model.hpp>
+#include <heddle/backends/plan/choices.hpp>
 #include <heddle/core/status.hpp>
 
 namespace heddle::backends {
@@ -23,83 +23,14 @@ inline Choice plainest(Plans plans, int number, const CallProfile& call) {
   return choice;
 }
 
-/// Whether @p plan can count all of @p choice. With TMA it has 32 bits, and needs room for a tile
-/// past the edge and a wave past the last.
-inline bool can_count(const Plan& plan, const Choice& choice, const Extents& size) {
-  const Index longest =
-      most(most(size.m, size.n), most(size.k, size.batch * most(plan.a.parts, plan.b.parts)));
-  return !plan.uses_tma() || most(longest, choice.tiling().count(size)) < INT32_MAX - (1 << 16);
-}
-
-/// Rows of tiles to take together: enough that a wave of blocks covers a square, in equal bands.
-inline int band_for(const Choice& choice, const CallProfile& call) {
-  if (call.request.band != 0) return call.request.band;
-  const int height = choice.tile.m * choice.cluster.m;
-  const Index rows = ceil_div(call.size.m, height);
-  return static_cast<int>(ceil_div(rows, ceil_div(rows, most(2048 / height, 1))));
-}
-
-/// How many columns of @p choice's items can be narrower, if the blocks that would idle in the last
-/// wave take what those leave over. It is 0 unless that spares every block a wide tile.
-inline int narrow_for(const Choice& choice, const CallProfile& call) {
-  const Extents& size = call.size;
-  const Tiling tiling = choice.tiling();
-  const Index clusters = call.sms / choice.cluster.count();
-  const Index waves = ceil_div(tiling.count(size), clusters);
-  const Index columns = waves * clusters / tiling.rows(size);
-  const Index narrow = (columns * tiling.item.n - size.n) / (tiling.item.n - tiling.narrow_n);
-  const bool pays = size.batch == 1 && tiling.narrow_n > 0 && narrow < columns &&
-                    narrow * tiling.rows(size) <= INT32_MAX &&
-                    ceil_div((columns - narrow) * tiling.rows(size), clusters) < waves;
-  return pays ? static_cast<int>(narrow) : 0;
-}
-
-/// Calls @p visit with @p choice, for each number of slices that is worth a look and has room.
-template <class Visit>
-void for_each_slicing(const Plan& plan, Choice choice, const CallProfile& call, Visit& visit) {
-  const Extents& size = call.size;
-  const Index tiles = choice.tiling().count(size) / choice.slices * choice.cluster.count();
-  const int limit = call.request.slices != 0 ? 0 : most_slices(size, plan.sum_bytes);
-  for (int waves = 0; waves <= 4; ++waves) {
-    const auto slices = static_cast<int>(least(Index{waves} * call.sms / tiles, limit));
-    if (waves > 0 && slices <= choice.slices) continue;
-    choice.slices = most(choice.slices, slices);
-    if (plan.lay_out != nullptr) plan.lay_out(choice, call);
-    if (choice.shared_bytes <= call.shared_bytes && can_count(plan, choice, size) &&
-        WorkspaceLayout::of(plan, choice, call).bytes() <= call.workspace_bytes) {
-      visit(choice);
-      if (!plan.fitted || choice.slices > 1) continue;
-      Choice filled = choice;
-      filled.stagger = 0;  // A full last wave leaves no time to start late.
-      filled.narrow = narrow_for(choice, call);
-      if (filled.narrow > 0) visit(filled);
-    }
-  }
-}
-
-/// Calls @p visit with every Choice that can run in @p call.
-template <class Visit>
-void for_each_choice(Plans plans, const CallProfile& call, Visit visit) {
-  const Request& request = call.request;
+/// Has each of @p plans make its @p offers for @p call.
+inline void collect_offers(Plans plans, const CallProfile& call, Offers& offers) {
   for (int number = 0; number < plans.count; ++number) {
     const Plan& plan = plans.first[number];
-    Choice choice = plainest(plans, number, call);
-    if ((choice.copy_a && !may_copy(plan, plan.a, request.aligned)) ||
-        (choice.copy_b && !may_copy(plan, plan.b, request.aligned)))
-      continue;
-    // Only TMA can share a load. Blocks that take turns cannot move in step with others.
-    const bool shares = plan.uses_tma() && !request.serial;
-    for (const Shape cluster : {Shape{1, 1, 1}, Shape{2, 1, 1}, Shape{1, 2, 1}, Shape{2, 2, 1}}) {
-      const bool pinned = shares && request.cluster.m != 0 && request.cluster.count() <= call.sms;
-      if (pinned ? cluster != request.cluster : cluster.count() > least(shares ? 2 : 1, call.sms))
-        continue;
-      choice.cluster = cluster;
-      choice.band = band_for(choice, call);
-      for (choice.tile.n = plan.fitted ? width_step : plan.tile.n; choice.tile.n <= plan.tile.n;
-           choice.tile.n += width_step) {
-        for_each_slicing(plan, choice, call, visit);
-      }
-    }
+    const Choice choice = plainest(plans, number, call);
+    if ((!choice.copy_a || may_copy(plan, plan.a, call.request.aligned)) &&
+        (!choice.copy_b || may_copy(plan, plan.b, call.request.aligned)))
+      plan.offer(plan, choice, call, offers);
   }
 }
 
@@ -112,8 +43,24 @@ inline double inaccuracy_of(const Choice& choice, const CallProfile& call) {
   return call.request.splits && call.size.k > 4096 * slices * slices ? 1.15 : 1;
 }
 
-/// The Choice that the CostModel finds fastest, given its inaccuracy. Each thread remembers its
-/// last few dozen.
+/// Keeps the fastest offer, given its inaccuracy.
+struct BestOffer final : Offers {
+  const CallProfile& call;  ///< The call.
+  Choice best;              ///< The best so far.
+  double lowest = 0;        ///< Its cost.
+
+  /// Has no offer yet for @p profile.
+  explicit BestOffer(const CallProfile& profile) : call(profile) {}
+
+  void take(const Choice& choice, double clocks) override {
+    clocks *= inaccuracy_of(choice, call);
+    if (best.plan >= 0 && clocks >= lowest) return;
+    lowest = clocks;
+    best = choice;
+  }
+};
+
+/// The BestOffer of @p plans for @p call. Each thread remembers its last few dozen.
 /// @ingroup runtime
 [[gnu::noinline]] inline Choice choose(Plans plans, const CallProfile& call) {
   struct Memory {
@@ -125,21 +72,15 @@ inline double inaccuracy_of(const Choice& choice, const CallProfile& call) {
   const Extents& size = call.size;
   auto hash = static_cast<std::uint64_t>(reinterpret_cast<std::uintptr_t>(plans.first));
   for (const Index value : {size.m, size.n, size.k, size.batch}) {
-    hash = (hash ^ static_cast<std::uint64_t>(value)) * 0x9E3779B97F4A7C15;
+    hash = (hash ^ static_cast<std::uint64_t>(value)) *
+           0x9E3779B97F4A7C15;  // 2^64 over the golden ratio.
   }
   Memory& memory = memories[hash >> 58];
   if (memory.plans == plans.first && memory.call == call) return memory.choice;
 
-  memory = {plans.first, call, Choice{}};
-  double lowest = 0;
-  for_each_choice(plans, call, [&](const Choice& choice) {
-    const double clocks =
-        CostModel(plans.first[choice.plan], choice, call).clocks() * inaccuracy_of(choice, call);
-    if (memory.choice.plan < 0 || clocks < lowest) {
-      lowest = clocks;
-      memory.choice = choice;
-    }
-  });
+  BestOffer offers(call);
+  collect_offers(plans, call, offers);
+  memory = {plans.first, call, offers.best};
   return memory.choice;
 }
 

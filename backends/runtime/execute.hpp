@@ -2,11 +2,12 @@
 /// Enqueues one call: copies of awkward factors, the GEMM, and the second pass of split-K.
 #pragma once
 
-#include <heddle/backends/epilogue/tile_writer.hpp>
 #include <heddle/backends/passes/reduce_kernel.hpp>
 #include <heddle/backends/passes/repack_kernel.hpp>
-#include <heddle/backends/plan/job.hpp>
+#include <heddle/backends/plan/kernel.hpp>
 #include <heddle/backends/runtime/choose.hpp>
+
+#include <boost/hana/for_each.hpp>
 
 namespace heddle::backends {
 
@@ -21,19 +22,22 @@ FactorState state_of(const View<T, L>& view, Index mn, const Extents& size) {
 template <class P, class E>
 CallProfile profile_of(const Job<P, E>& job, const Request& request, const Context& context) {
   const Extents& size = job.size;
-  bool writes_boxes = E::in_registers;
-  job.epilogue.tree.for_each_matrix([&](const auto& view, int /*slot*/) {
-    if (view.data != nullptr &&
-        requirement_met(view, size.m, size.n, size.batch) != OperandRequirement::tensor_map)
-      writes_boxes = false;
+  constexpr bool alike =
+      E::Layout::interleave == 0 && E::Expression::template rows_of<bits_of<typename E::Element>>;
+  auto inputs_meet = alike ? OperandRequirement::tensor_map : OperandRequirement::nothing;
+  nodes::for_each_leaf<false>(job.epilogue.tree, [&]<class Node>(const Node& leaf) {
+    if constexpr (nodes::InputOf<Node, Kind::matrix>) {
+      if (leaf.view.data != nullptr)
+        inputs_meet = least(inputs_meet, requirement_met(leaf.view, size.m, size.n, size.batch));
+    }
   });
   return {job.size,
           request,
           state_of(job.a, job.size.m, job.size),
           state_of(job.b, job.size.n, job.size),
           bits_of<typename E::Element>,
-          writes_boxes,
           E::Expression::matrices,
+          inputs_meet,
           context.workspace_bytes,
           context.sms(),
           context.limited(),
@@ -47,45 +51,43 @@ CallProfile profile_of(const Job<P, E>& job, const Request& request, const Conte
 /// @tparam Reduces      whether a second pass may be chosen
 /// @ingroup runtime
 template <class Unit, Generations CompiledFor, bool Promised, bool Reduces, class P, class E>
-struct Execution {
-  const Job<P, E>& job;     ///< What to compute.
-  const Context& context;   ///< Where.
-  const CallProfile& call;  ///< What the choice was made from.
-  const Choice& choice;     ///< How.
+struct Execution : Launching {
+  const Job<P, E>& job;  ///< What to compute.
 
-  /// Enqueues it all, with the chosen one of @p Bundles.
-  template <class... Bundles>
-  [[nodiscard]] Status run(TypeList<Bundles...> /*bundles*/) const {
+  /// Enqueues it all, with the chosen one of @p bundles, a Hana sequence of types.
+  [[nodiscard]] Status run(auto bundles) const {
     int number = 0;
     cudaError_t error = cudaSuccess;
-    ((error = number++ == choice.plan ? run_with<Bundles>() : error), ...);
+    hana::for_each(bundles, [&]<class Policies>(hana::basic_type<Policies> /*bundle*/) {
+      if (number++ == choice.plan) error = run_with<Policies>();
+    });
     return from_cuda(error, "launch the kernel");
   }
 
  private:
-  template <class Bundle>
+  template <Bundle<E> Policies>
   [[nodiscard]] cudaError_t run_with() const {
     const Extents& size = job.size;
-    const WorkspaceLayout layout = WorkspaceLayout::of(Bundle::plan, choice, call);
-    typename Bundle::SourceA a{job.a.data, job.a.ld, job.a.batch_stride, job.a.table,
-                               job.a.aligned};
-    typename Bundle::SourceB b{job.b.data, job.b.ld, job.b.batch_stride, job.b.table,
-                               job.b.aligned};
+    const WorkspaceLayout layout = WorkspaceLayout::of(Policies::plan, choice, call);
+    typename Policies::SourceA a{job.a.data, job.a.ld, job.a.batch_stride, job.a.table,
+                                 job.a.aligned};
+    typename Policies::SourceB b{job.b.data, job.b.ld, job.b.batch_stride, job.b.table,
+                                 job.b.aligned};
     cudaError_t error = cudaSuccess;
-    if constexpr (may_copy(Bundle::plan, Bundle::plan.a, Promised)) {
+    if constexpr (may_copy(Policies::plan, Policies::plan.a, Promised)) {
       if (choice.copy_a)
-        error =
-            copy<Bundle::plan.a.parts>(job.a, a, Bundle::plan.a, size.m, call.a.matrices, layout.a);
+        error = copy<Policies::plan.a.parts>(job.a, a, Policies::plan.a, size.m, call.a.matrices,
+                                             layout.a);
     }
-    if constexpr (may_copy(Bundle::plan, Bundle::plan.b, Promised)) {
+    if constexpr (may_copy(Policies::plan, Policies::plan.b, Promised)) {
       if (choice.copy_b && error == cudaSuccess)
-        error =
-            copy<Bundle::plan.b.parts>(job.b, b, Bundle::plan.b, size.n, call.b.matrices, layout.b);
+        error = copy<Policies::plan.b.parts>(job.b, b, Policies::plan.b, size.n, call.b.matrices,
+                                             layout.b);
     }
 
     const bool serial = choice.slices > 1 && call.request.serial;
     auto* tickets = serial ? reinterpret_cast<unsigned*>(part(layout.flags)) : nullptr;
-    const auto scheduler = RasterScheduler::of(size, choice.tiling(), choice.band, tickets);
+    const RasterScheduler scheduler{size, choice, tickets};
     if (serial && error == cudaSuccess) {
       const Index flags = (scheduler.items / choice.slices + 1) * PartialSums::flags_per_tile;
       error =
@@ -99,8 +101,8 @@ struct Execution {
                                serial ? 0 : size.batch * size.m * ld,
                                choice.slices};
     if (error != cudaSuccess) return error;
-    error = Bundle::template launch<Unit, CompiledFor>(
-        a, b, scheduler, TileWriter<E>{job.epilogue, partials}, choice, context);
+    error = Policies::template launch<Unit, CompiledFor>(
+        a, b, scheduler, TileWriter<E>{job.epilogue, partials}, *this);
     if constexpr (Reduces) {
       if (choice.slices > 1 && error == cudaSuccess) error = reduce(partials);
     }

@@ -4,54 +4,9 @@
 
 #include <heddle/backends/ptx/memory.hpp>
 #include <heddle/backends/ptx/thread.hpp>
-#include <heddle/backends/tile/geometry.hpp>
+#include <heddle/backends/schedule/tiling.hpp>
 
 namespace heddle::backends {
-
-/// A problem's sizes as kernels see them: the output is always contiguous along n.
-struct Extents {
-  Index m;      ///< Rows.
-  Index n;      ///< Columns.
-  Index k;      ///< Depth.
-  Index batch;  ///< Matrices.
-
-  /// Whether all are the same.
-  friend bool operator==(const Extents&, const Extents&) = default;
-};
-
-/// One item of work.
-struct Work {
-  Index batch;          ///< The matrix.
-  Index row;            ///< The tile's first row.
-  Index column;         ///< The tile's first column.
-  Index k_begin;        ///< The start of its range of k.
-  Index k_end;          ///< The end of it.
-  Index tile;           ///< The tile's number, over the whole batch.
-  Index item;           ///< Its own number.
-  int slice;            ///< Which slice of k this is.
-  int width;            ///< The tile's columns.
-  unsigned down = 0;    ///< A number that counts up from each tile to the one below it.
-  unsigned across = 0;  ///< One that counts up from each to the one beside it.
-};
-
-/// How an output is cut into items. The last few columns of them may be narrower than the rest.
-struct Tiling {
-  Shape item;    ///< The rows and columns of an item. Slices start at multiples of its k.
-  int narrow_n;  ///< Columns of a narrow one.
-  int narrow;    ///< How many of those lie across a matrix.
-  int slices;    ///< Slices of k.
-
-  /// Items down a matrix of a problem of @p size.
-  [[nodiscard]] Index rows(const Extents& size) const { return ceil_div(size.m, item.m); }
-  /// Items across it.
-  [[nodiscard]] Index columns(const Extents& size) const {
-    return ceil_div(size.n - Index{narrow} * narrow_n, item.n) + narrow;
-  }
-  /// All items.
-  [[nodiscard]] Index count(const Extents& size) const {
-    return rows(size) * columns(size) * size.batch * slices;
-  }
-};
 
 /// Numbers the work so that blocks which run together share factors in L2. Models Scheduler.
 ///
@@ -62,28 +17,15 @@ struct Tiling {
 struct RasterScheduler {
   Extents size;       ///< The problem.
   Tiling tiling;      ///< Its items.
-  int band;           ///< Rows of tiles in a band.
-  Index rows;         ///< Tiles down a matrix.
-  Index columns;      ///< Tiles across it.
-  Index items;        ///< Tiles of all matrices, times slices.
-  Index steps;        ///< Tiles of k in a short slice.
-  int long_slices;    ///< How many slices, the first ones, have one more.
   unsigned* tickets;  ///< For slices that are added in turn: a zeroed counter. Otherwise null.
-
-  /// The schedule of a problem of @p size.
-  static RasterScheduler of(const Extents& size, const Tiling& tiling, int band,
-                            unsigned* tickets) {
-    const Index steps = ceil_div(size.k, tiling.item.k);
-    return {size,
-            tiling,
-            static_cast<int>(least(tiling.rows(size), band)),
-            tiling.rows(size),
-            tiling.columns(size),
-            tiling.count(size),
-            steps / tiling.slices,
-            static_cast<int>(steps % tiling.slices),
-            tickets};
-  }
+  Index rows = tiling.rows(size);                         ///< Items down a matrix.
+  Index columns = tiling.columns(size);                   ///< Items across it.
+  Index items = tiling.count(size);                       ///< Items of all matrices and slices.
+  int band = static_cast<int>(least(rows, tiling.band));  ///< Rows of items in a band.
+  /// The k-tiles of a short slice.
+  Index k_tiles = ceil_div(size.k, tiling.tile.k) / tiling.slices;
+  /// How many slices, the first ones, have one more.
+  int long_slices = static_cast<int>(ceil_div(size.k, tiling.tile.k) % tiling.slices);
 
   /// Calls @p visit with the number of each of this block's items. All threads that ask for them
   /// must do so.
@@ -118,45 +60,49 @@ struct RasterScheduler {
   /// The number of this block's first item, unless items are drawn.
   HEDDLE_DEVICE static int first_item(int cluster) { return ptx::block_index() >> cluster / 2; }
 
-  /// Item number @p item.
+  /// The first k of slice number @p slice.
+  template <class Int>
+  [[nodiscard]] HEDDLE_DEVICE Int k_begin(int slice) const {
+    return (slice * static_cast<Int>(k_tiles) + least(slice, long_slices)) * tiling.tile.k;
+  }
+
+  /// The tile of item number @p item that is for the block at (@p down, @p across) of its cluster.
   /// @tparam Int  holds the problem's sizes and its number of items. 32 bits take half the time
   template <class Int>
-  [[nodiscard]] HEDDLE_DEVICE Work at(Int item) const {
+  [[nodiscard]] HEDDLE_DEVICE Tile<Int> at(Int item, int down = 0, int across = 0) const {
     const auto tall = static_cast<Int>(rows);
     const Int per_matrix = tall * static_cast<Int>(columns);
-    const Int tiles = per_matrix * static_cast<Int>(size.batch);
-    const auto slice = static_cast<int>(tiling.slices == 1 ? 0 : quotient(item, tiles));
-    const Int tile = item - slice * tiles;
-    const Int batch = tiles == per_matrix ? 0 : quotient(tile, per_matrix);
-    const Int in_matrix = tile - batch * per_matrix;
+    const Int per_slice = per_matrix * static_cast<Int>(size.batch);
+    const auto slice = static_cast<int>(tiling.slices == 1 ? 0 : quotient(item, per_slice));
+    const Int number = item - slice * per_slice;
+    const Int batch = per_slice == per_matrix ? 0 : quotient(number, per_matrix);
+    const Int in_matrix = number - batch * per_matrix;
 
+    // The wide items are one part of the matrix, and the narrow ones another.
     const Int wide = static_cast<Int>(columns) - tiling.narrow;
     const bool narrow = in_matrix >= tall * wide;
-    const Int across = narrow ? tiling.narrow : wide;
+    const Int broad = narrow ? tiling.narrow : wide;
     const Int in_part = narrow ? in_matrix - tall * wide : in_matrix;
-    const int width = narrow ? tiling.narrow_n : tiling.item.n;
+    const int width = tiling.tile.n - (narrow ? width_step : 0);
 
-    const Int band_start = in_part < band * across ? 0 : quotient(in_part, band * across) * band;
+    const Int band_start = in_part < band * broad ? 0 : quotient(in_part, band * broad) * band;
     const Int height = least(tall - band_start, band);
-    const Int in_band = in_part - band_start * across;
-    const Int column = quotient(in_band, height);
-    const Int row = band_start + in_band - column * height;
+    const Int in_band = in_part - band_start * broad;
+    const Int j = quotient(in_band, height);
+    const Int i = band_start + in_band - j * height;
 
-    const auto length = static_cast<Int>(steps);
-    const Int k_begin = (slice * length + least(slice, long_slices)) * tiling.item.k;
-    const Int k_end = least(k_begin + (length + (slice < long_slices ? 1 : 0)) * tiling.item.k,
-                            static_cast<Int>(size.k));
+    const Int row = (i * tiling.cluster.m + down) * tiling.tile.m;
+    const Int column =
+        ((narrow ? wide * tiling.tile.n : 0) + j * width) * tiling.cluster.n + across * width;
+    const Int k_end = least(k_begin<Int>(slice + 1), static_cast<Int>(size.k));
     return {batch,
-            row * tiling.item.m,
-            (narrow ? wide * tiling.item.n : 0) + column * width,
-            k_begin,
-            k_end,
-            tile,
-            item,
+            row,
+            column,
+            number,
+            most(k_end - k_begin<Int>(slice), 0),
             slice,
-            width,
-            static_cast<unsigned>(row),
-            static_cast<unsigned>(column)};
+            static_cast<std::int16_t>(inside(static_cast<Int>(size.m) - row, tiling.tile.m)),
+            static_cast<std::int16_t>(inside(static_cast<Int>(size.n) - column, width))};
   }
 
  private:

@@ -142,11 +142,11 @@ class SimtMma {
 /// @ingroup simt
 template <class P, bool Asynchronous = true>
 using SimtRows =
-    TypeList<Row<P::int8, Family::simt, SimtMma<P>, MediumTiles<32>>,
-             Row<!Packed<typename P::A> && bits_of<typename P::Sum> <= 32, Family::simt, SimtMma<P>,
-                 std::conditional_t<Asynchronous, MediumTiles<16>, MediumTiles<8>>>,
-             Row<bits_of<typename P::Sum> == 64, Family::simt, SimtMma<P>,
-                 std::conditional_t<Asynchronous, MediumTiles<16>, SmallTiles<8>>>,
-             Row<bits_of<typename P::Sum> == 128, Family::simt, SimtMma<P>, SmallTiles<8>>>;
+    Types<Row<P::int8, Family::simt, SimtMma<P>, MediumTiles<32>>,
+          Row<!Packed<typename P::A> && bits_of<typename P::Sum> <= 32, Family::simt, SimtMma<P>,
+              std::conditional_t<Asynchronous, MediumTiles<16>, MediumTiles<8>>>,
+          Row<bits_of<typename P::Sum> == 64, Family::simt, SimtMma<P>,
+              std::conditional_t<Asynchronous, MediumTiles<16>, SmallTiles<8>>>,
+          Row<bits_of<typename P::Sum> == 128, Family::simt, SimtMma<P>, SmallTiles<8>>>;
 
 }  // namespace heddle::backends

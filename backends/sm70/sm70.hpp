@@ -9,13 +9,14 @@
 
 namespace heddle::backends {
 
-/// Volta: tensor cores for f16 alone, fed through registers.
+/// Volta: tensor cores for f16 alone, fed through registers. Models Backend.
 /// @ingroup sm70
 struct Sm70 {
-  static constexpr const char* name = "sm70";                 ///< For `explain`.
-  static constexpr Generation generation = Generation::sm70;  ///< The first that runs it.
-  static constexpr bool asynchronous = false;                 ///< Whether it has `cp.async`.
-  static constexpr int shared_bytes = 96 * 1024;              ///< The most that a block may have.
+  static constexpr const char* name = "sm70";                      ///< For `explain`.
+  static constexpr const char* needs = "sm_70 or later";           ///< For refusals.
+  static constexpr Generations runs_in = since(Generation::sm70);  ///< The code that can hold it.
+  static constexpr bool asynchronous = false;                      ///< Whether it has `cp.async`.
+  static constexpr int shared_bytes = 96 * 1024;  ///< The most that a block may have.
 
   /// The one tile for split floats. A step is a warp's whole share, so a smaller tile would leave
   /// all of its loads to one warp's registers.
@@ -25,11 +26,11 @@ struct Sm70 {
 
   /// Its instructions for the product @p P.
   template <class P>
-  using Catalogue = TypeList<
-      TypeList<Row<P::template is<f16, float, f16>, Family::mma, QuadPairMma<P>, MediumTiles<32>>,
-               Row<P::template floats_under<Precision::split_f16>, Family::mma,
-                   CorrectedMma<QuadPairMma<P>, P>, SplitTiles>>,
-      WmmaRows<P, generation>, SimtRows<P, asynchronous>>;
+  using Catalogue = Joined<
+      Types<Row<P::template is<f16, float, f16>, Family::mma, QuadPairMma<P>, MediumTiles<32>>,
+            Row<P::floats_under(Precision::split_f16), Family::mma, CorrectedMma<QuadPairMma<P>, P>,
+                SplitTiles>>,
+      WmmaRows<P, Generation::sm70>, SimtRows<P, asynchronous>>;
 };
 
 }  // namespace heddle::backends

@@ -10,15 +10,16 @@
 
 namespace heddle::backends {
 
-/// Ampere: wider instructions for more types, fed by several stages of `cp.async`.
+/// Ampere: wider instructions for more types, fed by several stages of `cp.async`. Models Backend.
 ///
 /// Its tiles are 128 bytes deep, so that each line of a tile is a whole line of L2.
 /// @ingroup sm80
 struct Sm80 {
-  static constexpr const char* name = "sm80";                 ///< For `explain`.
-  static constexpr Generation generation = Generation::sm80;  ///< The first that runs it.
-  static constexpr bool asynchronous = true;                  ///< Whether it has `cp.async`.
-  static constexpr int shared_bytes = 163 * 1024;             ///< The most that a block may have.
+  static constexpr const char* name = "sm80";                      ///< For `explain`.
+  static constexpr const char* needs = "sm_80 or later";           ///< For refusals.
+  static constexpr Generations runs_in = since(Generation::sm80);  ///< The code that can hold it.
+  static constexpr bool asynchronous = true;                       ///< Whether it has `cp.async`.
+  static constexpr int shared_bytes = 163 * 1024;  ///< The most that a block may have.
 
   /// The row of an Mma whose sums take 4 bytes.
   template <bool Accepts, class M, class P>
@@ -29,16 +30,14 @@ struct Sm80 {
 
   /// Its `mma.sync` instructions for the product @p P. Doubles take the shape @p M x 8 x @p K.
   template <class P, int M = 8, int K = 4>
-  using MmaRows = TypeList<
+  using MmaRows = Types<
       Narrow<P::template is<f16, float, f16> || P::template is<bf16, float>, NativeMma<16, 16, P>,
              P>,
       Narrow<P::int8, NativeMma<16, 32, P>, P>, Narrow<P::int4, NativeMma<16, 64, P>, P>,
       Narrow<P::template is<b1, std::int32_t>, NativeMma<16, 256, P>, P>,
-      Narrow<P::template floats_under<Precision::tf32>, MmaOn<16, 8, float, P>, P>,
-      Wrapped<P::template floats_under<Precision::split_f16>,
-              CorrectedMma<MmaOn<16, 16, f16, P>, P>, P>,
-      Wrapped<P::template floats_under<Precision::split_tf32>,
-              CorrectedMma<MmaOn<16, 8, float, P>, P>, P>,
+      Narrow<P::floats_under(Precision::tf32), MmaOn<16, 8, float, P>, P>,
+      Wrapped<P::floats_under(Precision::split_f16), CorrectedMma<MmaOn<16, 16, f16, P>, P>, P>,
+      Wrapped<P::floats_under(Precision::split_tf32), CorrectedMma<MmaOn<16, 8, float, P>, P>, P>,
       Wrapped<P::template is<c32, c32> && P::precision == Precision::tf32,
               ComplexMma<MmaOn<16, 8, float, P>, P>, P>,
       Row<P::template is<double, double>, Family::mma, MmaOn<M, K, double, P>, MediumTiles<16>>,
@@ -47,7 +46,7 @@ struct Sm80 {
 
   /// Its instructions for the product @p P.
   template <class P>
-  using Catalogue = TypeList<MmaRows<P>, WmmaRows<P, generation>, SimtRows<P>>;
+  using Catalogue = Joined<MmaRows<P>, WmmaRows<P, Generation::sm80>, SimtRows<P>>;
 };
 
 }  // namespace heddle::backends

@@ -100,7 +100,7 @@ constexpr int sum_registers(Shape tile, Shape warps) {
   return tile.m / (warps.m * Mma::m) * (tile.n / (warps.n * Mma::n)) * Mma::sum_registers;
 }
 
-/// The registers of the fragments that a thread reads for one slice of k.
+/// The registers of the fragments that a thread reads for one step along k.
 template <class Mma>
 constexpr int fragment_registers(Shape tile, Shape warps) {
   return tile.m / (warps.m * Mma::m) * Mma::ReaderA::registers +
@@ -110,7 +110,7 @@ constexpr int fragment_registers(Shape tile, Shape warps) {
 /// The most registers that a thread's sums take by default. An Mma may ask for fewer.
 template <class Mma>
 inline constexpr int most_sums = 128;
-/// One that does.
+/// The number that such an Mma asks for.
 template <class Mma>
   requires(Mma::most_sums > 0)
 inline constexpr int most_sums<Mma> = Mma::most_sums;

@@ -26,12 +26,14 @@ class QuadMma {
   // A step is one instruction deep, unless a wrapper has work to do after each.
   static constexpr int blocks = P::precision == Precision::split_f16 ? 2 : form_blocks;
 
-  template <class F, bool Left, class T = typename F::Element,
-            bool AlongK =
-                F::along_k || bits_of<T><16> using ReaderOf =
-                    std::conditional_t<bits_of<T> * run == 32 && (AlongK || bits_of<T> == 16),
-                                       MatrixReader<T, Left, AlongK, blocks>,
-                                       ElementReader<T, Left, AlongK, run, blocks>>;
+  // Elements of less than 16 bits must lie along k. `ldmatrix` reads what fills a register exactly,
+  // and can transpose only 16-bit values.
+  template <class F>
+  static constexpr bool along_k = F::along_k || 16 > bits_of<typename F::Element>;
+  template <class F, bool Left, class T = typename F::Element>
+  using ReaderOf = std::conditional_t<run * bits_of<T> == 32 && (along_k<F> || bits_of<T> == 16),
+                                      MatrixReader<T, Left, along_k<F>, blocks>,
+                                      ElementReader<T, Left, along_k<F>, run, blocks>>;
 
  public:
   using Sum = typename Form::Sum;             ///< The sums' type.

@@ -83,13 +83,13 @@ inline constexpr bool wmma_takes =
 /// WMMA's rows of the catalogue of generation @p G, for the product @p P.
 /// @ingroup wmma
 template <class P, Generation G>
-using WmmaRows = TypeList<
-    WmmaRow<wmma_takes<P, G>, 16, 16, 16, P>, WmmaRow<wmma_takes<P, G>, 32, 8, 16, P>,
-    WmmaRow<wmma_takes<P, G>, 8, 32, 16, P>,
-    WmmaRow<G >= Generation::sm75 && P::int4 && std::is_same_v<typename P::A, typename P::B>, 8, 8,
-            32, P>,
-    WmmaRow<G >= (P::xor_bits ? Generation::sm75 : Generation::sm80) &&
-                P::template is<b1, std::int32_t>,
-            8, 8, 128, P>>;
+using WmmaRows =
+    Types<WmmaRow<wmma_takes<P, G>, 16, 16, 16, P>, WmmaRow<wmma_takes<P, G>, 32, 8, 16, P>,
+          WmmaRow<wmma_takes<P, G>, 8, 32, 16, P>,
+          WmmaRow<G >= Generation::sm75 && P::int4 && std::is_same_v<typename P::A, typename P::B>,
+                  8, 8, 32, P>,
+          WmmaRow<G >= (P::xor_bits ? Generation::sm75 : Generation::sm80) &&
+                      P::template is<b1, std::int32_t>,
+                  8, 8, 128, P>>;
 
 }  // namespace heddle::backends

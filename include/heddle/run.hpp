@@ -52,7 +52,7 @@ Status prepare(const G& description, const Problem& problem, Act act,
           const backends::Choice choice = choose(plans, profile);
           using Execution = ExecutionOn<Unit, G, Backend, decltype(job.epilogue)>;
           status = choice.plan < 0 ? why_none_runs(plans, profile)
-                                   : act(backend, Execution{job, context, profile, choice});
+                                   : act(backend, Execution{{context, profile, choice}, job});
         });
     return compiled ? status : Dispatch<Unit, G>::refusal(context.device);
   }

@@ -19,7 +19,7 @@ namespace detail::bench {
 /// Whether @p T is a clause, or several that have been joined.
 template <class T>
 inline constexpr bool is_clause = false;
-/// It is.
+/// Every list of Clauses is one.
 template <class... Settings>
 inline constexpr bool is_clause<Clauses<Settings...>> = true;
 

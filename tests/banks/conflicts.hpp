@@ -15,7 +15,6 @@ namespace banks {
 namespace emulator = heddle::emulator;
 namespace ptx = heddle::backends::ptx;
 using heddle::backends::Plan;
-using heddle::detail::TypeList;
 
 /// Runs @p body as one block, which must use shared memory in the way @p kind, without a conflict.
 inline void expect_no_conflict(emulator::Passes emulator::BankCounts::* kind, int threads,
@@ -98,7 +97,8 @@ void check_kernel(const char* layouts) {
 }
 
 template <class... Kernels>
-void check_kernels(TypeList<Kernels...> /*kernels*/, const char* layouts) {
+void check_kernels(boost::hana::basic_tuple<boost::hana::basic_type<Kernels>...> /*kernels*/,
+                   const char* layouts) {
   (check_kernel<Kernels>(layouts), ...);
 }
 

@@ -66,7 +66,8 @@ class Errors(unittest.TestCase):
                     self.check_one(errors[line], name, facts)
 
     def test_each_error_has_a_mistake(self):
-        errors = (HERE / "../../dsl/errors.hpp").read_text()
+        headers = [HERE / "../../dsl/errors.hpp", *HERE.glob("../../backends/*/*.hpp")]
+        errors = "".join(header.read_text() for header in headers)
         defined = set(re.findall(r"^HEDDLE_ERROR\((\w+)", errors, re.MULTILINE))
         tested = {name for source in ANNOTATED for name, _ in expectations(source).values()}
         self.assertEqual(defined, tested)

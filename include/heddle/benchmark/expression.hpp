@@ -9,14 +9,6 @@
 
 namespace heddle::detail::bench {
 
-/// The position of @p T among @p Ts.
-template <class T, class... Ts>
-constexpr std::size_t position_of(hana::basic_tuple<hana::basic_type<Ts>...> /*list*/) {
-  std::size_t position = 0;
-  static_cast<void>(((!std::is_same_v<T, Ts> && ++position > 0) && ...));
-  return position;
-}
-
 /// What the language's function @p F gives for @p x.
 template <class F, class Number>
 Number meaning(Number x) {
@@ -107,7 +99,7 @@ class Evaluator {
   template <class N>
   [[nodiscard]] Wide of(const N& node) const {
     if constexpr (IsOperand<N>::value) {
-      return widened(point_->operands[position_of<N>(Anatomy<G>::operands)]);
+      return widened(point_->operands[position_of<typename Anatomy<G>::Operands, N>]);
     } else if constexpr (IsMatmul<N>::value) {
       return widened(point_->sum);
     } else if constexpr (requires { node.value; }) {

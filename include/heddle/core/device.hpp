@@ -31,6 +31,9 @@ HEDDLE_HOST_DEVICE constexpr Generations only(Generation generation) {
   return 1U << static_cast<unsigned>(generation);
 }
 
+/// The set of @p first and all later ones.
+constexpr Generations since(Generation first) { return ~(only(first) - 1); }
+
 /// A GPU, as one translation unit's code sees it.
 struct Device {
   int architecture = 0;  ///< The card's own: 900 for an H100.

@@ -29,10 +29,6 @@ struct Array {
   HEDDLE_HOST_DEVICE constexpr const T& operator[](int i) const { return values[i]; }
 };
 
-/// A list of types.
-template <class... Ts>
-struct TypeList {};
-
 /// Whether @p T is one of @p Ts.
 template <class T, class... Ts>
 concept OneOf = (std::is_same_v<T, Ts> || ...);

@@ -15,4 +15,6 @@ Array<std::uint32_t, Count> ldmatrix(const char* row) {
   return registers;
 }
 
+void stmatrix(std::uint32_t row, const Array<std::uint32_t, 4>& r);
+
 }  // namespace heddle::backends::ptx

@@ -1,0 +1,38 @@
+/// @file
+/// Where the expression's values go.
+#pragma once
+
+#include <heddle/backends/epilogue/output_fragment.hpp>
+
+namespace heddle::backends {
+
+/// Takes the values, of type @p C, that an expression has at an OutputFragment @p At.
+///
+/// Each live cell of the output comes to a sink exactly once, in no promised order.
+/// @ingroup concepts
+template <class S, class C, class At>
+concept Sink =
+    requires(S& sink, const At& at, const Values<C, At>& values) { sink.take(at, values); };
+
+/// Rounds values to the elements of a matrix in global memory, and stores them. Models Sink.
+/// @tparam Out  the matrix's View
+/// @ingroup epilogue
+template <class Out>
+struct Store : Out {
+  /// Stores @p values at the live runs of @p at.
+  template <class At, class C>
+  HEDDLE_HOST_DEVICE void take(const At& at, const Values<C, At>& values) const {
+    using T = typename Out::Element;
+    Values<Unpacked<T>, At> results;
+    HEDDLE_UNROLL
+    for (int r = 0; r < At::runs; ++r) results[r] = convert_each<T>(values[r]);
+    char* base = this->matrix(at.batch);
+    HEDDLE_UNROLL
+    for (int r = 0; r < At::runs; ++r) {
+      if (at.live[r])
+        write_run<typename At::Where, T>(base, this->offset(at.row[r], at.column[r]), results[r]);
+    }
+  }
+};
+
+}  // namespace heddle::backends

@@ -1,0 +1,56 @@
+/// @file
+/// The copy of a factor's tiles from global to shared memory, and the ways to read them.
+///
+/// Only the last k-tile can end early, and only it holds the last line of the matrix. The main loop
+/// therefore takes that one first, through `load_edge`. Every other is copied in whole accesses
+/// with one test each. Whatever lands in a stage past the m or n edge reaches only sums that are
+/// never stored.
+#pragma once
+
+#include <heddle/backends/load/gather.hpp>
+#include <heddle/backends/load/tile_walk.hpp>
+
+#include <concepts>
+
+namespace heddle::backends {
+
+/// How a loader reads its factor.
+enum class Reading : std::uint8_t {
+  chunks,    ///< 16 aligned bytes at a time, in the stage's own direction.
+  elements,  ///< One element of at least 4 bytes at a time: any alignment and direction.
+  shifted,   ///< 16 bytes at any alignment, in the stage's own direction.
+  strided,   ///< Small elements one by one, across the stage's direction.
+};
+
+/// The fastest Reading of factor @p F into lines along k (@p AlongK) or mn, if it is @p Aligned.
+template <class F, bool AlongK, bool Aligned>
+inline constexpr Reading reading_of =
+    F::along_k == AlongK && (Aligned || bits_of<typename F::Element> == 128) ? Reading::chunks
+    : bits_of<typename F::Element> >= 32                                     ? Reading::elements
+    : F::along_k == AlongK                                                   ? Reading::shifted
+                                                                             : Reading::strided;
+
+/// The TileWalk whose accesses suit @p How.
+template <class F, class Stage, int Threads, Reading How>
+using WalkFor =
+    TileWalk<F, Stage, Threads, How == Reading::elements ? 1 : per_chunk<typename F::Element>>;
+
+/// Copies a factor's k-tiles from global memory into stages, and owns their edges.
+///
+/// `issue` starts a part of a copy and `publish` ends the copy, so that arithmetic can run between.
+/// AsyncLoader explains each operation.
+/// @ingroup concepts
+template <class L>
+concept Loader = requires(L loader, const typename L::Source& source, char* stage, Index at,
+                          int number, bool wanted) {
+  { L::name } -> std::convertible_to<const char*>;
+  { L::asynchronous } -> std::convertible_to<bool>;
+  { L::registers } -> std::convertible_to<int>;
+  L(source, at, at, at, at, number);
+  loader.move(at, at);
+  loader.load_edge(stage, number);
+  loader.issue(number, stage, wanted);
+  loader.publish(stage);
+};
+
+}  // namespace heddle::backends

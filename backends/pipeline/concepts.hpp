@@ -1,0 +1,55 @@
+/// @file
+/// What Hopper's kernel asks of its policies, where that differs from the multistage kernel.
+#pragma once
+
+#include <heddle/backends/load/reading.hpp>
+#include <heddle/backends/tile/concepts.hpp>
+#include <heddle/backends/tile/tile.hpp>
+
+namespace heddle::backends::pipeline {
+
+/// Which panel of a factor to load.
+/// @ingroup pipeline
+struct Panel {
+  Index batch;  ///< The matrix.
+  Index first;  ///< Its first row or column.
+  Index k;      ///< Its first k.
+  int part;     ///< 1 for the low parts of split floats, else 0.
+};
+
+/// An instruction that a warpgroup issues, and that reads its factors from shared memory while the
+/// warps go on. WarpgroupMma explains each member.
+/// @ingroup concepts
+template <class M>
+concept AsyncMma =
+    Instruction<M> && requires(Array<std::uint32_t, M::template Form<M::n>::words>& sums,
+                               std::uint32_t address, int number) {
+      { M::a_along_k && M::b_along_k && M::splits } -> std::same_as<bool>;
+      { M::k_steps + M::products + M::run_length } -> std::same_as<int>;
+      M::template multiply<M::n>(sums, address, address, number, true);
+      { M::pair(sums, number, number) } -> std::same_as<Array<typename M::Sum, 2>>;
+    };
+
+/// Brings a factor's panels into the ring. The host prepares it for each launch.
+///
+/// Either one thread has TMA `load` and `prefetch` them, or it gives each thread of a warpgroup a
+/// Loader `at` the first.
+/// @ingroup concepts
+template <class L>
+concept PanelLoader = requires(L loader, const typename L::Source& view, Index size, int number) {
+  { L::name } -> std::convertible_to<const char*>;
+  { loader.prepare(view, size, size, size, number, number, size) } -> std::same_as<cudaError_t>;
+} && (requires(const L loader, Panel panel, std::uint32_t address, int share, std::uint16_t blocks) {
+  loader.template load<true>(address, panel, share, blocks, address);
+  loader.prefetch(panel, share);
+} || requires(const L loader, Panel panel) { { loader.at(panel) } -> Loader; });
+
+/// Holds the last tile's results, and sends them out between the next tile's k-tiles.
+/// @ingroup concepts
+template <class W>
+concept DeferredWriter = requires(W writer) {
+  { writer.waiting() } -> std::same_as<bool>;
+  writer.send_one();
+};
+
+}  // namespace heddle::backends::pipeline

@@ -1,0 +1,62 @@
+/// @file
+/// What Hopper's kernel asks of a tile, its warps, its stages and its cluster.
+#pragma once
+
+#include <heddle/backends/pipeline/block_layout.hpp>
+#include <heddle/backends/plan/kernel.hpp>
+
+/// @cond
+namespace heddle::errors {
+// clang-format off
+HEDDLE_ERROR(WgmmaTile,
+  "a wgmma tile must be a multiple of the step, with M of 64, 128 or 256 and N up to 256 (the "
+  "other way round for a column-major output): change tile",
+  class tile, class step);
+HEDDLE_ERROR(WgmmaWarps,
+  "wgmma takes warps<4, 1> or warps<8, 1>, and 64 rows of the tile for each four warps (the other "
+  "way round for a column-major output): change or remove warps",
+  class tile, class warps);
+HEDDLE_ERROR(WgmmaStages,
+  "wgmma takes 2 to 16 stages: change or remove stages",
+  int stages);
+HEDDLE_ERROR(ClusterTooLarge,
+  "a cluster has 1 or 2 blocks in each direction: change cluster",
+  int given, int limit);
+HEDDLE_ERROR(ClusterTakesTurns,
+  "blocks of a cluster cannot wait for their turn: use split_k instead of split_k_serial, or "
+  "remove cluster",
+  int blocks);
+// clang-format on
+}  // namespace heddle::errors
+/// @endcond
+
+namespace heddle::backends::pipeline {
+
+/// The first rule of the warp-specialised kernel that the detail::Blueprint @p B breaks.
+/// @ingroup pipeline
+template <class B>
+class Rules {
+  using Mma = typename B::Mma;
+  static constexpr Shape tile = B::geometry.tile;
+  static constexpr Shape warps = B::geometry.warps;
+  static constexpr Shape cluster = B::request.cluster;
+  static constexpr int stages = B::geometry.stages;
+
+ public:
+  /// The verdict.
+  using Verdict = All<
+      Rule<(tile.m == 64 || tile.m == 128 || tile.m == 256) && tile.n % Mma::n == 0 &&
+               tile.n <= 256 && tile.k % Mma::k == 0,
+           errors::WgmmaTile<typename B::TileFact, typename B::template Fact<64, Mma::n, Mma::k>>>,
+      Rule<(warps.m == 4 || warps.m == 8) && warps.n == 1 && warps.k == 1 && B::divides,
+           errors::WgmmaWarps<typename B::TileFact, typename B::WarpsFact>>,
+      Rule<stages != 1 && stages <= BlockLayout::most_stages, errors::WgmmaStages<stages>>,
+      Rule<B::sums <= most_sum_registers,
+           errors::TooManySums<typename B::TileFact, typename B::WarpsFact, B::sums,
+                               most_sum_registers>>,
+      Rule<cluster.m <= 2 && cluster.n <= 2,
+           errors::ClusterTooLarge<most(cluster.m, cluster.n), 2>>,
+      Rule<cluster.count() <= 1 || !B::request.serial, errors::ClusterTakesTurns<cluster.count()>>>;
+};
+
+}  // namespace heddle::backends::pipeline

@@ -1,0 +1,25 @@
+/// @file
+/// What a kernel asks of the policy that orders its work.
+#pragma once
+
+#include <heddle/backends/tile/tile.hpp>
+
+#include <concepts>
+
+namespace heddle::backends {
+
+/// Numbers a problem's items from 0, and deals the numbers out to blocks. RasterScheduler explains
+/// each operation.
+/// @ingroup concepts
+template <class S>
+concept Scheduler = requires(const S scheduler, Index item, int number, char* scratch,
+                             void (*sync)(), void (*visit)(Index)) {
+  { scheduler.size } -> std::convertible_to<Extents>;
+  { scheduler.items } -> std::convertible_to<Index>;
+  { scheduler.first_item(number) } -> std::same_as<int>;
+  scheduler.template for_each<Index>(scratch, true, sync, number, visit);
+  { scheduler.at(item, number, number) } -> std::same_as<Tile<Index>>;
+  { scheduler.template k_begin<Index>(number) } -> std::same_as<Index>;
+};
+
+}  // namespace heddle::backends
