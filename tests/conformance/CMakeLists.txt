@@ -48,6 +48,9 @@ function(add_conformance machine extension foreign_tables)
       set(source ${CMAKE_CURRENT_BINARY_DIR}/${table}_${shard}.${extension})
       configure_file(shard.in ${source} @ONLY)
       target_sources(${program} PRIVATE ${source})
+      if(machine STREQUAL emulator AND table MATCHES "^sm90")
+        set_property(SOURCE ${source} PROPERTY COMPILE_DEFINITIONS HEDDLE_EMULATED_ARCHITECTURES=900)
+      endif()
     endforeach()
     add_test(NAME ${program}.${table} COMMAND ${program} --gtest_filter=${table}/*)
     set_tests_properties(${program}.${table} PROPERTIES
@@ -70,7 +73,7 @@ add_test(NAME conformance_gpu.first_call COMMAND conformance_gpu --gtest_filter=
 set_tests_properties(conformance_gpu.first_call PROPERTIES SKIP_RETURN_CODE 77 LABELS gpu)
 
 if(TARGET heddle_emulator)
-  add_conformance(emulator cpp "^sm90" heddle_emulator conformance_on_emulator)
+  add_conformance(emulator cpp "^$" heddle_emulator conformance_on_emulator)
   target_sources(conformance_emulator PRIVATE devices.cpp harness.cpp)
   target_compile_options(conformance_emulator PRIVATE -Og)
 endif()

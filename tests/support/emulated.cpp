@@ -12,12 +12,13 @@ constexpr std::align_val_t alignment{256};
 
 bool is_gpu() { return false; }
 int architecture() { return emulator::settings().gpu.architecture; }
-bool runs(Backend backend) { return backend != Backend::sm90; }
+bool runs(Backend) { return true; }
 bool alive() { return true; }
 
 void become(Backend backend) {
   emulator::settings().gpu = backend == Backend::sm70   ? emulator::volta
                              : backend == Backend::sm75 ? emulator::turing
+ : backend == Backend::sm90 ? emulator::hopper
                                                         : emulator::ampere;
 }
 

@@ -11,7 +11,7 @@ Fibers::~Fibers() {
   for (auto& stack : stacks_) allocator_.deallocate(stack);
 }
 
-int Fibers::run(std::span<const int> order, void (*body)()) {
+int Fibers::run(std::span<const int> order, Body* body, void* argument) {
   while (stacks_.size() < order.size()) stacks_.push_back(allocator_.allocate());
   contexts_.resize(order.size() + 1);
   for (const int number : order) {
@@ -23,12 +23,14 @@ int Fibers::run(std::span<const int> order, void (*body)()) {
   }
   ready_.assign(order.begin(), order.end());
   body_ = body;
-  unfinished_ = static_cast<int>(order.size());
+  argument_ = argument;
+  const int count = unfinished_ = static_cast<int>(order.size());
   wait();
   if (unfinished_ > 0) {
     // Frames that never returned have left their red zones behind.
-    for (const auto& stack : stacks_) {
-      __asan_unpoison_memory_region(static_cast<char*>(stack.sp) - stack.size, stack.size);
+    for (int number = 0; number < count; ++number) {
+      const auto* top = static_cast<const char*>(context(number));
+      __asan_unpoison_memory_region(top, static_cast<const char*>(stacks_[number].sp) - top);
     }
   }
   return unfinished_;
@@ -54,7 +56,7 @@ void Fibers::stop() {
 void Fibers::start(Transfer from) {
   auto& fibers = *static_cast<Fibers*>(from.data);
   fibers.arrive(from);
-  fibers.body_();
+  fibers.body_(fibers.current_, fibers.argument_);
   --fibers.unfinished_;
   fibers.wait();
 }

@@ -1,5 +1,5 @@
 /// @file
-/// A block's threads, as fibers that take turns on the calling thread of the host.
+/// A cluster's threads, as fibers that take turns on the calling thread of the host.
 #pragma once
 
 #include <boost/context/detail/fcontext.hpp>
@@ -17,6 +17,8 @@ namespace heddle::emulator {
 /// can be dropped in the middle of a kernel, where a `fiber` would have to be unwound.
 class Fibers {
  public:
+  using Body = void(int number, void* argument);
+
   Fibers() = default;
   Fibers(const Fibers&) = delete;
   Fibers& operator=(const Fibers&) = delete;
@@ -24,10 +26,7 @@ class Fibers {
 
   /// Calls @p body in one fiber for each number in @p order, until none can go on or one stops all.
   /// @returns how many fibers did not reach their end
-  int run(std::span<const int> order, void (*body)());
-
-  /// The number of the running fiber.
-  [[nodiscard]] int current() const { return current_; }
+  int run(std::span<const int> order, Body* body, void* argument);
 
   /// Lets the waiting fiber @p number go on.
   void wake(int number) { ready_.push_back(number); }
@@ -51,7 +50,8 @@ class Fibers {
   std::vector<boost::context::stack_context> stacks_;
   std::vector<Context> contexts_;
   std::vector<int> ready_;
-  void (*body_)() = nullptr;
+  Body* body_ = nullptr;
+  void* argument_ = nullptr;
   int current_ = host;
   int previous_ = host;
   int unfinished_ = 0;

@@ -1,6 +1,6 @@
 #include "numbers.hpp"
 
-#include "block.hpp"
+#include "cluster.hpp"
 
 #include <cuda_fp16.h>
 
@@ -12,8 +12,6 @@
 namespace heddle::emulator {
 namespace {
 
-constexpr std::uint32_t tf32_bits = 0xFFFFE000;
-
 double from_f16(std::uint16_t bits) {
   static const auto table = [] {
     std::vector<float> values(1 << 16);
@@ -24,6 +22,14 @@ double from_f16(std::uint16_t bits) {
 }
 double from_bf16(std::uint16_t bits) { return std::bit_cast<float>(std::uint32_t{bits} << 16); }
 double from_tf32(std::uint32_t bits) { return std::bit_cast<float>(bits & tf32_bits); }
+double from_e5m2(std::uint8_t bits) { return from_f16(bits << 8); }
+double from_e4m3(std::uint8_t bits) {
+  const int exponent = bits >> 3 & 15;
+  const int fraction = bits & 7;
+  if (exponent == 15 && fraction == 7) return NAN;
+  const double size = exponent == 0 ? std::ldexp(fraction, -9) : std::ldexp(8 + fraction, exponent - 10);
+  return bits >= 128 ? -size : size;
+}
 template <class T>
 double exactly(T value) {
   return value;
@@ -71,6 +77,8 @@ constexpr Format formats[] = {
     {"f16", 16, unpack<std::uint16_t, from_f16>, pack<to_f16>},
     {"bf16", 16, unpack<std::uint16_t, from_bf16>, nullptr},
     {"tf32", 32, unpack<std::uint32_t, from_tf32>, nullptr},
+    {"e4m3", 8, unpack<std::uint8_t, from_e4m3>, nullptr},
+    {"e5m2", 8, unpack<std::uint8_t, from_e5m2>, nullptr},
     {"f32", 32, unpack<float, exactly>, pack<to_f32>},
     {"f64", 64, unpack<double, exactly>, pack<exactly<double>>},
     {"s32", 32, unpack<std::int32_t, exactly>, pack<to_s32>},
@@ -89,6 +97,8 @@ const Format& format_named(std::string_view name) {
   return *found;
 }
 
+double nearest_f16(double value) { return from_f16(to_f16(value)); }
+
 std::int32_t dp4a(std::uint32_t a, bool a_signed, std::uint32_t b, bool b_signed,
                   std::int32_t sum) {
   const auto byte = [](std::uint32_t word, int i, bool is_signed) -> std::int64_t {
@@ -102,6 +112,9 @@ std::int32_t dp4a(std::uint32_t a, bool a_signed, std::uint32_t b, bool b_signed
 
 std::uint32_t round_to_tf32(float x) {
   Block::running().require(800, "cvt.rna.tf32.f32");
+  if (Block::running().cluster.grid.built_for >= 900) {
+    return nearest_even_tf32(std::bit_cast<std::uint32_t>(x));
+  }
   if (std::isnan(x)) return 0x7FFFFFFF & tf32_bits;
   return (std::bit_cast<std::uint32_t>(x) + 0x1000) & tf32_bits;
 }

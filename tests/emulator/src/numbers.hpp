@@ -25,6 +25,18 @@ struct Format {
 /// The format that PTX calls @p name.
 const Format& format_named(std::string_view name);
 
+/// The bits of a float that tf32 has.
+inline constexpr std::uint32_t tf32_bits = 0xFFFFE000;
+
+/// The float with these @p bits, rounded to tf32 with ties to even.
+constexpr std::uint32_t nearest_even_tf32(std::uint32_t bits) {
+  const bool is_nan = (bits & 0x7FFFFFFF) > 0x7F800000;
+  return (is_nan ? 0x7FFFFFFF : bits + 0xFFF + (bits >> 13 & 1)) & tf32_bits;
+}
+
+/// @p value, rounded to f16.
+double nearest_f16(double value);
+
 /// Field number @p i of those of @p bits (up to 8) that fill @p bytes, low bits first.
 inline unsigned field(const void* bytes, int i, int bits) {
   return static_cast<const std::uint8_t*>(bytes)[i * bits / 8] >> (i * bits % 8) &

@@ -1,6 +1,8 @@
-// Launches, and the instructions by which threads know and wait for each other.
+// Launches, and the instructions by which threads know their place and wait for other blocks.
 
-#include "block.hpp"
+#include "cluster.hpp"
+
+#include <emulator/hopper.hpp>
 
 #include <utility>
 
@@ -16,33 +18,24 @@ void run(const Grid& grid) {
   if (grid.blocks < 1 || grid.threads < 32 || grid.threads > 1024 || grid.threads % 32 != 0) {
     fail("cannot launch ", grid.blocks, " blocks of ", grid.threads, " threads");
   }
-  if (grid.cluster != 1) fail("clusters need sm_90a");
+  if (grid.cluster != 1 && !grid.sm_90a) fail("clusters need sm_90a");
+  if (grid.cluster < 1 || grid.cluster > 8 || grid.blocks % grid.cluster != 0) {
+    fail("cannot launch ", grid.blocks, " blocks in clusters of ", grid.cluster);
+  }
   if (const int limit = settings().gpu.shared_bytes; grid.shared_bytes > limit) {
     fail("too much shared memory: ", grid.shared_bytes, " bytes, and the device has ", limit);
   }
-  thread_local Block block;
-  block.run(grid);
+  thread_local Cluster cluster;
+  cluster.run(grid);
 }
 
-int thread_index() { return Block::running().thread_index(); }
+int thread_index() { return Thread::running().index; }
 int lane_index() { return thread_index() % 32; }
 int block_index() { return Block::running().index; }
-int block_count() { return Block::running().grid.blocks; }
+int block_count() { return Block::running().cluster.grid.blocks; }
+int cluster_rank() { return Block::running_on_hopper("%cluster_ctarank").rank; }
 
-int warp_index() {
-  Block& block = Block::running();
-  block.meet_warp("warp_index");  // On a GPU it is a shuffle.
-  return block.warp_index();
-}
-
-void sync_block() { Block::running().meet_block(); }
-
-void sync_warp() {
-  Block& block = Block::running();
-  if (block.meet_warp("sync_warp") != nullptr) block.shared.sync_warp(block.warp_index());
-}
-
-void wait_for_earlier_kernels() { Block::running().thread().may_use_global = true; }
+void wait_for_earlier_kernels() { Thread::running().may_use_global = true; }
 
 unsigned take_ticket(unsigned* counter) {
   unsigned ticket = 0;
@@ -57,12 +50,12 @@ void wait_for_turn(const unsigned* flag, unsigned turn) {
   load_global(&seen, reinterpret_cast<const char*>(flag), sizeof(seen));
   // Blocks that began earlier have ended, and a GPU need not start another until this one has.
   if (seen != turn) fail("deadlock: waits for turn ", turn, " of a block that has not begun");
-  Block::running().thread().turn = flag;
+  Thread::running().turn = flag;
 }
 
 void pass_turn(unsigned* flag, unsigned turn) {
   // Blocks run in the order of their tickets here, so one that did not wait would not come to harm.
-  if (std::exchange(Block::running().thread().turn, nullptr) != flag) {
+  if (std::exchange(Thread::running().turn, nullptr) != flag) {
     fail("race: passes turn ", turn, " without having waited for its own");
   }
   store_global(reinterpret_cast<char*>(flag), &turn, sizeof(turn));

@@ -111,8 +111,9 @@ void wmma_load(void* registers, const WmmaMatrix& matrix, const char* from, int 
   const int offset = load.locate(block.shared);
   if (block.banks != nullptr) load.count_loads(block.banks->loads, offset);
   Lines lines;
+  const Accessor accessor = block.warp_accessor();
   for (int line = 0; line < load.lines(); ++line) {
-    block.shared.read(whole_warp(block.warp_index()), offset + line * load.pitch(),
+    block.shared.read(accessor, offset + line * load.pitch(),
                       &lines[line * load.line_bytes()], load.line_bytes());
   }
   load.for_each_element(*lanes, [&](void* target, int i, int at) {
@@ -131,8 +132,9 @@ void wmma_store(char* to, int stride, const WmmaMatrix& matrix, const void* regi
   store.for_each_element(*lanes, [&](const void* source, int i, int at) {
     move_element(lines.data(), at, source, i, matrix.bits);
   });
+  const Accessor accessor = block.warp_accessor();
   for (int line = 0; line < store.lines(); ++line) {
-    block.shared.write(whole_warp(block.warp_index()), offset + line * store.pitch(),
+    block.shared.write(accessor, offset + line * store.pitch(),
                        &lines[line * store.line_bytes()], store.line_bytes());
   }
 }

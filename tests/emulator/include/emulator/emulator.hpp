@@ -26,13 +26,14 @@ struct Gpu {
   int architecture;  ///< 750 for compute capability 7.5.
   int sms;           ///< Multiprocessors. The cards below have few, so small problems make waves.
   int shared_bytes;  ///< The most shared memory that a block may have.
-  bool sm_90a = false;  ///< Whether code for 900 has Hopper's features. It can only be explained.
+  bool sm_90a = false;  ///< Whether code for 900 has Hopper's features.
 };
 
 inline constexpr Gpu volta{700, 4, 96 * 1024};    ///< As a V100.
 inline constexpr Gpu turing{750, 4, 64 * 1024};   ///< As a T4.
 inline constexpr Gpu ampere{800, 4, 163 * 1024};  ///< As an A100.
 inline constexpr Gpu ada{890, 4, 99 * 1024};      ///< As an L4.
+inline constexpr Gpu hopper{900, 8, 227 * 1024, true};  ///< As an H100.
 
 /// The passes through the 32 banks that one kind of shared-memory instruction took.
 struct Passes {
@@ -43,7 +44,15 @@ struct Passes {
 /// Running totals of the traffic in shared memory.
 struct BankCounts {
   Passes loads;   ///< Plain loads, ldmatrix and WMMA's loads.
-  Passes stores;  ///< Plain stores and cp.async.
+  Passes stores;  ///< Plain stores, cp.async and stmatrix.
+};
+
+/// Running totals of the boxes that TMA has moved. A multicast counts once.
+struct BoxCounts {
+  std::int64_t loaded = 0;  ///< Into shared memory.
+  std::int64_t stored = 0;  ///< Out of it.
+  /// The loaded ones that were not all inside their tensor, by dimension, the contiguous one first.
+  std::int64_t overhanging[5] = {};
 };
 
 /// How kernels are run.
@@ -51,6 +60,7 @@ struct Settings {
   Gpu gpu = ampere;             ///< The current device.
   unsigned seed = 1;            ///< Decides the order of blocks, warps and lanes.
   BankCounts* banks = nullptr;  ///< Where to count bank conflicts, if anywhere.
+  BoxCounts* boxes = nullptr;   ///< Where to count boxes, if anywhere.
   bool trace = true;            ///< Whether a fault also prints the kernel's call stack.
 };
 

@@ -15,12 +15,13 @@ struct Grid {
   int shared_bytes;    ///< Shared memory for each.
   int cluster;         ///< Blocks in a cluster.
   int built_for;       ///< The architecture of the code: it decides which instructions exist.
+  bool sm_90a;         ///< Whether that code may use what only Hopper has.
   bool compiled;       ///< Whether that code holds the kernel.
   const void* kernel;  ///< The function object.
   void (*call)(const void*);  ///< Calls it.
 };
 
-/// Runs every block of @p grid to its end, one at a time. Throws a Fault.
+/// Runs every block of @p grid to its end, one cluster at a time. Throws a Fault.
 void run(const Grid& grid);
 
 // The rest is called by a kernel's threads, and means what the wrapper of the same name means.
@@ -44,6 +45,7 @@ void store_shared(char* to, const void* value, int bytes);
 void load_global(void* value, const char* from, int bytes);
 void store_global(char* to, const void* value, int bytes);
 void ldmatrix(void* registers, const char* row, bool transpose);
+void stmatrix(std::uint32_t row, void* registers, bool transpose);
 
 void copy_async(char* to, const char* from, int bytes, int valid, bool wanted);
 void commit_copies();

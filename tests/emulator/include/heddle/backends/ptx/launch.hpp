@@ -35,6 +35,7 @@ cudaError_t launch(const Kernel& kernel, const Launch& shape, const Device& devi
                  .shared_bytes = shape.shared_bytes,
                  .cluster = shape.cluster,
                  .built_for = device.built_for,
+                 .sm_90a = device.generation == Generation::sm90,
                  .compiled = (CompiledFor & only(device.generation)) != 0,
                  .kernel = &kernel,
                  .call = [](const void* object) { (*static_cast<const Kernel*>(object))(); }});

@@ -15,6 +15,10 @@ Array<std::uint32_t, Count> ldmatrix(const char* row) {
   return registers;
 }
 
-void stmatrix(std::uint32_t row, const Array<std::uint32_t, 4>& r);
+template <bool Transpose = false>
+void stmatrix(std::uint32_t row, const Array<std::uint32_t, 4>& r) {
+  Array<std::uint32_t, 4> registers = r;
+  emulator::stmatrix(row, &registers, Transpose);
+}
 
 }  // namespace heddle::backends::ptx

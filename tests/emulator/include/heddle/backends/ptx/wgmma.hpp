@@ -1,0 +1,33 @@
+/// @file
+/// The emulator's stand-in for the library's header of this name.
+#pragma once
+
+#include <emulator/hopper.hpp>
+#include <heddle/core/spelling.hpp>
+#include <heddle/core/utility.hpp>
+
+namespace heddle::backends::ptx {
+
+// NOLINTBEGIN(misc-unused-using-decls): they are this header's interface.
+using emulator::wgmma_commit;
+using emulator::wgmma_fence;
+// NOLINTEND(misc-unused-using-decls)
+
+template <int Pending>
+void wgmma_wait() {
+  emulator::wgmma_wait(Pending);
+}
+
+inline void wgmma_fence_register(std::uint32_t& /*word*/) {}
+
+template <class Form, int Words>
+void wgmma(Array<std::uint32_t, Words>& d, std::uint64_t a, std::uint64_t b, bool add) {
+  static_assert(Form::words <= Words);
+  thread_local const emulator::GroupProduct* product = nullptr;
+  if (product == nullptr) {
+    product = &emulator::decode_wgmma(Form::opcode.letters, Form::options.letters, Form::words);
+  }
+  emulator::wgmma(*product, &d[0], a, b, add);
+}
+
+}  // namespace heddle::backends::ptx
