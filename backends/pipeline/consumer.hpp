@@ -6,6 +6,7 @@
 #include <heddle/backends/pipeline/ring.hpp>
 #include <heddle/backends/pipeline/warpgroup_mma.hpp>
 #include <heddle/backends/ptx/thread.hpp>
+#include <heddle/backends/ptx/tma.hpp>
 
 namespace heddle::backends::pipeline {
 
@@ -79,6 +80,7 @@ class Consumer {
 
   /// Ends the warp's use of that stage.
   HEDDLE_DEVICE void give_stage_back() {
+    ptx::fence_proxy_async();  // TMA's next write must not overtake this lane's reads.
     ptx::sync_warp();
     release(ring_.empty(), true);
     ring_.advance();
