@@ -130,7 +130,9 @@ const Check overflow("OffsetsWouldOverflow", always, [](const Subject& subject) 
     trial.expect_refusal(StatusCode::invalid_problem);
   }
   for (const auto stride : {&Argument::ld, &Argument::batch_stride}) {
-    Trial trial(subject, {256, 8, 256, 40});
+    Case problem(256, 8, 256, 40);
+    problem[Role::a].shared = problem[Role::b].shared = true;  // Filling 40 of each takes long.
+    Trial trial(subject, problem);
     trial.call.operands[Role::a].form = Argument::Form::with_strides;
     trial.call.operands[Role::a].*stride = larger;
     trial.expect_refusal(StatusCode::invalid_problem, {"`a`"});

@@ -74,23 +74,46 @@ const Check reported(
       if (subject.spec.thorough) expect_right(subject, {1752, 4720, 584});
     });
 
-bool chooses_on_gpu(const Spec& spec) { return machine::is_gpu() && !spec.pins_tile(); }
+// On the emulator, Hopper has the most to choose from, and its card has 8 SMs.
+bool chooses(const Spec& spec) {
+  return !spec.pins_tile() && (machine::is_gpu() || spec.backend == Backend::sm90);
+}
+
+std::vector<Case> landmark_cases() {
+  if (!machine::is_gpu()) {
+    return {Case(256, 256, 256),   Case(512, 512, 520),  Case(1, 1024, 1024), Case(1024, 1, 512),
+            Case(16, 1536, 512),   Case(128, 512, 1024), Case(64, 64, 8192),  Case(128, 8, 5000),
+            Case(1024, 1024, 64),  Case(255, 257, 253),  Case(64, 3141, 96),  Case(35, 1057, 256),
+            Case(256, 256, 64, 3), Case(256, 64, 256, 3)};
+  }
+  return {Case(512, 512, 512),     Case(1024, 1024, 1024), Case(2048, 2048, 1024),
+          Case(4096, 4096, 512),   Case(1, 4096, 4096),    Case(4096, 1, 4096),
+          Case(16, 6144, 4096),    Case(128, 4096, 4096),  Case(128, 128, 16384),
+          Case(512, 8, 50000),     Case(4096, 4096, 64),   Case(2047, 2049, 1021),
+          Case(256, 50257, 96),    Case(35, 8457, 1024),   Case(1024, 1024, 64, 12),
+          Case(1024, 64, 1024, 12)};
+}
 
 // The next four reach every tile, cluster and count of slices that the library chooses among.
-const Check landmarks("ChosenForLandmarks", chooses_on_gpu, [](const Subject& subject) {
-  for (Case problem :
-       {Case(512, 512, 512), Case(1024, 1024, 1024), Case(2048, 2048, 1024), Case(4096, 4096, 512),
-        Case(1, 4096, 4096), Case(4096, 1, 4096), Case(16, 6144, 4096), Case(128, 4096, 4096),
-        Case(128, 128, 16384), Case(512, 8, 50000), Case(4096, 4096, 64), Case(2047, 2049, 1021),
-        Case(256, 50257, 96), Case(35, 8457, 1024), Case(1024, 1024, 64, 12),
-        Case(1024, 64, 1024, 12)}) {
+const Check landmarks("ChosenForLandmarks", chooses, [](const Subject& subject) {
+  for (Case problem : landmark_cases()) {
     expect_right(subject, problem);
     problem.workspace = 0;
     if (subject.spec.thorough) expect_right(subject, problem);
   }
 });
 
-const Check widths("ChosenForWidths", chooses_on_gpu, [](const Subject& subject) {
+const Check widths("ChosenForWidths", chooses, [](const Subject& subject) {
+  if (!machine::is_gpu()) {
+    for (Index side = 8; side <= 256; side += 8) {  // One SM takes it all, in a tile that wide.
+      for (Case problem : {Case(side, 120, 136), Case(120, side, 136), Case(56, side, 136)}) {
+        problem.aligned = true;
+        problem.max_sms = 1;
+        expect_right(subject, problem);
+      }
+    }
+    return;
+  }
   for (Index side = 8; side <= 2200; side += 8 * (1 + side / 56)) {
     expect_right(subject, {side, 2112, 200});
     expect_right(subject, {2112, side, 200});
@@ -98,27 +121,29 @@ const Check widths("ChosenForWidths", chooses_on_gpu, [](const Subject& subject)
 });
 
 // With a few waves on a few SMs, many of these end in narrower tiles.
-const Check last_waves("ChosenForLastWaves", chooses_on_gpu, [](const Subject& subject) {
-  for (int n = 600; n <= 3000; n += 88) {
-    Case problem(n % 3 == 0 ? 120 : 500, n, 1032);
-    problem.max_sms = 4 + n % 5;
+const Check last_waves("ChosenForLastWaves", chooses, [](const Subject& subject) {
+  for (int n = 600; n <= sized(3000, 1500); n += 88) {
+    Case problem(n % 3 == 0 ? 120 : sized(500, 250), n, sized(1032, 264));
+    problem.max_sms = static_cast<int>(sized(4 + n % 5, 2 + n % 5));
     expect_right(subject, problem);
   }
 });
 
-const Check scales("ChosenForAnyScale", chooses_on_gpu, [](const Subject& subject) {
+const Check scales("ChosenForAnyScale", chooses, [](const Subject& subject) {
   Dice dice{7};
-  const auto size = [&dice](int most_bits) {
+  const auto size = [&dice](Index most_bits) {
     const Index least = Index{1} << dice.between(0, most_bits - 1);
     return dice.between(least, 2 * least);
   };
-  for (unsigned round = 1; round <= 100; ++round) {
-    Case problem(size(13), size(13), size(14), dice.pick({1, 1, 1, 3}));
-    problem.k = std::min(problem.k, 1 + (Index{1} << 31) / (problem.m * problem.n * problem.batch));
+  const Index side_bits = sized(13, 10);
+  const Index most_terms = Index{1} << sized(31, 25);
+  for (unsigned round = 1; round <= sized(100, 40); ++round) {
+    Case problem(size(side_bits), size(side_bits), size(sized(14, 12)), dice.pick({1, 1, 1, 3}));
+    problem.k = std::min(problem.k, 1 + most_terms / (problem.m * problem.n * problem.batch));
     problem.seed = round;
     problem.aligned = !dice.one_in(3);
     if (dice.one_in(4)) problem.workspace = 0;
-    if (dice.one_in(6)) problem.max_sms = static_cast<int>(dice.between(1, 100));
+    if (dice.one_in(6)) problem.max_sms = static_cast<int>(dice.between(1, sized(100, 7)));
     expect_right(subject, problem);
   }
 });

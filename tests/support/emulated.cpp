@@ -18,7 +18,7 @@ bool alive() { return true; }
 void become(Backend backend) {
   emulator::settings().gpu = backend == Backend::sm70   ? emulator::volta
                              : backend == Backend::sm75 ? emulator::turing
- : backend == Backend::sm90 ? emulator::hopper
+                             : backend == Backend::sm90 ? emulator::hopper
                                                         : emulator::ampere;
 }
 

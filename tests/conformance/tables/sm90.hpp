@@ -1,5 +1,5 @@
 /// @file
-/// Hopper's instructions with pinned tiles. For GPUs only.
+/// Hopper's instructions with pinned tiles.
 #pragma once
 
 #include <support/table.hpp>
@@ -17,15 +17,16 @@ inline constexpr Table sm90 = Table{"sm90"}
     {.types = {s8, s8, bf16}, .formula = product, .thorough = true},
     {.types = {e4m3, e5m2, f32}},
     {.types = {f32, f16, f32}, .precision = split_f16},
-    {.types = {f16, f16, f16}, .layouts = "rcc", .sum = f16, .cluster = {1, 2}, .wide = true},
+    {.types = {f16, f16, f16}, .layouts = "rcc", .sum = f16, .cluster = {1, 2}},
     {.types = {bf16, bf16, bf16}, .tile = {128, 256}, .cluster = {2, 2}, .wide = true},
     {.types = {bf16, bf16, bf16}, .layouts = "rrcr", .formula = gated, .unaligned = true, .wide = true},
+    {.types = {bf16, bf16, bf16}, .formula = gated, .tile = {128, 80}, .thorough = true},
     {.layouts = "crc", .formula = chains, .tile = {64, 128}, .wide = true},
     {.layouts = "ccc", .formula = indexed, .tile = {128, 64}, .wide = true},
     {.formula = banded, .split_k = 3, .thorough = true, .wide = true},
     {.formula = curves, .split_k = 4, .serial = true, .thorough = true, .wide = true},
     {.types = {s8, u8, s8}, .side = f32, .unaligned = true, .wide = true},
-    {.types = {u8, s8, s32}, .layouts = "rcc", .wide = true},
+    {.types = {u8, s8, s32}, .layouts = "rcc"},
     {.types = {u8, u8, s32}, .wide = true},
     {.types = {e4m3, e4m3, e4m3}, .unaligned = true, .wide = true},
     {.types = {e5m2, e4m3, f16}, .layouts = "rcc", .wide = true},

@@ -1,5 +1,5 @@
 /// @file
-/// Hopper picks a tile, a cluster and slices for each problem. For GPUs only.
+/// Hopper picks a tile, a cluster and slices for each problem.
 #pragma once
 
 #include <support/table.hpp>
@@ -9,7 +9,7 @@ namespace conformance::tables {
 // clang-format off
 inline constexpr Table sm90_defaults = Table{"sm90_defaults"}
   .on(Backend::sm90, Family::any, {
-    {.types = {bf16, bf16, bf16}, .formula = bias_relu, .tile = chosen, .unaligned = true, .thorough = true, .wide = true},
+    {.types = {bf16, bf16, bf16}, .formula = bias_relu, .tile = chosen, .unaligned = true, .thorough = true},
     {.layouts = "crr", .tile = chosen, .unaligned = true},
     {.types = {bf16, bf16, bf16}, .layouts = "rrc", .formula = gated, .tile = chosen, .wide = true},
     {.types = {e4m3, e4m3, bf16}, .tile = chosen, .wide = true},

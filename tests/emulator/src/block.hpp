@@ -87,8 +87,8 @@ struct Warp {
 
 /// One of a block's 16 barriers.
 struct NamedBarrier {
-  int expected = 0;                    ///< The threads that it counts.
-  int arrived = 0;                     ///< Those that have come.
+  int expected = 0;                      ///< The threads that it counts.
+  int arrived = 0;                       ///< Those that have come.
   std::array<std::uint8_t, 32> lanes{};  ///< Those of each warp.
   News news;
 };
@@ -147,9 +147,9 @@ class Block {
   std::vector<Thread> threads;
   std::vector<Warp> warps;
   std::array<NamedBarrier, 16> barriers;
-  std::map<int, Mbarrier> mbarriers;  ///< By their offsets.
-  std::map<int, Time> visitors;       ///< When other blocks' threads last arrived at those.
-  int spare_registers = 0;            ///< What warps have given up, for each lane.
+  std::map<int, Mbarrier> mbarriers;        ///< By their offsets.
+  std::map<int, Time> visitors;             ///< When other blocks' threads last arrived at those.
+  int spare_registers = 0;                  ///< What warps have given up, for each lane.
   std::vector<Thread*> short_of_registers;  ///< The threads that wait for more.
 
  private:
@@ -158,7 +158,7 @@ class Block {
   void check_end();
 
   int exited_ = 0;
-  News last_words_;                                // Of the threads that have exited.
+  News last_words_;                                  // Of the threads that have exited.
   std::array<std::vector<std::uint64_t>, 8> steps_;  // What each warpgroup has issued.
 };
 

@@ -2,6 +2,7 @@
 
 #include <sanitizer/asan_interface.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <utility>
 
@@ -21,7 +22,9 @@ int Fibers::run(std::span<const int> order, Body* body, void* argument) {
     context(number) = boost::context::detail::make_fcontext(static_cast<char*>(stack.sp) - stagger,
                                                             stack.size - stagger, start);
   }
-  ready_.assign(order.begin(), order.end());
+  ready_.resize(std::max(ready_.size(), order.size() / 32));
+  warp_ = order.back() / 32;
+  for (const int number : order) wake(number);
   body_ = body;
   argument_ = argument;
   const int count = unfinished_ = static_cast<int>(order.size());
@@ -38,9 +41,13 @@ int Fibers::run(std::span<const int> order, Body* body, void* argument) {
 
 void Fibers::wait() {
   int next = host;
-  if (!ready_.empty()) {
-    next = ready_.back();
-    ready_.pop_back();
+  if (ready_[warp_].empty() && !warps_.empty()) {
+    warp_ = warps_.back();
+    warps_.pop_back();
+  }
+  if (!ready_[warp_].empty()) {
+    next = ready_[warp_].back();
+    ready_[warp_].pop_back();
   }
   if (next == current_) return;
   previous_ = std::exchange(current_, next);
@@ -48,7 +55,8 @@ void Fibers::wait() {
 }
 
 void Fibers::stop() {
-  ready_.clear();
+  warps_.clear();
+  for (auto& lanes : ready_) lanes.clear();
   wait();
   std::abort();  // Nothing wakes this fiber again.
 }

@@ -10,8 +10,9 @@
 
 namespace heddle::emulator {
 
-/// Runs a function in many fibers, each until it waits. The last one woken runs next, so a warp
-/// goes on as far as it can while its stacks are in the cache.
+/// Runs a function in many fibers, each until it waits. Each 32 are a warp, which goes on until all
+/// of them wait: on a GPU, too, no other warp gets far between two lanes of one instruction. Then
+/// the warp that was woken last runs.
 ///
 /// Control passes straight from one fiber to the next. Boost's bare contexts are used because they
 /// can be dropped in the middle of a kernel, where a `fiber` would have to be unwound.
@@ -29,7 +30,11 @@ class Fibers {
   int run(std::span<const int> order, Body* body, void* argument);
 
   /// Lets the waiting fiber @p number go on.
-  void wake(int number) { ready_.push_back(number); }
+  void wake(int number) {
+    const int warp = number / 32;
+    if (ready_[warp].empty() && warp != warp_) warps_.push_back(warp);
+    ready_[warp].push_back(number);
+  }
 
   /// Suspends the running fiber until it is woken.
   void wait();
@@ -49,7 +54,9 @@ class Fibers {
   boost::context::protected_fixedsize_stack allocator_{1 << 20};
   std::vector<boost::context::stack_context> stacks_;
   std::vector<Context> contexts_;
-  std::vector<int> ready_;
+  std::vector<std::vector<int>> ready_;  // Each warp's fibers that can go on.
+  std::vector<int> warps_;               // The warps that have some, but for the running one.
+  int warp_ = 0;                         // The running one.
   Body* body_ = nullptr;
   void* argument_ = nullptr;
   int current_ = host;

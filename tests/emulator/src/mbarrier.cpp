@@ -101,7 +101,8 @@ void Mbarrier::wait(int parity) {
   while (phase_ % 2 == parity) {
     waiters_.push_back(&thread);
     thread.mbarrier = this;
-    block_.cluster.suspend(parity == 0 ? "mbarrier_wait for parity 0" : "mbarrier_wait for parity 1");
+    block_.cluster.suspend(parity == 0 ? "mbarrier_wait for parity 0"
+                                       : "mbarrier_wait for parity 1");
     thread.mbarrier = nullptr;
   }
   if (last_phase_) block_.hear(last_phase_);
@@ -145,9 +146,9 @@ void store_async(std::uint32_t address, const void* words, std::uint32_t barrier
   const int offsets[] = {block.locate(address, 16, 16)};
   std::array<char, 16> data;
   std::memcpy(data.data(), words, data.size());
-  counter.send(16,
-               target.begin_write(block.thread().accessor(Means::st_async), offsets, counter.agent()),
-               [to = target.data(offsets[0]), data] { std::memcpy(to, data.data(), data.size()); });
+  counter.send(
+      16, target.begin_write(block.thread().accessor(Means::st_async), offsets, counter.agent()),
+      [to = target.data(offsets[0]), data] { std::memcpy(to, data.data(), data.size()); });
 }
 
 }  // namespace heddle::emulator

@@ -27,7 +27,8 @@ double from_e4m3(std::uint8_t bits) {
   const int exponent = bits >> 3 & 15;
   const int fraction = bits & 7;
   if (exponent == 15 && fraction == 7) return NAN;
-  const double size = exponent == 0 ? std::ldexp(fraction, -9) : std::ldexp(8 + fraction, exponent - 10);
+  const double size =
+      exponent == 0 ? std::ldexp(fraction, -9) : std::ldexp(8 + fraction, exponent - 10);
   return bits >= 128 ? -size : size;
 }
 template <class T>

@@ -168,10 +168,10 @@ SharedMemory::Verdict SharedMemory::judge(const Record& earlier, const Accessor&
   const Event& now = accessor.event;
   if (then.time == never) return Verdict::underway;
   const bool ordinary = !in_async_proxy(earlier.means);
-  const bool own = then.witness == Event::any_lane
-                       ? then.agent / 32 == now.agent / 32
-                       : then.witness == Event::alone && now.witness == Event::alone &&
-                             then.agent == now.agent;
+  const bool own =
+      then.witness == Event::any_lane
+          ? then.agent / 32 == now.agent / 32
+          : then.witness == Event::alone && now.witness == Event::alone && then.agent == now.agent;
   if (!own && !accessor.heard.covers(earlier.writes && ordinary ? visible : over, then)) {
     return Verdict::unordered;
   }
@@ -187,8 +187,8 @@ void SharedMemory::report(const Record& earlier, const Accessor& accessor, int o
   }
   const Verdict verdict = judge(earlier, accessor);
   if (verdict == Verdict::underway) {
-    fail("race: ", name_of(earlier.means), earlier.writes ? " to" : " from", " shared byte ", offset,
-         " is still in flight, and ", name_of(accessor.means), " touches it");
+    fail("race: ", name_of(earlier.means), earlier.writes ? " to" : " from", " shared byte ",
+         offset, " is still in flight, and ", name_of(accessor.means), " touches it");
   }
   raise_fault([&] {
     const int thread = earlier.event.agent - first_agent_;

@@ -38,7 +38,8 @@ CUresult encode_tensor_map(CUtensorMap* map, CUtensorMapDataType type, cuuint32_
                            const cuuint32_t* box, const cuuint32_t* steps,
                            CUtensorMapInterleave interleave, CUtensorMapSwizzle swizzle,
                            CUtensorMapL2promotion promotion, CUtensorMapFloatOOBfill fill) {
-  constexpr int bytes_of[] = {1, 2, 4, 4, 8, 8, 2, 4, 8, 2, 4, 4, 4};  // Later types are Blackwell's.
+  constexpr int bytes_of[] = {1, 2, 4, 4, 8, 8, 2,
+                              4, 8, 2, 4, 4, 4};  // Later types are Blackwell's.
   demand(map != nullptr && reinterpret_cast<std::uintptr_t>(map) % 64 == 0,
          "its own address is no multiple of 64");
   demand(unsigned{type} < std::size(bytes_of), "Hopper has no data type ", type);

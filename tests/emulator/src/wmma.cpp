@@ -113,8 +113,8 @@ void wmma_load(void* registers, const WmmaMatrix& matrix, const char* from, int 
   Lines lines;
   const Accessor accessor = block.warp_accessor();
   for (int line = 0; line < load.lines(); ++line) {
-    block.shared.read(accessor, offset + line * load.pitch(),
-                      &lines[line * load.line_bytes()], load.line_bytes());
+    block.shared.read(accessor, offset + line * load.pitch(), &lines[line * load.line_bytes()],
+                      load.line_bytes());
   }
   load.for_each_element(*lanes, [&](void* target, int i, int at) {
     move_element(target, i, lines.data(), at, matrix.bits);
@@ -134,8 +134,8 @@ void wmma_store(char* to, int stride, const WmmaMatrix& matrix, const void* regi
   });
   const Accessor accessor = block.warp_accessor();
   for (int line = 0; line < store.lines(); ++line) {
-    block.shared.write(accessor, offset + line * store.pitch(),
-                       &lines[line * store.line_bytes()], store.line_bytes());
+    block.shared.write(accessor, offset + line * store.pitch(), &lines[line * store.line_bytes()],
+                       store.line_bytes());
   }
 }
 

@@ -29,10 +29,10 @@ struct Gpu {
   bool sm_90a = false;  ///< Whether code for 900 has Hopper's features.
 };
 
-inline constexpr Gpu volta{700, 4, 96 * 1024};    ///< As a V100.
-inline constexpr Gpu turing{750, 4, 64 * 1024};   ///< As a T4.
-inline constexpr Gpu ampere{800, 4, 163 * 1024};  ///< As an A100.
-inline constexpr Gpu ada{890, 4, 99 * 1024};      ///< As an L4.
+inline constexpr Gpu volta{700, 4, 96 * 1024};          ///< As a V100.
+inline constexpr Gpu turing{750, 4, 64 * 1024};         ///< As a T4.
+inline constexpr Gpu ampere{800, 4, 163 * 1024};        ///< As an A100.
+inline constexpr Gpu ada{890, 4, 99 * 1024};            ///< As an L4.
 inline constexpr Gpu hopper{900, 8, 227 * 1024, true};  ///< As an H100.
 
 /// The passes through the 32 banks that one kind of shared-memory instruction took.

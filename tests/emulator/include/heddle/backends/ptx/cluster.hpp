@@ -14,7 +14,9 @@ using emulator::elect_one;
 using emulator::uniform;
 // NOLINTEND(misc-unused-using-decls)
 
-inline void cluster_wait(std::source_location place = std::source_location::current()) { emulator::cluster_wait(place); }
+inline void cluster_wait(std::source_location place = std::source_location::current()) {
+  emulator::cluster_wait(place);
+}
 
 template <int Threads, bool Converged = true>
 void named_barrier_sync(int id, std::source_location place = std::source_location::current()) {
@@ -26,7 +28,8 @@ void named_barrier_arrive(int id) {
   emulator::named_barrier_arrive(id, Threads);
 }
 
-inline void store_async_cluster(std::uint32_t address, const Array<std::uint32_t, 4>& words, std::uint32_t barrier, int rank) {
+inline void store_async_cluster(std::uint32_t address, const Array<std::uint32_t, 4>& words,
+                                std::uint32_t barrier, int rank) {
   emulator::store_async(address, &words, barrier, rank);
 }
 

@@ -8,6 +8,8 @@
 
 namespace heddle::backends::ptx {
 
-inline decltype(&cuTensorMapEncodeTiled) tensor_map_encoder() { return emulator::encode_tensor_map; }
+inline decltype(&cuTensorMapEncodeTiled) tensor_map_encoder() {
+  return emulator::encode_tensor_map;
+}
 
 }  // namespace heddle::backends::ptx
