@@ -9,6 +9,9 @@ namespace heddle::backends::ptx {
 /// @addtogroup ptx
 /// @{
 
+/// 0, which neither nvcc nor ptxas can know: grids have one dimension.
+HEDDLE_DEVICE int unknown_zero() { return static_cast<int>(blockIdx.z); }
+
 /// The low word of the 64 bits @p high : @p low, shifted right by @p bits (0 to 31).
 HEDDLE_DEVICE std::uint32_t funnel_shift(std::uint32_t low, std::uint32_t high, int bits) {
   return __funnelshift_r(low, high, static_cast<unsigned>(bits));

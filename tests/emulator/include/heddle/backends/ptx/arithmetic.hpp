@@ -9,6 +9,8 @@
 
 namespace heddle::backends::ptx {
 
+inline int unknown_zero() { return 0; }
+
 inline std::uint32_t funnel_shift(std::uint32_t low, std::uint32_t high, int bits) {
   return static_cast<std::uint32_t>((std::uint64_t{high} << 32 | low) >> (bits & 31));
 }
