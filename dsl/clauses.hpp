@@ -29,6 +29,7 @@ struct SplitK;      ///< `split_k` or `split_k_serial`.
 struct Raster;      ///< `raster`.
 struct Cluster;     ///< `cluster`.
 struct Aligned;     ///< `aligned`.
+struct Invariant;   ///< `invariant`.
 }  // namespace detail::keys
 
 namespace detail {
@@ -198,6 +199,10 @@ inline constexpr detail::Clause<detail::keys::Cluster, backends::Dims<M, N, 1>> 
 /// compiled, and other input is refused.
 template <int Bytes>
 inline constexpr detail::Clause<detail::keys::Aligned, detail::Constant<Bytes>> aligned{};
+
+/// Makes an element's bits depend only on its own row and column of the factors, on the operands at
+/// that element, and on n and k: not on m, the batch, alignment, the workspace or `max_sms`.
+inline constexpr detail::Clause<detail::keys::Invariant, std::true_type> invariant{};
 
 /// @}
 

@@ -67,11 +67,11 @@ class Dispatch {
 
 /// The Execution of @p G, with the Epilogue @p E, on @p Backend.
 template <class Unit, class G, class Backend, class E>
-using ExecutionOn =
-    backends::Execution<Unit, Dispatch<Unit, G>::template compiled_for<Backend>,
-                        Schedule<G>::template has<keys::Aligned>,
-                        Schedule<G>::Split::value != 1 && !Schedule<G>::Split::serial,
-                        typename Anatomy<G>::Product, E>;
+using ExecutionOn = backends::Execution<Unit, Dispatch<Unit, G>::template compiled_for<Backend>,
+                                        Schedule<G>::template has<keys::Aligned>,
+                                        Schedule<G>::request(false).fixed_slices() != 1 &&
+                                            !Schedule<G>::Split::serial,
+                                        typename Anatomy<G>::Product, E>;
 
 /// The lines that say why @p G, on @p Backend, does not run on something faster.
 /// @param wants_flag  whether Hopper's kernels are missing only because sm_90a was not built for

@@ -59,13 +59,14 @@ struct Schedule<Description<Statement, Settings...>> {
 
   /// What it asks of each call of such a kernel.
   static constexpr backends::Request request(bool transposed) {
-    return {Split::value,
-            Split::serial,
-            number<keys::Raster>,
-            shape<keys::Cluster>.transposed(transposed),
-            has<keys::Aligned>,
-            precision == backends::Precision::split_f16 ||
-                precision == backends::Precision::split_tf32};
+    return {
+        Split::value,
+        Split::serial,
+        number<keys::Raster>,
+        shape<keys::Cluster>.transposed(transposed),
+        has<keys::Aligned>,
+        precision == backends::Precision::split_f16 || precision == backends::Precision::split_tf32,
+        has<keys::Invariant>};
   }
 };
 

@@ -32,7 +32,7 @@ inline int band_for(const Choice& choice, const CallProfile& call) {
 template <class Visit>
 void for_each_slicing(const Plan& plan, Choice choice, const CallProfile& call, Visit visit) {
   const Index tiles = choice.count(call.size) / choice.slices * choice.cluster.count();
-  const int limit = call.request.slices != 0 ? 0 : most_slices(call.size, plan.sum_bytes);
+  const int limit = call.request.fixed_slices() != 0 ? 0 : most_slices(call.size, plan.sum_bytes);
   choice.band = band_for(choice, call);
   for (int waves = 0; waves <= 4; ++waves) {
     const auto slices = static_cast<int>(least(Index{waves} * call.sms / tiles, limit));

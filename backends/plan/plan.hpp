@@ -36,6 +36,11 @@ struct Request {
   Shape cluster{};       ///< Blocks that share their loads.
   bool aligned = false;  ///< Whether all operands are promised to be aligned.
   bool splits = false;   ///< Whether floats may be split for tensor cores.
+  /// Whether every choice must add k in the same order, with no slices but those of `slices`.
+  bool invariant = false;
+
+  /// The slices of k that every call has, or 0 if each call chooses.
+  [[nodiscard]] constexpr int fixed_slices() const { return invariant ? most(slices, 1) : slices; }
 
   /// Whether all are the same.
   friend bool operator==(const Request&, const Request&) = default;

@@ -97,7 +97,8 @@ inline Index ample_workspace(Plans plans, const Extents& size, const Request& re
   Index bytes = 0;
   for (const Plan& plan : plans) {
     Choice choice;
-    choice.slices = request.slices != 0 ? request.slices : most_slices(size, plan.sum_bytes);
+    choice.slices =
+        request.fixed_slices() != 0 ? request.fixed_slices() : most_slices(size, plan.sum_bytes);
     choice.copy_a = may_copy(plan, plan.a, request.aligned);
     choice.copy_b = may_copy(plan, plan.b, request.aligned);
     bytes = most(bytes, WorkspaceLayout::of(plan, choice, call).bytes());

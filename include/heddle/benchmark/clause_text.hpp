@@ -27,6 +27,8 @@ std::string text_of(Setting<Key, V> /*setting*/) {
                       {"hd::f16", "int32_t", "float", "double", "cuda::std::complex<float>",
                        "cuda::std::complex<double>"}),
                  ">"});
+  } else if constexpr (std::is_same_v<Key, keys::Invariant>) {
+    return "invariant";
   } else if constexpr (std::is_same_v<Key, keys::SplitK>) {
     return text({V::serial ? "split_k_serial<" : "split_k<", V::value, ">"});
   } else if constexpr (OneOf<Key, keys::Stages, keys::Raster, keys::Aligned>) {
