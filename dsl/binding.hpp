@@ -146,7 +146,7 @@ class BoundCall<G, hana::basic_tuple<hana::basic_type<Inputs>...>> {
     const auto start =
         static_cast<Index>(reinterpret_cast<std::uintptr_t>(workspace.data) % (2 * too_many));
     return check_uses(problem_, uses_, count, on_gpu && Schedule<G>::template has<keys::Aligned>,
-                      {start, on_gpu ? workspace.bytes : 0, {}, {}});
+                      {start, on_gpu && workspace.data != nullptr ? workspace.bytes : 0, {}, {}});
   }
 
   /// Whether the checked call has nothing to write.

@@ -63,6 +63,20 @@ auto workspace_bytes(const G& /*description*/, const Problem& /*problem*/)
     -> detail::Rejected<detail::VerdictOn<G>, detail::Constant<std::size_t{0}>> {
   return {};
 }
+
+template <class G, class... Arguments>
+  requires(sizeof...(Arguments) > 0 && !detail::LegalCall<G, Arguments...>)
+auto workspace_bytes(const G& /*description*/, const Problem& /*problem*/,
+                     const Arguments&... /*arguments*/)
+    -> detail::Rejected<detail::VerdictOnCall<G, Arguments...>, detail::Constant<std::size_t{0}>> {
+  return {};
+}
+
+template <class G, detail::InPlaceOfProblem<G> First, class... Rest>
+auto workspace_bytes(const G& /*description*/, const First& /*first*/, const Rest&... /*rest*/)
+    -> detail::Rejected<errors::NotAProblem<First>, detail::Constant<std::size_t{0}>> {
+  return {};
+}
 /// @endcond
 
 }  // namespace heddle

@@ -23,14 +23,19 @@ int demonstrate(auto gemm, std::int64_t n) {
   auto cs = example::random_array<float>(n * n, 3);
   example::Array<float> ds(n * n);
 
-  // `explain` and `run` take the same arguments.
+  // `workspace_bytes`, `explain` and `run` take the same arguments.
   const auto with_arguments = [&](auto call) {
     return call(gemm, problem, a(as.data()), b(bs.data()), c(cs.data()), d(ds.data()), alpha(1.1f),
                 beta(1.2f));
   };
-  std::puts(with_arguments([](auto... all) { return hd::explain(all...); }).c_str());
-  const double seconds = example::seconds_per_call(
-      [&] { example::check(with_arguments([](auto... all) { return hd::run(all...); })); });
+  const std::size_t bytes = with_arguments([](auto... all) { return hd::workspace_bytes(all...); });
+  example::Array<char> memory(bytes);
+  const auto scratch = hd::workspace(memory.data(), bytes);
+
+  std::puts(with_arguments([&](auto... all) { return hd::explain(all..., scratch); }).c_str());
+  const double seconds = example::seconds_per_call([&] {
+    example::check(with_arguments([&](auto... all) { return hd::run(all..., scratch); }));
+  });
 
   return example::report(problem, seconds, ds, 1e-4, [&](std::int64_t i, std::int64_t j) {
     return 1.1 * example::dot(as, bs, i, j, n) + 1.2 * cs[i * n + j];

@@ -22,14 +22,18 @@ int demonstrate(auto layer, const hd::Problem& problem) {
   auto biases = example::random_array<float>(problem.n, 3);
   example::Array<hd::bf16> ys(problem.m * problem.n);
 
-  const std::string plan =
-      hd::explain(layer, problem, x(xs.data()), w(ws.data()), bias(biases.data()), y(ys.data()));
-  std::puts(plan.c_str());
+  const auto with_x = x(xs.data());
+  const auto with_w = w(ws.data());
+  const auto with_bias = bias(biases.data());
+  const auto with_y = y(ys.data());
 
-  const double seconds = example::seconds_per_call([&] {
-    example::check(
-        hd::run(layer, problem, x(xs.data()), w(ws.data()), bias(biases.data()), y(ys.data())));
-  });
+  const std::size_t bytes = hd::workspace_bytes(layer, problem, with_x, with_w, with_bias, with_y);
+  example::Array<char> memory(bytes);
+  const auto scratch = hd::workspace(memory.data(), bytes);
+
+  std::puts(hd::explain(layer, problem, with_x, with_w, with_bias, with_y, scratch).c_str());
+  const double seconds = example::seconds_per_call(
+      [&] { example::check(hd::run(layer, problem, with_x, with_w, with_bias, with_y, scratch)); });
 
   constexpr double bf16_rounding = 0x1p-8;
   return example::report(problem, seconds, ys, bf16_rounding, [&](std::int64_t i, std::int64_t j) {

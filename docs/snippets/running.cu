@@ -46,7 +46,7 @@ bool run_with_workspace(Input px, Input pw, const float* pb, hd::bf16* py) {
     return nullptr;
   };  // `host` asks for 0.
   // [workspace]
-  const std::size_t bytes = hd::workspace_bytes(linear, {m, n, k});
+  const std::size_t bytes = hd::workspace_bytes(linear, {m, n, k}, x(px), w(pw), bias(pb), y(py));
   const auto scratch = hd::workspace(allocate(bytes), bytes);  // by cudaMalloc, or from your pool
 
   std::puts(hd::explain(linear, {m, n, k}, x(px), w(pw), bias(pb), y(py), scratch).c_str());

@@ -16,12 +16,11 @@ using ThisUnit = backends::ptx::ThisUnit;
 inline constexpr const char* host_plan = "host: tile 32x32x32, on the calling thread\n";
 
 /// Checks a call, chooses how to run it, and hands both to @p act.
-/// @param act  called as `act(job)` for `host`, and else with the backend, the Execution and the
-/// plans
+/// @param act        called as `act(job)` for `host`, and else with the backend and the Execution
+/// @param workspace  what the choice may count on
 template <class Unit, class G, class Act, class... Arguments>
-Status prepare(const G& description, const Problem& problem, Act act,
+Status prepare(const G& description, const Problem& problem, Act act, WorkspaceOption workspace,
                const Arguments&... arguments) {
-  const auto workspace = argument_for<WorkspaceOption>(arguments...);
   const Index max_sms = argument_for<SmsOption>(arguments...).sms;
   if (max_sms < 1)
     return refuse(StatusCode::invalid_problem,
@@ -94,6 +93,25 @@ struct Narrate {
   }
 };
 
+/// The action of `workspace_bytes`.
+template <class G>
+struct Measure {
+  Index& bytes;  ///< Where the answer goes.
+
+  /// A job on the CPU uses none.
+  template <class Job>
+  Status operator()(const Job& /*job*/) const {
+    return {};
+  }
+  /// Finds what an @p execution on a GPU uses.
+  template <class Backend, class Execution>
+  Status operator()(hana::basic_type<Backend> /*backend*/, const Execution& execution) const {
+    const backends::Plan& plan = Lowering<G, Backend>::list[execution.choice.plan];
+    bytes = backends::WorkspaceLayout::of(plan, execution.choice, execution.call).bytes();
+    return {};
+  }
+};
+
 }  // namespace detail
 
 /// @addtogroup running
@@ -110,11 +128,29 @@ struct Narrate {
 template <class G, class... Arguments, class Unit = detail::ThisUnit>
   requires detail::LegalCall<G, Arguments...>
 Status run(const G& description, const Problem& problem, const Arguments&... arguments) {
-  return detail::prepare<Unit>(description, problem, detail::Enqueue<G>{}, arguments...);
+  return detail::prepare<Unit>(description, problem, detail::Enqueue<G>{},
+                               detail::argument_for<detail::WorkspaceOption>(arguments...),
+                               arguments...);
 }
 
-/// The workspace that lets `run` take its fastest way for @p problem, on any GPU and at any
-/// alignment. It needs no GPU. It is 0 for a problem that is empty or has invalid sizes.
+/// The workspace that `run` would use with the same arguments on the current GPU, if it had plenty.
+///
+/// Given that many bytes, at any address, `run` takes the same way as with more. A `workspace`
+/// among the @p arguments is ignored. It is 0 for a call that `run` would refuse with any
+/// workspace.
+template <class G, class... Arguments, class Unit = detail::ThisUnit>
+  requires(sizeof...(Arguments) > 0 && detail::LegalCall<G, Arguments...>)
+std::size_t workspace_bytes(const G& description, const Problem& problem,
+                            const Arguments&... arguments) {
+  detail::Index bytes = 0;
+  const Status status = detail::prepare<Unit>(description, problem, detail::Measure<G>{bytes},
+                                              {nullptr, detail::too_many - 1}, arguments...);
+  return status.ok() ? static_cast<std::size_t>(bytes) : 0;
+}
+
+/// A workspace that lets `run` take its fastest way for @p problem, on any GPU and at any
+/// alignment. It needs no GPU, and may be far more than a call uses. It is 0 for a problem that is
+/// empty or has invalid sizes.
 template <detail::LegalDescription G, class Unit = detail::ThisUnit>
 std::size_t workspace_bytes(const G& /*description*/, [[maybe_unused]] const Problem& problem) {
   if constexpr (detail::Schedule<G>::on_host) {
@@ -161,8 +197,9 @@ template <class G, class... Arguments, class Unit = detail::ThisUnit>
   requires detail::LegalCall<G, Arguments...>
 std::string explain(const G& description, const Problem& problem, const Arguments&... arguments) {
   std::string lines = "nothing to do: the output is empty\n";
-  const Status status =
-      detail::prepare<Unit>(description, problem, detail::Narrate<G>{lines}, arguments...);
+  const Status status = detail::prepare<Unit>(
+      description, problem, detail::Narrate<G>{lines},
+      detail::argument_for<detail::WorkspaceOption>(arguments...), arguments...);
   return status.ok() ? lines : "refused: " + status.message() + "\n";
 }
 

@@ -19,6 +19,10 @@ Status doors(float* p, std::string& text, std::size_t& bytes) {
   text += explain(plain, {1, 1, 1}, a(p), d(p));
   // AlignmentNot16: given=4
   bytes = workspace_bytes(plain | aligned<4>, {1, 1, 1});
+  // ArgumentMissing: operand="a"
+  bytes += workspace_bytes(plain, {1, 1, 1}, b(p), d(p));
+  // NotAProblem: given=int
+  bytes += workspace_bytes(plain, 1, 1, 1);
   // TooManyStages: stages=4, limit=2
   return run(plain | sm75 | stages<4>, {.m = 1, .n = 1, .k = 1}, a(p), b(p), d(p));
 }

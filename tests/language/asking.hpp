@@ -57,17 +57,29 @@ auto* far_away(std::uintptr_t n) {
   return reinterpret_cast<std::conditional_t<detail::Packed<T>, u8, T>*>(n << 48);
 }
 
-/// What `explain` says to @p question.
+/// What @p function makes of the arguments of @p question, on its card.
 template <class G>
-std::string ask(const G& g, const Question& question) {
+auto put(auto function, const G& g, const Question& question) {
   using A = typename detail::Anatomy<G>::A;
   using B = typename detail::Anatomy<G>::B;
   using D = typename detail::Anatomy<G>::Output;
   const emulator::Scope card({.gpu = question.gpu});
-  return explain(g, question.problem,
-                 A{}(far_away<typename A::Element>(1) + (question.move_a ? 1 : 0)),
-                 B{}(far_away<typename B::Element>(2)), D{}(far_away<typename D::Element>(3)),
-                 workspace(far_away<char>(4), question.workspace), max_sms(question.sms));
+  return function(g, question.problem,
+                  A{}(far_away<typename A::Element>(1) + (question.move_a ? 1 : 0)),
+                  B{}(far_away<typename B::Element>(2)), D{}(far_away<typename D::Element>(3)),
+                  workspace(far_away<char>(4), question.workspace), max_sms(question.sms));
+}
+
+/// What `explain` says to @p question.
+template <class G>
+std::string ask(const G& g, const Question& question) {
+  return put([](const auto&... all) { return explain(all...); }, g, question);
+}
+
+/// What `workspace_bytes` says to @p question.
+template <class G>
+std::size_t bytes_for(const G& g, const Question& question) {
+  return put([](const auto&... all) { return workspace_bytes(all...); }, g, question);
 }
 
 /// The number that stands just before @p words in @p answer. Throws if there is none.

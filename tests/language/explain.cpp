@@ -90,6 +90,31 @@ TEST(WorkspaceBytes, HoldsFloatSumsForEachSliceOrForAll) {
               AllOf(testing::Ge(sums), testing::Lt(2 * sums)));
 }
 
+TEST(WorkspaceBytes, OfACallIsZeroIfItUsesNoneOrIsRefused) {
+  EXPECT_EQ(bytes_for(halves, {h100, {1, 128256, 4096}}), 0U);
+  EXPECT_EQ(bytes_for(halves | host, {h100, cube}), 0U);
+  EXPECT_EQ(bytes_for(halves, {h100, {8, -2, 8}}), 0U);
+  EXPECT_EQ(bytes_for(halves | sm80, {t4, cube}), 0U);
+}
+
+TEST(WorkspaceBytes, OfACallIsTheLeastThatGivesThePlanOfPlenty) {
+  int used = 0;
+  for (int i = 0; i < 3 * 4 * 4; ++i) {
+    const Problem problems[] = {cube, {128, 128, 65536}, {4095, 4097, 4093}, {16, 900, 9000, 3}};
+    Question question{i % 3 == 0 ? t4 : (i % 3 == 1 ? a100 : h100), problems[i / 3 % 4], plenty,
+                      i / 12 % 2 == 1, i / 24 == 0 ? 1000 : 20};
+    const std::string best = ask(halves, question);
+    question.workspace = 1;  // It is ignored.
+    question.workspace = bytes_for(halves, question);
+    EXPECT_EQ(ask(halves, question), best);
+    EXPECT_LE(question.workspace, workspace_bytes(halves, question.problem));
+    if (question.workspace-- == 0) continue;
+    ++used;
+    EXPECT_NE(ask(halves, question), best);
+  }
+  EXPECT_GT(used, 12);
+}
+
 // This program traps on signed overflow and on division by zero.
 TEST(ExtremeSizes, AreAnsweredWithoutOverflow) {
   const std::int64_t sizes[] = {
