@@ -65,6 +65,10 @@ void add_f32(auto add) {
   add("backward/bf16/crr/add-f32", gemm(matrix<"d", float, R> += ab), "dw", "cublaslt-add");
 }
 
+void invariant_bf16(auto add) {
+  add("auto/bf16/rcr/invariant", plain<bf16> | invariant, "forward", "cublaslt");
+}
+
 void auto_e4m3(auto add) {
   add("auto/e4m3/rcr", product<e4m3, e4m3, bf16>, "forward,4096", "cublaslt");
 }

@@ -37,6 +37,7 @@ NAMES = {
     ("auto/bf16/rcr/no-workspace", "forward"): "bf16 forward, no workspace",
     ("auto/e4m3/rcr", "forward"): "e4m3 forward",
     ("auto/s8/rcr", "forward"): "s8 forward",
+    ("auto/bf16/rcr/invariant", "forward"): "bf16 forward, `invariant`",
 }
 # The plot's panels, and which size of a shape counts their tokens.
 PANELS = {"bf16 forward": "m", "bf16 dX": "m", "bf16 dW": "k"}
