@@ -61,6 +61,10 @@ const Check waves("Waves", is_thorough, [](const Subject& subject) {
     Case problem(5 * tile.m - 3, 3 * tile.n - 5, sized(9, 1) * tile.k + 8);
     problem.max_sms = max_sms;
     expect_right(subject, problem);
+    if (subject.spec.backend != Backend::sm90) continue;
+    problem.k =
+        sized(9, 2) * tile.k;  // For lines that end inside a sector, TMA may be passed over.
+    expect_right(subject, problem);
   }
 });
 

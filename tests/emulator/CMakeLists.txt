@@ -18,7 +18,9 @@ target_link_libraries(heddle_emulator
   PRIVATE Boost::context Threads::Threads heddle_warnings
   PUBLIC CUDA::cudart_static)
 
-add_executable(emulator_tests test/products.cpp test/faults.cpp test/banks.cpp)
+add_executable(emulator_tests
+  test/banks.cpp test/barriers.cpp test/faults.cpp test/products.cpp test/tma.cpp test/wgmma.cpp)
+set_target_properties(emulator_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(emulator_tests PRIVATE -O0)
 target_link_libraries(emulator_tests PRIVATE
   heddle_emulator heddle::heddle heddle_warnings GTest::gmock GTest::gtest_main)

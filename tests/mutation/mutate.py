@@ -1,7 +1,9 @@
-"""Copies the kernels' headers, with a switch on every barrier, wait and use of the lane's number.
+"""Copies the kernels' headers, with a switch on every barrier, wait, fence and lane number.
 
 Usage: mutate.py FOLDER. The copies go in FOLDER/heddle/backends. Each switch is thrown at run time,
-by its name in $HEDDLE_MUTANT, so that one program holds all the mutants.
+by its number in $HEDDLE_MUTANT, so that one program holds all the mutants.
+
+Switches are found by the names of the wrappers in backends/ptx, wherever those are called.
 """
 
 import collections
@@ -10,45 +12,92 @@ import sys
 from pathlib import Path
 
 BACKENDS = Path(__file__).parent / "../../backends"
-EMULATED = ["tile", "load", "schedule", "epilogue", "multistage", "passes", "simt", "sm70", "wmma"]
 
-# The kind of mutant, the code that it changes, and what it becomes. {on} is the switch.
+DROPPED = "({on} ? void() : void({call}))"
+
+# The kind of mutant, the names of the calls that it changes, and what such a call becomes.
+# {on} is the switch, {name} and {template} are the call's, and {arguments} is all in its brackets.
 MUTATIONS = [
-    ("no barrier", r"(?<!void )\b(?:\w+::)?sync(?:_block|_warp)?\(\)", "({on} ? void() : {code})"),
-    ("no commit", r"ptx::commit_copies\(\)", "({on} ? void() : {code})"),
-    ("no wait", r"ptx::(?:wait_for_\w+|pass_turn)[^;]*\)", "({on} ? void() : {code})"),
+    ("no", r"(\w+::)?sync(_block|_warp)?", DROPPED),
+    ("no", r"ptx::(named_barrier_\w+|cluster_arrive\w*|pass_turn)", DROPPED),
+    ("no", r"ptx::(mbarrier_arrive\w*|store_async_cluster)", DROPPED),
+    ("no", r"ptx::\w*(wait|commit)\w*", DROPPED),
+    ("no", r"ptx::(fence_\w+|wgmma_fence)", DROPPED),
+    # Many places hand a stage back, or wait for one, through the same call of a wrapper.
+    ("no", r"(\w+(\.|->))*(release\w*|wait_until_\w+)", DROPPED),
     (
-        "short wait",
-        r"ptx::wait_for_copies<(?P<groups>[^0].*)>\(\)",
-        "({on} ? ptx::wait_for_copies<{groups} + 1>() : {code})",
+        "short",
+        r"ptx::(wait_for_copies|wgmma_wait|tma_store_wait_read)",
+        "({on} ? {name}<({template}) + 1>() : {call})",
     ),
-    ("lanes swapped", r"ptx::lane_index\(\)", "({code} ^ ({on} ? 31 : 0))"),
+    ("flipped", r"ptx::mbarrier_wait", "({on} ? ::mutation::wait_flipped({arguments}) : {call})"),
+    ("swapped", r"ptx::lane_index", "({call} ^ ({on} ? 31 : 0))"),
 ]
 
-
-def mutated(header):
-    """The header's text with the switches, and their names: "main_loop.hpp: no barrier 2"."""
-    text = header.read_text()
-    names = []
-    counts = collections.Counter()
-    for kind, pattern, form in MUTATIONS:
-
-        def switch(match, kind=kind, form=form):
-            counts[kind] += 1
-            names.append(f"{header.name}: {kind} {counts[kind]}")
-            on = f'::mutation::is("{names[-1]}")'
-            return form.format(on=on, code=match[0], **match.groupdict())
-
-        text = re.sub(pattern, switch, text)
-    return text, names
+CALL = re.compile(r"(?<![\w:.>])(?P<name>\w+(?:(?:::|\.|->)\w+)*)(?:<(?P<template>[^;(){}]*)>)?\(")
+FUNCTION = re.compile(r"HEDDLE_(?:HOST_)?DEVICE\b[^;{(]*?(\w+)\(")
+COMMENT = re.compile(r"//.*")
 
 
-def headers():
-    return sorted(header for folder in EMULATED for header in (BACKENDS / folder).glob("*.hpp"))
+def end_of_call(text, start):
+    """The place just past the bracket that closes the one before `start`."""
+    depth = 1
+    for bracket in re.compile(r"[()]").finditer(text, start):
+        depth += 1 if bracket[0] == "(" else -1
+        if depth == 0:
+            return bracket.end()
+    raise ValueError(f"no bracket closes {text[start - 40 : start]}")
+
+
+class Mutator:
+    """Numbers the switches, and names them like "ring.hpp: wait_until_full: no mbarrier_wait"."""
+
+    def __init__(self):
+        self.names = []
+        self.counts = collections.Counter()
+
+    def switch(self, name):
+        self.counts[name] += 1
+        self.names.append(name if self.counts[name] == 1 else f"{name} {self.counts[name]}")
+        return f"::mutation::is({len(self.names) - 1})"
+
+    def mutated(self, header):
+        """The header's text with its switches."""
+        text = COMMENT.sub("", header.read_text())
+        declared = {match.start(1): match[1] for match in FUNCTION.finditer(text)}
+
+        def rewrite(start, end):
+            result = ""
+            position = start
+            while match := CALL.search(text, position, end):
+                position = match.end()
+                changes = [each for each in MUTATIONS if re.fullmatch(each[1], match["name"])]
+                inside = [name for place, name in declared.items() if place < match.start()]
+                if not changes or not inside or match.start() in declared:
+                    continue
+                position = end_of_call(text, match.end())
+                arguments = rewrite(match.end(), position - 1)
+                call = f"{match[0]}{arguments})"
+                wrapper = re.split(r"\W+", match["name"])[-1]
+                for kind, _, form in changes:
+                    on = self.switch(f"{header.name}: {inside[-1]}: {kind} {wrapper}")
+                    call = form.format(on=on, call=call, arguments=arguments, **match.groupdict())
+                result += text[start : match.start()] + call
+                start = position
+            return result + text[start:end]
+
+        return rewrite(0, len(text))
+
+
+def mutate_all():
+    """The text of each header with its switches, and the switches' names."""
+    mutator = Mutator()
+    headers = sorted(each for each in BACKENDS.glob("*/*.hpp") if each.parent.name != "ptx")
+    return {header: mutator.mutated(header) for header in headers}, mutator.names
 
 
 if __name__ == "__main__":
-    for original in headers():
+    for original, changed in mutate_all()[0].items():
         copy = Path(sys.argv[1]) / "heddle/backends" / original.relative_to(BACKENDS)
         copy.parent.mkdir(parents=True, exist_ok=True)
-        copy.write_text(mutated(original)[0])
+        copy.write_text(changed)

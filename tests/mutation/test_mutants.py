@@ -1,44 +1,84 @@
 """Runs the conformance checks in the program $MUTANTS, once for each mutant that it holds."""
 
+import collections
 import os
 import subprocess
 import unittest
+from pathlib import Path
 
 import mutate
 
-CHECKS = ["Small", "Depths", "Waves", "DirtyWorkspace", "SlicesOnOneSm", "WorthRepacking"]
+CHECKS = ["Small", "Depths", "Waves", "ZeroAlpha", "SlicesOnOneSm", "WorthRepacking"]
 
-# Mutants that compute the right result, and why.
-HARMLESS = {
-    "gemm_kernel.hpp: lanes swapped 1": "any lane may write out any run of a patch",
-    "main_loop.hpp: no wait 1": "the loop has already waited for every tile that it asked for",
-    "quad_pair_mma.hpp: lanes swapped 1": "loads and stores both take their rows from row_of",
-    "simt_mma.hpp: lanes swapped 1": "loads and stores both take their rows from grid_place",
-}
+# The suite has lost its point if no mutant of one of these kinds fails.
+ESSENTIAL = [
+    "no sync_block",
+    "no sync_warp",
+    "no commit_copies",
+    "short wait_for_copies",
+    "swapped lane_index",
+    "no mbarrier_wait",
+    "flipped mbarrier_wait",
+    "no mbarrier_arrive_cluster",
+    "no fence_proxy_async",
+    "no wgmma_wait",
+    "short wgmma_wait",
+    "no tma_store_wait_read",
+]
 
 
-def failures(mutant):
-    """The checks' failures, as far as the first."""
-    checks = ":".join(f"*.{check}" for check in CHECKS)
-    command = [os.environ["MUTANTS"], f"--gtest_filter={checks}", "--gtest_fail_fast"]
-    environment = os.environ | {"HEDDLE_MUTANT": mutant, "ASAN_OPTIONS": "symbolize=0"}
-    result = subprocess.run(command, env=environment, capture_output=True, text=True)
-    lines = [line for line in result.stdout.splitlines() if line.startswith("FAIL")]
-    assert bool(lines) == bool(result.returncode), result.stdout + result.stderr
+def harmless():
+    """The names in harmless.txt."""
+    lines = Path(__file__).with_name("harmless.txt").read_text().splitlines()
+    return {line for line in lines if line and not line.startswith("#")}
+
+
+def run(tests, mutant):
+    """The lines that those tests print, as far as the first failure."""
+    command = [os.environ["MUTANTS"], "--gtest_filter=" + ":".join(tests), "--gtest_fail_fast"]
+    environment = os.environ | {"HEDDLE_MUTANT": str(mutant), "ASAN_OPTIONS": "symbolize=0"}
+    result = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=300)
+    lines = result.stdout.splitlines()
+    assert bool(failures(lines)) == bool(result.returncode), result.stdout + result.stderr
     return lines
 
 
-class Mutants(unittest.TestCase):
-    def test_the_unchanged_kernels_pass(self):
-        self.assertEqual(failures("none"), [])
+def failures(lines):
+    return [line for line in lines if line.startswith("FAIL")]
 
-    def test_every_mutant_fails(self):
-        names = [name for header in mutate.headers() for name in mutate.mutated(header)[1]]
-        for kind, _, _ in mutate.MUTATIONS:
-            self.assertTrue(any(kind in name for name in names), f"no mutant has {kind}")
-        self.assertLessEqual(set(HARMLESS), set(names))
-        for name in sorted(set(names) - set(HARMLESS)):
-            with self.subTest(name):
-                found = failures(name)
-                self.assertTrue(found, "the checks miss this mutant")
+
+class Mutants(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.names = mutate.mutate_all()[1]
+        cls.unchanged = run([f"*.{check}" for check in CHECKS], -1)
+
+    def test_the_unchanged_kernels_pass(self):
+        self.assertEqual(failures(self.unchanged), [])
+
+    def test_the_harmless_mutants_exist(self):
+        self.assertEqual(sorted(harmless() - set(self.names)), [], "remove them from harmless.txt")
+
+    def test_every_essential_kind_is_tried(self):
+        tried = set(self.names) - harmless()
+        self.assertEqual([kind for kind in ESSENTIAL if not any(kind in n for n in tried)], [])
+
+    def test_every_other_mutant_fails(self):
+        reached_by = collections.defaultdict(list)
+        for line in self.unchanged:
+            if line.startswith("REACHED"):
+                _, number, test = line.split()
+                reached_by[int(number)].append(test)
+        unreached, survivors = [], []
+        for number, name in enumerate(self.names):
+            if name in harmless():
+                continue
+            if number not in reached_by:
+                unreached.append(name)
+            elif found := failures(run(reached_by[number], number)):
                 print(f"{name}: {found[0]}")
+            else:
+                survivors.append(name)
+        report = ["Add a description to subjects.cpp, or these lines to harmless.txt:"]
+        report += ["# Never reached.", *unreached, "# Reached, but no check fails.", *survivors]
+        self.assertFalse(bool(unreached or survivors), "\n".join(report))
