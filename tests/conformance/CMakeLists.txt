@@ -52,6 +52,7 @@ function(add_conformance machine extension foreign_tables)
         set_property(SOURCE ${source} PROPERTY COMPILE_DEFINITIONS HEDDLE_EMULATED_ARCHITECTURES=900)
       endif()
     endforeach()
+    set(${program}_has_tables ON PARENT_SCOPE)
     add_test(NAME ${program}.${table} COMMAND ${program} --gtest_filter=${table}/*)
     set_tests_properties(${program}.${table} PROPERTIES
       SKIP_RETURN_CODE 77 LABELS ${machine} ENVIRONMENT HEDDLE_TEST_SECONDS=120)
@@ -69,8 +70,10 @@ target_link_libraries(conformance_gpu PRIVATE pytorch_macros)
 target_sources(conformance_gpu PRIVATE streams.cpp)
 
 # In a process of its own, each of these is its description's first call.
-add_test(NAME conformance_gpu.first_call COMMAND conformance_gpu --gtest_filter=*.GraphCapture)
-set_tests_properties(conformance_gpu.first_call PROPERTIES SKIP_RETURN_CODE 77 LABELS gpu)
+if(conformance_gpu_has_tables)
+  add_test(NAME conformance_gpu.first_call COMMAND conformance_gpu --gtest_filter=*.GraphCapture)
+  set_tests_properties(conformance_gpu.first_call PROPERTIES SKIP_RETURN_CODE 77 LABELS gpu)
+endif()
 
 if(TARGET heddle_emulator)
   add_conformance(emulator cpp "^$" heddle_emulator conformance_on_emulator)

@@ -18,6 +18,6 @@ target_compile_definitions(pytorch_macros INTERFACE __CUDA_NO_HALF_OPERATORS__
 if(TARGET heddle_emulator)
   add_library(conformance_on_emulator OBJECT emulated.cpp oracle.cpp)
   target_include_directories(conformance_on_emulator PRIVATE ../emulator/include)
-  target_compile_options(conformance_on_emulator PRIVATE -O2)
+  target_compile_options(conformance_on_emulator PRIVATE -O3 -fno-math-errno)
   target_link_libraries(conformance_on_emulator PUBLIC conformance_harness)
 endif()

@@ -44,6 +44,11 @@ struct Value {
   }
 };
 
+/// 2 to the power @p exponent, which a normal `double` must hold. It is much faster than `ldexp`.
+__host__ __device__ inline double two_to(int exponent) {
+  return __builtin_bit_cast(double, static_cast<std::uint64_t>(exponent + 1023) << 52);
+}
+
 /// A binary floating-point format narrower than `float`.
 struct Minifloat {
   int exponent_bits, fraction_bits;
@@ -66,9 +71,9 @@ struct Minifloat {
   [[nodiscard]] __host__ __device__ std::uint64_t encode(double x) const {
     if (std::isnan(x)) return sign() - 1;
     const double size = fmin(fabs(x), 0x1p200);
-    const int exponent = size < ldexp(1.0, least_exponent()) ? least_exponent() : ilogb(size);
+    const int exponent = size < two_to(least_exponent()) ? least_exponent() : ilogb(size);
     // Patterns count upwards through the numbers, so a carry out of the fraction is harmless.
-    auto pattern = static_cast<std::uint64_t>(rint(ldexp(size, fraction_bits - exponent))) +
+    auto pattern = static_cast<std::uint64_t>(rint(size * two_to(fraction_bits - exponent))) +
                    (static_cast<std::uint64_t>(exponent - least_exponent()) << fraction_bits);
     if (pattern > largest) pattern = saturates ? largest : largest + 1;
     return pattern | (std::signbit(x) ? sign() : 0);
@@ -81,7 +86,7 @@ struct Minifloat {
     const int steps = exponent > 0 ? exponent - 1 : 0;
     const auto digits = static_cast<double>(size - (std::uint64_t(steps) << fraction_bits));
     const double x =
-        size > largest ? INFINITY : ldexp(digits, least_exponent() + steps - fraction_bits);
+        size > largest ? INFINITY : digits * two_to(least_exponent() + steps - fraction_bits);
     return (pattern & sign()) != 0 ? -x : x;
   }
 };

@@ -38,15 +38,18 @@ struct IsWritten {
   __host__ __device__ bool operator()(Index index) const { return words[index] != Word(-1); }
 };
 
-/// A factor as plain row-major doubles: all the real parts, then any imaginary ones.
+/// A factor as plain doubles: all the real parts, then any imaginary ones.
 struct Plain {
   View view;
   bool complex;  ///< Whether either factor is.
   bool conjugate;
+  bool by_columns;  ///< Whether they are column-major.
   double* numbers;
 
   __host__ __device__ void operator()(Index index) const {
-    const Value value = view.load(view.place(index));
+    const Place at = view.place(index);
+    const Value value = view.load(at);
+    if (by_columns) index = (at.batch * view.columns + at.column) * view.rows + at.row;
     numbers[index] = value.re;
     if (complex) numbers[view.count() + index] = conjugate ? -value.im : value.im;
   }
@@ -54,7 +57,27 @@ struct Plain {
   [[nodiscard]] __host__ __device__ const double* matrix(Index batch) const {
     return numbers + batch % view.batches * view.rows * view.columns;
   }
+  [[nodiscard]] __host__ __device__ const double* column(Place at) const {
+    return matrix(at.batch) + at.column * (by_columns ? view.rows : 1);
+  }
+  /// The distance from one element of a column to the next.
+  [[nodiscard]] __host__ __device__ Index step() const { return by_columns ? 1 : view.columns; }
 };
+
+/// The sum of @p count terms. It keeps four running sums, which do not wait for each other.
+template <class Term>
+__host__ __device__ double sum_of(Index count, Term term) {
+  double first = 0, second = 0, third = 0, fourth = 0;
+  Index l = 0;
+  for (; l + 4 <= count; l += 4) {
+    first += term(l);
+    second += term(l + 1);
+    third += term(l + 2);
+    fourth += term(l + 3);
+  }
+  for (; l < count; ++l) first += term(l);
+  return (first + second) + (third + fourth);
+}
 
 /// Works out what each element of the output should be.
 struct Judge {
@@ -63,9 +86,9 @@ struct Judge {
 
   /// The sum for one element, and the sum of its terms' sizes.
   [[nodiscard]] __host__ __device__ Expected sum(Place at) const {
-    const Index k = a.view.columns, n = b.view.columns;
+    const Index k = a.view.columns, n = b.step();
     const double* x = a.matrix(at.batch) + at.row * k;
-    const double* y = b.matrix(at.batch) + at.column;
+    const double* y = b.column(at);
     Expected total;
     if (evidence.product == Product::xor_popcount) {
       for (Index l = 0; l < k; ++l) total.value.re += x[l] != y[l * n] ? 1 : 0;
@@ -80,19 +103,18 @@ struct Judge {
         total = {total.value + term, total.slack + fabs(term.re) + fabs(term.im)};
       }
     } else {
-      for (Index l = 0; l < k; ++l) {
-        total.value.re += x[l] * y[l * n];
-        total.slack += fabs(x[l] * y[l * n]);
-      }
+      total.value.re = sum_of(k, [=](Index l) { return x[l] * y[l * n]; });
+      if (evidence.tolerance > 0)
+        total.slack = sum_of(k, [=](Index l) { return fabs(x[l] * y[l * n]); });
     }
     if (is_integer(a.view.type)) total.value.re = std::int32_t(Index(total.value.re));
     return total;
   }
 
   [[nodiscard]] __host__ __device__ double sum_in_float(Place at) const {
-    const Index k = a.view.columns, n = b.view.columns;
+    const Index k = a.view.columns, n = b.step();
     const double* x = a.matrix(at.batch) + at.row * k;
-    const double* y = b.matrix(at.batch) + at.column;
+    const double* y = b.column(at);
     float total = 0;
     for (Index l = 0; l < k; ++l) total = fmaf(float(x[l]), float(y[l * n]), total);
     return total;
@@ -145,7 +167,10 @@ class Court {
     const bool conjugate = evidence.product == alone || evidence.product == Product::conj_both;
     const Index parts = complex ? 2 : 1;
     memory_.push_back(machine::allocate(view.count() * parts * Index{sizeof(double)}));
-    const Plain result{view, complex, conjugate, reinterpret_cast<double*>(memory_.back().get())};
+    // A GPU's threads read a row of `b` together, and a CPU goes down one column.
+    const bool by_columns = role == Role::b && !machine::is_gpu();
+    const Plain result{view, complex, conjugate, by_columns,
+                       reinterpret_cast<double*>(memory_.back().get())};
     for_each(view.count(), result);
     return result;
   }

@@ -190,8 +190,8 @@ TEST(Wgmma, HoldsItsFactorsUntilEachWarpHasWaited) {
       });
     };
     EXPECT_TRUE(is_kept(overwrite_after([] { ptx::wgmma_wait<1>(), ptx::sync_block(); })));
-    EXPECT_TRUE(is_broken("a wgmma",
-                          overwrite_after([] { ptx::wgmma_wait<2>(), ptx::sync_block(); })));
+    EXPECT_TRUE(
+        is_broken("a wgmma", overwrite_after([] { ptx::wgmma_wait<2>(), ptx::sync_block(); })));
     EXPECT_TRUE(
         is_broken("race", overwrite_after([] { ptx::sync_block(), ptx::wgmma_wait<0>(); })));
   }

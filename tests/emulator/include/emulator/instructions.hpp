@@ -15,7 +15,7 @@ struct Grid {
   int shared_bytes;    ///< Shared memory for each.
   int cluster;         ///< Blocks in a cluster.
   int built_for;       ///< The architecture of the code: it decides which instructions exist.
-  bool sm_90a;         ///< Whether that code may use what only Hopper has.
+  bool sm_90a = false;  ///< Whether that code may use what only Hopper has.
   bool compiled;       ///< Whether that code holds the kernel.
   const void* kernel;  ///< The function object.
   void (*call)(const void*);  ///< Calls it.
