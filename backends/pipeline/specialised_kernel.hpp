@@ -102,11 +102,12 @@ struct SpecialisedKernel {
     ptx::wait_for_earlier_kernels();
     if (live_inputs() != 0) ptx::spin(layout.stagger * ptx::block_index());
     char* scratch = ptx::shared_memory() + layout.scratch();
+    // The first tile has been found already. Items that are drawn may come to it later, or never.
+    Count found = scheduler.first_item(layout.cluster());
     scheduler.template for_each<Count>(
         scratch, producer.leads(), sync, layout.cluster(), [&](Count item) {
-          // The first tile has been found already.
-          if (P::general || item != scheduler.first_item(layout.cluster()))
-            tile = producer.tile_of(scheduler, item);
+          if (P::general || item != found) tile = producer.tile_of(scheduler, item);
+          found = item;
           if (!nodes::needs_product(writer.epilogue.tree)) tile.depth = 0;
           producer.send(tile, k_begin(tile), live_inputs());
         });
