@@ -63,19 +63,20 @@ class Mutator:
 
     def mutated(self, header):
         """The header's text with its switches."""
-        text = COMMENT.sub("", header.read_text())
-        declared = {match.start(1): match[1] for match in FUNCTION.finditer(text)}
+        text = header.read_text()
+        code = COMMENT.sub(lambda comment: " " * len(comment[0]), text)
+        declared = {match.start(1): match[1] for match in FUNCTION.finditer(code)}
 
         def rewrite(start, end):
             result = ""
             position = start
-            while match := CALL.search(text, position, end):
+            while match := CALL.search(code, position, end):
                 position = match.end()
                 changes = [each for each in MUTATIONS if re.fullmatch(each[1], match["name"])]
                 inside = [name for place, name in declared.items() if place < match.start()]
                 if not changes or not inside or match.start() in declared:
                     continue
-                position = end_of_call(text, match.end())
+                position = end_of_call(code, match.end())
                 arguments = rewrite(match.end(), position - 1)
                 call = f"{match[0]}{arguments})"
                 wrapper = re.split(r"\W+", match["name"])[-1]

@@ -10,14 +10,14 @@ namespace heddle::emulator {
 
 /// One launch.
 struct Grid {
-  int blocks;          ///< Blocks in the grid.
-  int threads;         ///< Threads in each.
-  int shared_bytes;    ///< Shared memory for each.
-  int cluster;         ///< Blocks in a cluster.
-  int built_for;       ///< The architecture of the code: it decides which instructions exist.
+  int blocks;           ///< Blocks in the grid.
+  int threads;          ///< Threads in each.
+  int shared_bytes;     ///< Shared memory for each.
+  int cluster;          ///< Blocks in a cluster.
+  int built_for;        ///< The architecture of the code: it decides which instructions exist.
   bool sm_90a = false;  ///< Whether that code may use what only Hopper has.
-  bool compiled;       ///< Whether that code holds the kernel.
-  const void* kernel;  ///< The function object.
+  bool compiled;        ///< Whether that code holds the kernel.
+  const void* kernel;   ///< The function object.
   void (*call)(const void*);  ///< Calls it.
 };
 
