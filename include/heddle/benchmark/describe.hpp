@@ -11,8 +11,9 @@ namespace heddle::detail::bench {
 /// The Type that stands for @p T.
 template <class T>
 inline constexpr auto type_of =
-    static_cast<Type>(position_of<T>(Types<f16, bf16, e4m3, e5m2, float, double, c32, c64,
-                                           std::int8_t, std::uint8_t, std::int32_t, s4, u4, b1>{}));
+    static_cast<Type>(position_of<Types<f16, bf16, e4m3, e5m2, float, double, c32, c64, std::int8_t,
+                                        std::uint8_t, std::int32_t, s4, u4, b1>,
+                                  T>);
 
 /// What the harness needs to know about the operand @p Op, which is @p element_wise or not.
 template <class Op>
@@ -51,7 +52,7 @@ struct Subject<G, hana::basic_tuple<hana::basic_type<Ops>...>,
                hana::basic_tuple<hana::basic_type<Inputs>...>> {
   /// The position of @p Op among the parameters.
   template <class Op>
-  static constexpr std::size_t position = position_of<Op>(Types<Ops...>{});
+  static constexpr std::size_t position = position_of<Types<Ops...>, Op>;
 
   /// What @p g computes.
   static Signature signature(const G& g) {
