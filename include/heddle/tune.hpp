@@ -2,6 +2,8 @@
 /// Searches lists of clauses for the fastest way to run a description.
 #pragma once
 
+#include <heddle/core/hide_macros.hpp>
+
 #include <heddle/benchmark/clause_text.hpp>
 #include <heddle/benchmark/ranking.hpp>
 
@@ -127,3 +129,5 @@ inline Tuning tune(const Candidates& candidates, const Problem& problem,
 /// @}
 
 }  // namespace heddle
+
+#include <heddle/core/restore_macros.hpp>

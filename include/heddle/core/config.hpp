@@ -1,6 +1,13 @@
 /// @file
-/// The few macros that device code needs.
+/// The compilers that will do, and the few macros that device code needs.
 #pragma once
+
+// After #error a compiler goes on, and buries it. After a missing file it stops.
+#if __cplusplus <= 201703L
+#include <heddle: this library needs C++20: compile with -std=c++20>
+#elif defined(__clang__) && !defined(__NVCC__) && defined(__CUDA_ARCH__)
+#include <heddle: clang is not supported as the CUDA compiler: use nvcc>
+#endif
 
 #include <cuda_runtime_api.h>
 

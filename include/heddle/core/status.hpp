@@ -65,6 +65,10 @@ class [[nodiscard]] Status {
   std::string message_;
 };
 
+/// Status by another name, for files in which X11's headers have made that one a macro.
+/// @ingroup running
+using GemmStatus = Status;
+
 namespace detail {
 
 /// One piece of a message: words or a number.

@@ -1,0 +1,23 @@
+/// @file
+/// Brings back the macros that hide_macros.hpp hid.
+
+#pragma pop_macro("Complex")
+#pragma pop_macro("Status")
+#pragma pop_macro("Always")
+#pragma pop_macro("Bool")
+#pragma pop_macro("False")
+#pragma pop_macro("None")
+#pragma pop_macro("Success")
+#pragma pop_macro("True")
+#pragma pop_macro("I")
+#pragma pop_macro("complex")
+#pragma pop_macro("clear")
+#pragma pop_macro("columns")
+#pragma pop_macro("lines")
+#pragma pop_macro("move")
+#pragma pop_macro("direct")
+#pragma pop_macro("emit")
+#pragma pop_macro("slots")
+#pragma pop_macro("max")
+#pragma pop_macro("min")
+#pragma pop_macro("small")
