@@ -15,10 +15,11 @@ namespace heddle::backends {
 /// @ingroup passes
 template <class Sum, Epilogue E>
 struct ReduceKernel {
-  static constexpr int threads = 256;      ///< Threads in a block.
-  static constexpr int blocks_per_sm = 2;  ///< Blocks that must fit the registers.
-  static constexpr int width = 4;          ///< Sums in a run.
-  using Run = Array<Sum, width>;           ///< One thread's sums.
+  static constexpr int threads = 256;          ///< Threads in a block.
+  static constexpr int blocks_per_sm = 2;      ///< Blocks that must fit the registers.
+  static constexpr int shared_alignment = 16;  ///< What its shared memory must start on.
+  static constexpr int width = 4;              ///< Sums in a run.
+  using Run = Array<Sum, width>;               ///< One thread's sums.
   static constexpr int shared_bytes = threads * sizeof(Run);  ///< Shared memory for a block.
 
   E epilogue;            ///< What the totals go through.
@@ -31,8 +32,8 @@ struct ReduceKernel {
     const int per_block = threads / teams;
     const int team = ptx::thread_index() / per_block;
     const Index runs = partials.per_slice / width;
-    ptx::let_next_kernel_start();
     ptx::wait_for_earlier_kernels();
+    ptx::let_next_kernel_start();
     for (Index first = Index{ptx::block_index()} * per_block; first < runs;
          first += Index{ptx::block_count()} * per_block) {
       const Index run = first + ptx::thread_index() % per_block;

@@ -19,8 +19,9 @@ namespace heddle::backends {
 /// @ingroup passes
 template <class From, class To, int Parts, class Tree>
 struct RepackKernel {
-  static constexpr int threads = 256;      ///< Threads in a block.
-  static constexpr int blocks_per_sm = 3;  ///< Blocks that must fit the registers.
+  static constexpr int threads = 256;          ///< Threads in a block.
+  static constexpr int blocks_per_sm = 3;      ///< Blocks that must fit the registers.
+  static constexpr int shared_alignment = 16;  ///< What its shared memory must start on.
   static constexpr int width = per_chunk<typename From::Element>;   ///< Elements in a chunk.
   static constexpr bool along_k = To::Layout::along == Along::row;  ///< The copy's direction.
   static constexpr bool turns = From::Layout::along != To::Layout::along;  ///< Whether it differs.
@@ -49,8 +50,8 @@ struct RepackKernel {
 
   /// One thread's work.
   HEDDLE_DEVICE void operator()() const {
-    ptx::let_next_kernel_start();
     ptx::wait_for_earlier_kernels();
+    ptx::let_next_kernel_start();
     if (!nodes::needs_product(tree)) return;
     const int line = ptx::thread_index() >> lane_bits();
     const int lane = ptx::thread_index() - (line << lane_bits());
