@@ -2,7 +2,7 @@
 /// Matches the arguments of a call to a description's operands.
 #pragma once
 
-#include <heddle/dsl/lowering.hpp>
+#include <heddle/dsl/supported.hpp>
 
 namespace heddle::detail {
 
@@ -17,8 +17,8 @@ struct Purpose<Bound<Op, Writable>> : std::type_identity<Op> {};
 /// The rules on one argument @p T, for a description with the output @p Out among @p Ops.
 template <class T, class Out, class... Ops>
 struct ArgumentRule
-    : FirstError<
-          Rule<OneOf<T, StreamOption, WorkspaceOption, SmsOption>, errors::ArgumentUnknown<T>>> {};
+    : FirstError<Rule<OneOf<T, StreamOption, WorkspaceOption, SmsOption, LaunchOption>,
+                      errors::ArgumentUnknown<T>>> {};
 /// @cond
 template <class Op, bool Writable, class Out, class... Ops>
 struct ArgumentRule<Bound<Op, Writable>, Out, Ops...>
@@ -74,8 +74,17 @@ auto argument_for(const Arguments&... arguments) {
     return Wanted{};
   } else {
     return *hana::at_c<position_of<Types<Arguments...>, Argument>>(
-        hana::make_basic_tuple(&arguments...));
+        hana::make_basic_tuple(__builtin_addressof(arguments)...));
   }
+}
+
+/// The options among @p arguments, with defaults for the rest.
+template <class... Arguments>
+Options options_in(const Arguments&... arguments) {
+  return {detail::argument_for<StreamOption>(arguments...).stream,
+          detail::argument_for<WorkspaceOption>(arguments...),
+          detail::argument_for<SmsOption>(arguments...).sms,
+          detail::argument_for<LaunchOption>(arguments...).allowed};
 }
 
 }  // namespace heddle::detail

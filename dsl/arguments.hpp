@@ -50,6 +50,19 @@ struct SmsOption {
   Index sms = INT64_MAX;  ///< The limit.
 };
 
+/// What `programmatic_launch` returns.
+struct LaunchOption {
+  bool allowed = true;  ///< Whether kernels may start early.
+};
+
+/// All the options of a call.
+struct Options {
+  cudaStream_t stream;        ///< From `stream`.
+  WorkspaceOption workspace;  ///< From `workspace`.
+  Index max_sms;              ///< From `max_sms`.
+  bool programmatic_launch;   ///< From `programmatic_launch`.
+};
+
 /// What a pointer to elements of @p T may point to. Packed elements take any kind of byte.
 template <class Pointee, class T>
 concept Holds =
@@ -69,9 +82,9 @@ concept Mdspan = requires(const S span) {
 /// With one dimension more than the operand, its first is the batch.
 template <Kind K, Along Direction, class S>
 Binding binding_of(const S& span) {
-  constexpr int first = static_cast<int>(S::rank()) - (K == Kind::matrix ? 2 : 1);
-  const auto extent = [&](int i) { return static_cast<Index>(span.extent(i)); };
-  const auto stride = [&](int i) { return static_cast<Index>(span.stride(i)); };
+  constexpr std::size_t first = S::rank() - (K == Kind::matrix ? 2 : 1);
+  const auto extent = [&](std::size_t i) { return static_cast<Index>(span.extent(i)); };
+  const auto stride = [&](std::size_t i) { return static_cast<Index>(span.stride(i)); };
   Binding binding;
   binding.data = span.data_handle();
   binding.rows = K == Kind::per_column ? 1 : extent(first);
@@ -79,7 +92,7 @@ Binding binding_of(const S& span) {
   binding.step = stride(K == Kind::matrix && Direction == Along::row ? first + 1 : first);
   if constexpr (K == Kind::matrix) {
     // A stride that is never taken may be anything.
-    const int across = Direction == Along::row ? first : first + 1;
+    constexpr std::size_t across = Direction == Along::row ? first : first + 1;
     binding.has_ld = extent(across) > 1 && span.size() > 0;
     binding.ld = stride(across);
   }
@@ -94,8 +107,9 @@ Binding binding_of(const S& span) {
 /// @addtogroup running
 /// @{
 
-/// The stream to run on. The default is the legacy default stream.
-inline detail::StreamOption stream(cudaStream_t stream) { return {stream}; }
+/// The stream to run on, by its @p handle. The default is the null stream, which means what this
+/// file's `--default-stream` says.
+inline detail::StreamOption stream(cudaStream_t handle) { return {handle}; }
 
 /// Device memory that `run` may overwrite until its work is done. It may hold anything and start
 /// anywhere. `workspace_bytes` says how much is worth giving.
@@ -106,7 +120,13 @@ inline detail::WorkspaceOption workspace(void* data, std::size_t bytes) {
 }
 
 /// Keeps the work to at most @p sms multiprocessors at a time, which leaves the rest to others.
+///
+/// If that is fewer than the GPU has, the call's kernels overlap no other kernel of their stream.
 inline detail::SmsOption max_sms(Size sms) { return {sms}; }
+
+/// Whether, from Hopper on, the call's kernels are @p allowed to start while the stream's last
+/// kernel ends. By default they are. They then wait for it before they read or write anything.
+inline detail::LaunchOption programmatic_launch(bool allowed) { return {allowed}; }
 
 /// The @p elements from one matrix's vector to the next: `bias(pointer, batch_stride(n))`.
 inline detail::BatchStride batch_stride(Size elements) { return {elements}; }

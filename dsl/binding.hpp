@@ -103,9 +103,9 @@ class BoundCall<G, hana::basic_tuple<hana::basic_type<Inputs>...>> {
           static_cast<const T*>(use.live ? use.binding.data : nullptr)};
     } else {
       using Layout = LinesOf<L, transposed>;
-      using Node = std::conditional_t<K == Kind::matrix, nodes::Matrix<T, Layout, slot_of<Op>>,
-                                      nodes::Vector<T, Layout, slot_of<Op>>>;
-      return Node{{}, view<backends::View<T, Layout>>(place_of<Op>)};
+      using Input = std::conditional_t<K == Kind::matrix, nodes::Matrix<T, Layout, slot_of<Op>>,
+                                       nodes::Vector<T, Layout, slot_of<Op>>>;
+      return Input{{}, view<backends::View<T, Layout>>(place_of<Op>)};
     }
   }
   template <class F, class... Arguments>
@@ -121,7 +121,7 @@ class BoundCall<G, hana::basic_tuple<hana::basic_type<Inputs>...>> {
 
   const G& description_;
   Problem problem_;
-  Use uses_[count];
+  Use uses_[std::size_t{count}];
   Values values_;
 
  public:

@@ -81,9 +81,9 @@ constexpr Description<Statement, Old..., New...> operator|(Description<Statement
 
 /// Adds clauses that stand before a description.
 template <class... New, class Statement, class... Old>
-constexpr Description<Statement, Old..., New...> operator|(Clauses<New...> more,
+constexpr Description<Statement, Old..., New...> operator|(Clauses<New...> /*more*/,
                                                            Description<Statement, Old...> g) {
-  return g | more;
+  return {g.assignment};
 }
 
 /// Keeps what is no clause, for the rules to report.

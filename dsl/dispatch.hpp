@@ -4,7 +4,7 @@
 
 #include <heddle/backends/runtime/describe.hpp>
 #include <heddle/backends/runtime/execute.hpp>
-#include <heddle/dsl/lowering.hpp>
+#include <heddle/dsl/supported.hpp>
 
 #include <boost/hana/reverse.hpp>
 
@@ -58,10 +58,16 @@ class Dispatch {
     for (const int architecture : Unit::architectures)
       built += text({built.empty() ? "sm_" : ", sm_", architecture / 10});
     using Oldest = Found<decltype(hana::reverse(BackendsOf<G>{})), void, Honours, G, Constant<~0U>>;
+    // Code for sm_90a, its PTX too, runs on Hopper alone.
+    const bool lacks_ptx = device.built_for == 0 && device.architecture > 900 &&
+                           (generations_in<Unit>() & only(Generation::sm90)) != 0;
     return refuse(
         StatusCode::unsupported_device,
         {"no kernel was compiled for this device: it is sm_", device.architecture / 10,
-         ", the code was built for ", built, ", and the description needs ", Oldest::needs});
+         ", the code was built for ", built, ", and the description needs ", Oldest::needs,
+         lacks_ptx ? ". GPUs after Hopper need PTX for compute_90 too: build for "
+                     "`90a-real;90-virtual` in CMake, or with nvcc's -arch=sm_90a"
+                   : ""});
   }
 };
 

@@ -147,7 +147,7 @@ HEDDLE_ERROR(ArgumentForeign,
   class operand, class element, class layout);
 HEDDLE_ERROR(ArgumentUnknown,
   "an argument must be a bound operand or an option: write name(pointer), stream(s), "
-  "workspace(pointer, bytes) or max_sms(n)",
+  "workspace(pointer, bytes), max_sms(n) or programmatic_launch(false)",
   class given);
 HEDDLE_ERROR(ArgumentMistyped,
   "an operand was bound to the wrong types: give a pointer to its elements, then ld and batch "

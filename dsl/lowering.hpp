@@ -5,7 +5,6 @@
 /// tried on the pinned tile, or on each of its default tiles, and the legal ones are kept.
 #pragma once
 
-#include <heddle/backends/host/host.hpp>
 #include <heddle/backends/sm70/sm70.hpp>
 #include <heddle/backends/sm75/sm75.hpp>
 #include <heddle/backends/sm80/sm80.hpp>
@@ -15,8 +14,7 @@
 
 #include <boost/hana/take_front.hpp>
 
-namespace heddle {
-namespace detail {
+namespace heddle::detail {
 
 /// The GPU backends, newest first. A description that names none takes the first that can run it.
 using Backends = Types<backends::Sm90, backends::Sm80, backends::Sm75, backends::Sm70>;
@@ -134,12 +132,6 @@ auto candidates_on() {
 /// What @p G, which keeps the LanguageRules, becomes on @p Backend.
 template <class G, class Backend>
 struct Lowering : Lowered<decltype(candidates_on<G, Backend>())> {};
-/// The CPU takes everything.
-template <class G>
-struct Lowering<G, backends::Host> {
-  using Verdict = Legal;                                           ///< No rule is broken.
-  using First = backends::HostGemm<typename Anatomy<G>::Product>;  ///< What computes it.
-};
 
 /// The backends that may run @p G: the one that it names, or else all.
 template <class G, class Named = typename Schedule<G>::Backend>
@@ -167,40 +159,4 @@ struct BackendRules<G, void>
                                          backends::Sm90, backends::Sm80>>> {};
 /// @endcond
 
-/// The first rule that the description @p G breaks, or Legal.
-template <class G>
-using VerdictOn = typename InTurn<LanguageRules<G>, Later<BackendRules, G>>::Verdict;
-
-/// The backend that @p T names: itself, or that of a backend clause.
-template <class T>
-struct BackendIn : std::type_identity<T> {};
-/// That of a clause.
-template <class Backend>
-struct BackendIn<Clause<keys::Backend, Backend>> : std::type_identity<Backend> {};
-
-}  // namespace detail
-
-/// @addtogroup running
-/// @{
-
-/// Whether a description of type @p G breaks no rule, on some backend. It never fails to compile,
-/// and does not depend on the architectures that are being built for.
-template <class G>
-inline constexpr bool supported_v = detail::legal<detail::VerdictOn<std::remove_cvref_t<G>>>;
-
-/// Whether a description breaks no rule: `supported_v` of its type.
-template <class G>
-constexpr bool supported(const G& /*description*/) {
-  return supported_v<G>;
-}
-
-/// The policy classes that a supported description of type @p G lowers to on @p Backend, which is
-/// `backends::Sm80` or `decltype(sm80)`. Of several kernels, it names the one with the largest
-/// tile.
-template <class G, class Backend>
-using lowered_t = typename detail::Lowering<
-    std::remove_cvref_t<G>, typename detail::BackendIn<std::remove_cvref_t<Backend>>::type>::First;
-
-/// @}
-
-}  // namespace heddle
+}  // namespace heddle::detail

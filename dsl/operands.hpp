@@ -51,7 +51,7 @@ struct Operand : Node {
   /// The assignment of its own value plus @p expression to it.
   template <class E>
   constexpr auto operator+=(E expression) const {
-    return *this = *this + expression;
+    return *this = detail::call(functions::Plus{}, *this, expression);
   }
 
   /// It, bound to @p first and the strides in @p rest, as an argument for `run`.

@@ -24,8 +24,7 @@ struct Schedule<Description<Statement, Settings...>> {
 
   /// The value of @p Key, or @p Default.
   template <class Key, class Default>
-  using Get =
-      typename decltype(+hana::find(map, hana::type_c<Key>).value_or(hana::type_c<Default>))::type;
+  using Get = TypeIn<decltype(hana::find(map, hana::type_c<Key>).value_or(hana::type_c<Default>))>;
   /// Whether a clause sets @p Key.
   template <class Key>
   static constexpr bool has = OneOf<Key, typename Settings::Key...>;

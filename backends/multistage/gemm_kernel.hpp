@@ -15,6 +15,8 @@ template <class P, Epilogue E, Scheduler S>
 struct GemmKernel {
   static constexpr int threads = P::threads;              ///< Threads in a block.
   static constexpr int blocks_per_sm = P::blocks_per_sm;  ///< Blocks that must fit the registers.
+  /// What its shared memory must start on.
+  static constexpr int shared_alignment = P::plan.family == Family::wmma ? 32 : 16;
 
   typename P::LoaderA::Source a;  ///< The left factor.
   typename P::LoaderB::Source b;  ///< The right factor.

@@ -9,6 +9,8 @@ namespace heddle::backends::ptx {
 /// @addtogroup ptx
 /// @{
 
+#ifdef __CUDACC__
+
 /// 0, which neither nvcc nor ptxas can know: grids have one dimension.
 HEDDLE_DEVICE int unknown_zero() { return static_cast<int>(blockIdx.z); }
 
@@ -43,6 +45,8 @@ HEDDLE_DEVICE std::uint32_t round_to_tf32(float x) {
 #endif
   return rounded;
 }
+
+#endif
 
 /// 2 to the power @p x, by the special function unit on a GPU.
 HEDDLE_HOST_DEVICE float fast_exp2(float x) {

@@ -2,7 +2,10 @@
 /// The host's side of the GPU: what device this is, and starting a kernel on it.
 #pragma once
 
-#include <heddle/core/device.hpp>
+#include <heddle/backends/ptx/unit.hpp>
+
+#ifdef HEDDLE_KERNELS
+#include <heddle/backends/ptx/driver.hpp>
 
 #include <cuda_runtime.h>
 
@@ -10,28 +13,6 @@ namespace heddle::backends::ptx {
 
 /// @addtogroup ptx
 /// @{
-
-// Objects built for different architectures hold different code for the same kernel, and the
-// linker would keep one of each name. Every kernel, and every function that leads to one, is a
-// template of ThisUnit, so all of them have internal linkage.
-namespace {  // NOLINT(google-build-namespaces)
-
-/// The translation unit that is being compiled.
-struct ThisUnit {
-  /// The architectures that it is built for: 750 for sm_75. sm_90 and sm_90a are both 900.
-  [[maybe_unused]] static constexpr int architectures[] = {__CUDA_ARCH_LIST__};
-};
-
-#ifdef __CUDA_ARCH_FEAT_SM90_ALL
-constexpr Generation this_pass = Generation::sm90;
-#elif defined(__CUDA_ARCH__)
-constexpr Generation this_pass = generation_of(__CUDA_ARCH__, false);
-#else
-/// The generation that this pass of the compiler builds code for.
-constexpr Generation this_pass = Generation::none;
-#endif
-
-}  // namespace
 
 /// The one kernel entry point: runs the function object @p kernel, where it is compiled at all.
 template <class Unit, Generations CompiledFor, class Kernel>
@@ -44,20 +25,24 @@ __global__ void __launch_bounds__(Kernel::threads, Kernel::blocks_per_sm)
   if constexpr ((CompiledFor & only(this_pass)) != 0) kernel();
 }
 
-/// Never runs. Its attributes tell which of the unit's images the device loaded, and its launch
+/// Does nothing. Its attributes tell which of the unit's images the device loaded, and its launch
 /// bound is the only thing that tells sm_90a from sm_90.
 template <class Unit>
 __global__ void __launch_bounds__(this_pass == Generation::sm90 ? 64 : 32) probe() {}
 
-/// Describes the calling thread's current GPU in @p device.
+/// Describes the calling thread's current GPU in @p device. A thread that has no context gets the
+/// device's primary one, as it would from a launch: the driver's own functions need it.
 template <class Unit>
 cudaError_t describe_device(Device& device) {
-  // Each thread remembers the last device that it used, so no lock is needed.
-  thread_local int known_ordinal = -1;
+  // Each thread remembers the last context that it used, so no lock is needed.
+  thread_local bool knows = false;
+  thread_local unsigned long long known_context = 0;
   thread_local Device known;
-  int ordinal = 0;
-  cudaError_t error = cudaGetDevice(&ordinal);
-  if (error == cudaSuccess && ordinal != known_ordinal) {
+  cudaError_t error = cudaSuccess;
+  if (unsigned long long context = 0;
+      !knows || !identify_context(context) || context != known_context) {
+    int ordinal = 0;
+    error = cudaGetDevice(&ordinal);
     const auto attribute = [&](cudaDeviceAttr which) {
       int value = 0;
       if (error == cudaSuccess) error = cudaDeviceGetAttribute(&value, which, ordinal);
@@ -68,6 +53,7 @@ cudaError_t describe_device(Device& device) {
     known.sms = attribute(cudaDevAttrMultiProcessorCount);
     known.shared_bytes = attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
     cudaFuncAttributes image{};
+    // This loads code, for which the runtime makes a context current.
     if (error == cudaSuccess) error = cudaFuncGetAttributes(&image, probe<Unit>);
     if (error == cudaErrorNoKernelImageForDevice || error == cudaErrorInvalidDeviceFunction) {
       cudaGetLastError();  // The caller gets a refusal, and should not meet this error later.
@@ -75,27 +61,45 @@ cudaError_t describe_device(Device& device) {
     }
     known.built_for = 10 * image.ptxVersion;
     known.generation = generation_of(known.built_for, image.maxThreadsPerBlock == 64);
-    known_ordinal = error == cudaSuccess ? ordinal : -1;
+    known.programmatic_launch = known.built_for >= 900;
+    knows = error == cudaSuccess && identify_context(known_context);
   }
   device = known;
   return error;
 }
 
-/// Enqueues @p kernel, a function object with the constants `threads` and `blocks_per_sm`.
-/// @tparam CompiledFor  the generations whose code holds the kernel; it must include the device's
-template <class Unit, Generations CompiledFor, class Kernel>
-cudaError_t launch(const Kernel& kernel, const Launch& shape, const Device& device,
-                   cudaStream_t stream) {
-  const auto* function = reinterpret_cast<const void*>(&entry<Unit, CompiledFor, Kernel>);
-  if (shape.shared_bytes > 48 * 1024) {
-    // Always the device's limit, so that threads which launch different sizes do not race.
-    const cudaError_t error = cudaFuncSetAttribute(
-        function, cudaFuncAttributeMaxDynamicSharedMemorySize, device.shared_bytes);
+/// What one thread knows of a compiled kernel.
+struct Function {
+  const void* address;   ///< Its entry point.
+  int threads;           ///< Threads in a block.
+  int alignment;         ///< The bytes that its shared memory must start on a multiple of.
+  int architecture = 0;  ///< The card for which `static_bytes` was looked up.
+  int static_bytes = 0;  ///< The static shared memory of the user's functor, which comes first.
+};
+
+/// Enqueues @p function on its one @p argument.
+template <class Unit>
+[[gnu::noinline]] cudaError_t start(Function& function, const void* argument, const Launch& shape,
+                                    const Device& device, cudaStream_t stream) {
+  if (function.architecture != device.architecture) {
+    cudaFuncAttributes image{};
+    const cudaError_t error = cudaFuncGetAttributes(&image, function.address);
+    if (error != cudaSuccess) return error;
+    function.static_bytes = static_cast<int>(image.sharedSizeBytes);
+    function.architecture = device.architecture;
+  }
+  const int room = device.shared_bytes - function.static_bytes;
+  if (function.static_bytes % function.alignment != 0 || shape.shared_bytes > room)
+    return static_shared_memory_error;
+  if (function.static_bytes + shape.shared_bytes > 48 * 1024) {
+    // Always the limit, so that threads which launch different sizes do not race.
+    const cudaError_t error =
+        cudaFuncSetAttribute(function.address, cudaFuncAttributeMaxDynamicSharedMemorySize, room);
     if (error != cudaSuccess) return error;
   }
   cudaLaunchAttribute attributes[2] = {};
   unsigned count = 0;
-  if (shape.early && device.built_for >= 900) {
+  if (shape.early && device.programmatic_launch) {
     attributes[count].id = cudaLaunchAttributeProgrammaticStreamSerialization;
     attributes[count++].val.programmaticStreamSerializationAllowed = 1;
   }
@@ -104,7 +108,7 @@ cudaError_t launch(const Kernel& kernel, const Launch& shape, const Device& devi
     attributes[count++].val.clusterDim = {static_cast<unsigned>(shape.cluster), 1, 1};
   }
   cudaLaunchConfig_t config{.gridDim = dim3(static_cast<unsigned>(shape.blocks)),
-                            .blockDim = dim3(Kernel::threads),
+                            .blockDim = dim3(static_cast<unsigned>(function.threads)),
                             .dynamicSmemBytes = static_cast<std::size_t>(shape.shared_bytes),
                             .stream = stream,
                             .attrs = attributes,
@@ -113,19 +117,43 @@ cudaError_t launch(const Kernel& kernel, const Launch& shape, const Device& devi
     // A cluster's SMs are neighbours, so some are left over: an H100 may fit 30 fours, not 33.
     // Blocks stride through their work, and any that had to wait would double the time.
     int fitting = 0;
-    const cudaError_t error = cudaOccupancyMaxActiveClusters(&fitting, function, &config);
+    const cudaError_t error = cudaOccupancyMaxActiveClusters(&fitting, function.address, &config);
     if (error != cudaSuccess) return error;
-    config.gridDim.x = least(shape.blocks, most(fitting, 1) * shape.cluster);
+    config.gridDim.x = static_cast<unsigned>(least(shape.blocks, most(fitting, 1) * shape.cluster));
   }
-  void* argument = const_cast<Kernel*>(&kernel);  // NOLINT(cppcoreguidelines-pro-type-const-cast)
-  return cudaLaunchKernelExC(&config, function, &argument);
+  void* arguments = const_cast<void*>(argument);  // NOLINT(cppcoreguidelines-pro-type-const-cast)
+  return cudaLaunchKernelExC(&config, function.address, &arguments);
+}
+
+/// Enqueues @p kernel, a function object with the constants `threads` and `blocks_per_sm`. Its
+/// shared memory starts on 1024 bytes, unless its constant `shared_alignment` asks for less.
+/// @tparam CompiledFor  the generations whose code holds the kernel; it must include the device's
+template <class Unit, Generations CompiledFor, class Kernel>
+cudaError_t launch(const Kernel& kernel, const Launch& shape, const Device& device,
+                   cudaStream_t stream) {
+  thread_local Function function{nullptr, Kernel::threads, 1024};
+  function.address = reinterpret_cast<const void*>(&entry<Unit, CompiledFor, Kernel>);
+  if constexpr (requires { Kernel::shared_alignment; })
+    function.alignment = Kernel::shared_alignment;
+  return ptx::start<Unit>(function, __builtin_addressof(kernel), shape, device, stream);
+}
+
+/// Keeps the stream's next kernel from starting before its last one has ended, even if it asks to.
+/// An empty kernel, launched in the ordinary way, stands between the two.
+template <class Unit>
+cudaError_t hold_back_next_kernel(cudaStream_t stream) {
+  return cudaLaunchKernel(reinterpret_cast<const void*>(&probe<Unit>), dim3(1), dim3(1), nullptr, 0,
+                          stream);
 }
 
 /// Enqueues the zeroing of @p bytes of global memory.
-inline cudaError_t clear(void* memory, std::size_t bytes, cudaStream_t stream) {
+template <class Unit>
+cudaError_t clear(void* memory, std::size_t bytes, cudaStream_t stream) {
   return cudaMemsetAsync(memory, 0, bytes, stream);
 }
 
 /// @}
 
 }  // namespace heddle::backends::ptx
+
+#endif

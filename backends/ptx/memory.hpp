@@ -24,9 +24,12 @@ using Access = std::conditional_t<
 template <class Value>
 using Accesses = Array<Access<sizeof(Value)>, (sizeof(Value) + 15) / 16>;
 
-/// The block's shared memory, aligned to 1024 bytes.
+#ifdef __CUDACC__
+
+/// The block's shared memory. It starts on 1024 bytes unless a functor has static shared memory,
+/// which `launch` looks out for. To declare that here would pad the user's own kernels too.
 HEDDLE_DEVICE char* shared_memory() {
-  extern __shared__ __align__(1024) char heddle_shared_memory[];
+  extern __shared__ __align__(16) char heddle_shared_memory[];
   return heddle_shared_memory;
 }
 
@@ -86,6 +89,18 @@ HEDDLE_DEVICE void store_global(char* to, const Value& value) {
     __stwb(reinterpret_cast<Access<sizeof(Value)>*>(to) + i, parts[i]);
   }
 }
+
+#else
+
+/// @cond
+// Plain C++ names them in templates that it never uses.
+template <class Value>
+Value load_global(const char* from);
+template <class Value>
+void store_global(char* to, const Value& value);
+/// @endcond
+
+#endif
 
 /// @}
 

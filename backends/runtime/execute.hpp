@@ -44,6 +44,15 @@ CallProfile profile_of(const Job<P, E>& job, const Request& request, const Conte
           context.device.shared_bytes};
 }
 
+/// The outcome of a call whose launches ended in @p error.
+[[gnu::noinline]] inline Status launched(cudaError_t error) {
+  if (error != static_shared_memory_error) return detail::from_cuda(error, "launch the kernel");
+  return refuse(StatusCode::unsupported_device,
+                {"the function given to `map` has static shared memory, which leaves the kernel's "
+                 "own misaligned or too small: make it a multiple of 1024 bytes, and ask for fewer "
+                 "`stages`"});
+}
+
 /// The launches of one call, once a Choice is made.
 /// @tparam Unit         the translation unit
 /// @tparam CompiledFor  the generations whose code holds the kernels
@@ -61,7 +70,10 @@ struct Execution : Launching {
     hana::for_each(bundles, [&]<class Policies>(hana::basic_type<Policies> /*bundle*/) {
       if (number++ == choice.plan) error = run_with<Policies>();
     });
-    return from_cuda(error, "launch the kernel");
+    // Under `max_sms`, the stream's next kernel would start on the SMs that are to stay free.
+    if (error == cudaSuccess && context.limited() && context.device.built_for >= 900)
+      error = ptx::hold_back_next_kernel<Unit>(context.stream);
+    return backends::launched(error);
   }
 
  private:
@@ -90,8 +102,8 @@ struct Execution : Launching {
     const RasterScheduler scheduler{size, choice, tickets};
     if (serial && error == cudaSuccess) {
       const Index flags = (scheduler.items / choice.slices + 1) * PartialSums::flags_per_tile;
-      error =
-          ptx::clear(tickets, static_cast<std::size_t>(flags) * sizeof(unsigned), context.stream);
+      error = ptx::clear<Unit>(tickets, static_cast<std::size_t>(flags) * sizeof(unsigned),
+                               context.stream);
     }
     const Index ld = round_up(size.n, PartialSums::row_multiple);
     const PartialSums partials{part(layout.sums),

@@ -10,6 +10,16 @@
 
 namespace heddle::detail {
 
+/// @cond
+// These hide any global operators that the user has for complex numbers from the library's code.
+struct NoOperand {};
+void operator+(NoOperand, NoOperand) = delete;
+void operator-(NoOperand, NoOperand) = delete;
+void operator*(NoOperand, NoOperand) = delete;
+void operator/(NoOperand, NoOperand) = delete;
+bool operator==(NoOperand, NoOperand) = delete;
+/// @endcond
+
 /// An element as a number that C++ can compute with. Exact.
 template <class T>
 HEDDLE_HOST_DEVICE Common<T> widen(T x) {

@@ -41,6 +41,9 @@ struct Device {
   Generation generation = Generation::none;  ///< The generation of that code.
   int sms = 0;                               ///< Multiprocessors.
   int shared_bytes = 0;                      ///< The most shared memory that a block may have.
+  /// Whether a kernel may start while the last one ends: from Hopper on, unless the call forbids
+  /// it.
+  bool programmatic_launch = false;
 };
 
 /// The shape of one kernel launch.
@@ -48,7 +51,10 @@ struct Launch {
   int blocks = 1;        ///< Blocks in the grid.
   int shared_bytes = 0;  ///< Shared memory for each.
   int cluster = 1;       ///< Blocks in a cluster.
-  bool early = true;     ///< Whether blocks may start while the last kernel ends, from Hopper on.
+  bool early = true;     ///< Whether blocks may start while the last kernel ends, if any may.
 };
+
+/// What a launch returns if a functor's static shared memory is in the way of the kernel's own.
+inline constexpr cudaError_t static_shared_memory_error = cudaErrorUnsupportedLimit;
 
 }  // namespace heddle::detail

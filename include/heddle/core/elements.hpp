@@ -4,10 +4,21 @@
 
 #include <heddle/core/utility.hpp>
 
-#include <cuda/std/__fwd/complex.h>
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 #include <cuda_fp8.h>
+
+// nvcc finds CCCL by itself. Plain C++ needs its folder only for complex numbers.
+#if __has_include(<cuda/std/__fwd/complex.h>)
+#include <cuda/std/__fwd/complex.h>
+#else
+/// @cond
+namespace heddle::detail::cuda::std {
+template <class Real>
+class complex;  // NOLINT(readability-identifier-naming)
+}  // namespace heddle::detail::cuda::std
+/// @endcond
+#endif
 
 namespace heddle {
 

@@ -21,7 +21,7 @@ using Index = std::int64_t;
 template <class T, int N>
 struct Array {
   static constexpr int size = N;  ///< The number of values.
-  T values[N];                    ///< The values.
+  T values[std::size_t{N}];       ///< The values.
 
   /// The value at @p i.
   HEDDLE_HOST_DEVICE constexpr T& operator[](int i) { return values[i]; }

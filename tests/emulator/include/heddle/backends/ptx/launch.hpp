@@ -4,17 +4,10 @@
 
 #include <emulator/emulator.hpp>
 #include <emulator/instructions.hpp>
+#include <heddle/backends/ptx/unit.hpp>
 #include <heddle/core/device.hpp>
 
 namespace heddle::backends::ptx {
-
-namespace {  // NOLINT(google-build-namespaces): as in the library.
-
-struct ThisUnit {
-  [[maybe_unused]] static constexpr int architectures[] = {HEDDLE_EMULATED_ARCHITECTURES};
-};
-
-}  // namespace
 
 template <class Unit>
 cudaError_t describe_device(Device& device) {
@@ -42,7 +35,13 @@ cudaError_t launch(const Kernel& kernel, const Launch& shape, const Device& devi
   return cudaSuccess;
 }
 
-inline cudaError_t clear(void* memory, std::size_t bytes, cudaStream_t) {
+template <class Unit>
+cudaError_t hold_back_next_kernel(cudaStream_t) {
+  return cudaSuccess;
+}
+
+template <class Unit>
+cudaError_t clear(void* memory, std::size_t bytes, cudaStream_t) {
   std::memset(memory, 0, bytes);
   return cudaSuccess;
 }
