@@ -35,8 +35,8 @@ using TensorMap = CUtensorMap;
 template <int Rank>
 cudaError_t encode(TensorMap& map, const Boxes<Rank>& boxes) {
   if (tensor_map_encoder() == nullptr) return cudaErrorInsufficientDriver;
-  cuuint64_t sizes[Rank] = {static_cast<cuuint64_t>(boxes.length)};
-  cuuint64_t strides[Rank - 1] = {};
+  cuuint64_t sizes[std::size_t{Rank}] = {static_cast<cuuint64_t>(boxes.length)};
+  cuuint64_t strides[std::size_t{Rank - 1}] = {};
   for (int i = 0; i < Rank - 1; ++i) {
     sizes[i + 1] = static_cast<cuuint64_t>(boxes.axes[i].size);
     strides[i] = static_cast<cuuint64_t>(most(boxes.axes[i].stride * boxes.element_bytes, 16));
@@ -55,7 +55,7 @@ cudaError_t encode(TensorMap& map, const Boxes<Rank>& boxes) {
       sizes, strides, box, steps, CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B,
       boxes.reads_ahead ? CU_TENSOR_MAP_L2_PROMOTION_L2_256B : CU_TENSOR_MAP_L2_PROMOTION_L2_128B,
       CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
-  return result == CUDA_SUCCESS ? cudaSuccess : cudaErrorInvalidValue;
+  return static_cast<cudaError_t>(result);  // The driver and the runtime number their errors alike.
 }
 
 /// Where a box starts in its tensor.
