@@ -2,6 +2,8 @@
 /// Times your own descriptions with Google Benchmark, which the program must link.
 #pragma once
 
+#include <heddle/core/hide_macros.hpp>
+
 #include <heddle/benchmark/compare.hpp>
 #include <heddle/benchmark/describe.hpp>
 
@@ -36,3 +38,5 @@ bool register_benchmark(const std::string& name, G g, const std::vector<Problem>
 #define HEDDLE_BENCHMARK(g, ...)                            \
   [[maybe_unused]] static const bool heddle_benchmark_##g = \
       ::heddle::register_benchmark(#g, g, std::initializer_list<::heddle::Problem>{__VA_ARGS__})
+
+#include <heddle/core/restore_macros.hpp>

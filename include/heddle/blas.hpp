@@ -2,6 +2,8 @@
 /// Column-major GEMM in cuBLAS's argument order, for code that is written against BLAS.
 #pragma once
 
+#include <heddle/core/hide_macros.hpp>
+
 #include <heddle/heddle.hpp>
 
 #include <cstddef>
@@ -171,3 +173,5 @@ static Status gemm(const BasicHandle<Clauses...>& handle, FlagA transa, FlagB tr
 }
 
 }  // namespace heddle::blas
+
+#include <heddle/core/restore_macros.hpp>

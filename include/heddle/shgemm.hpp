@@ -2,6 +2,8 @@
 /// float x half products with float's accuracy, under the names of Ootomo and Yokota's SHGEMM.
 #pragma once
 
+#include <heddle/core/hide_macros.hpp>
+
 #include <heddle/blas.hpp>
 
 /// The interface of the SHGEMM library (arXiv 2304.04612), in place of its `mtk::shgemm`.
@@ -111,3 +113,5 @@ static Status hsgemm(const blas::BasicHandle<Clauses...>& handle, FlagA op_a, Fl
 }
 
 }  // namespace heddle::shgemm
+
+#include <heddle/core/restore_macros.hpp>
