@@ -1,0 +1,32 @@
+// One description for each kind of kernel. Only the compilers' front ends see this file.
+#include <cuda/std/complex>
+#include <cuda/std/mdspan>
+
+#include "rivals.hpp"
+#include "system_headers.hpp"
+
+#include <heddle/heddle.hpp>
+
+namespace hd = heddle;
+
+template <class T, class Out = T, class Layout = hd::col_major>
+bool use(auto clauses) {
+  constexpr auto a = hd::matrix<"a", T, hd::row_major>;
+  constexpr auto b = hd::matrix<"b", T, Layout>;
+  constexpr auto d = hd::matrix<"d", Out, hd::row_major>;
+  constexpr auto bias = hd::per_row<"bias", Out>;
+  const cuda::std::mdspan<Out, cuda::std::dextents<int, 2>> span;
+  const auto g = hd::gemm(d += hd::matmul(a, b) + bias) | clauses;
+  return hd::run(g, {}, a(nullptr), b(nullptr), bias(nullptr), d(span)).ok();
+}
+
+bool use_all() {
+  constexpr auto one = hd::tile<64, 64, 64> | hd::aligned<16>;
+  constexpr auto general = hd::tile<64, 64, 64>;
+  return use<hd::f16>(hd::sm90 | general) &&
+         use<std::int8_t, std::int32_t, hd::row_major>(hd::sm80 | general) &&
+         use<float>(hd::sm80 | hd::split_f16 | one) && use<hd::f16>(hd::sm70 | one) &&
+         use<hd::f16>(hd::sm75 | hd::wmma | general) &&
+         use<cuda::std::complex<float>>(hd::sm80 | hd::tile<64, 64, 8> | hd::aligned<16>) &&
+         use<hd::s4, std::int32_t>(hd::host);
+}
