@@ -50,7 +50,7 @@ class BoundCall<G, hana::basic_tuple<hana::basic_type<Inputs>...>> {
             alignof(T),
             L::along,
             L::interleave,
-            argument_for<Op>(arguments...).binding,
+            detail::argument_for<Op>(arguments...).binding,
             role == Role::output,
             false,
             {}};
@@ -89,7 +89,7 @@ class BoundCall<G, hana::basic_tuple<hana::basic_type<Inputs>...>> {
   }
   template <class T>
   static nodes::Constant<Value> bind(const Literal<T>& node) {
-    return {{}, convert<Value>(node.value)};
+    return {{}, detail::convert<Value>(node.value)};
   }
   template <Kind K, class Word, class T, class L>
   [[nodiscard]] auto bind(const Operand<K, Word, T, L>& /*node*/) const {
@@ -99,7 +99,7 @@ class BoundCall<G, hana::basic_tuple<hana::basic_type<Inputs>...>> {
       // One that came by pointer is taken to be 1 until it is live, so the host never reads it.
       return nodes::Scalar<T, slot_of<Op>>{
           {},
-          use.binding.by_value ? values_.Kept<Op>::value : convert<T>(1.0F),
+          use.binding.by_value ? values_.Kept<Op>::value : detail::convert<T>(1.0F),
           static_cast<const T*>(use.live ? use.binding.data : nullptr)};
     } else {
       using Layout = LinesOf<L, transposed>;
@@ -134,7 +134,7 @@ class BoundCall<G, hana::basic_tuple<hana::basic_type<Inputs>...>> {
               use_of<typename Is::A>(Role::left, arguments...),
               use_of<typename Is::B>(Role::right, arguments...),
               use_of<Inputs>(Role::element_wise, arguments...)...},
-        values_{{argument_for<Inputs>(arguments...).value}...} {
+        values_{{detail::argument_for<Inputs>(arguments...).value}...} {
     nodes::for_each_leaf<true>(
         bind(description.assignment.expression),
         [this]<class Leaf>(const Leaf& /*leaf*/) { this->template mark_live<Leaf>(); });
@@ -145,8 +145,9 @@ class BoundCall<G, hana::basic_tuple<hana::basic_type<Inputs>...>> {
     constexpr bool on_gpu = !Schedule<G>::on_host;
     const auto start =
         static_cast<Index>(reinterpret_cast<std::uintptr_t>(workspace.data) % (2 * too_many));
-    return check_uses(problem_, uses_, count, on_gpu && Schedule<G>::template has<keys::Aligned>,
-                      {start, on_gpu && workspace.data != nullptr ? workspace.bytes : 0, {}, {}});
+    return detail::check_uses(
+        problem_, uses_, count, on_gpu && Schedule<G>::template has<keys::Aligned>,
+        {start, on_gpu && workspace.data != nullptr ? workspace.bytes : 0, {}, {}});
   }
 
   /// Whether the checked call has nothing to write.

@@ -61,7 +61,7 @@ class Dispatch {
     // Code for sm_90a, its PTX too, runs on Hopper alone.
     const bool lacks_ptx = device.built_for == 0 && device.architecture > 900 &&
                            (generations_in<Unit>() & only(Generation::sm90)) != 0;
-    return refuse(
+    return detail::refuse(
         StatusCode::unsupported_device,
         {"no kernel was compiled for this device: it is sm_", device.architecture / 10,
          ", the code was built for ", built, ", and the description needs ", Oldest::needs,

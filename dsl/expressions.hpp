@@ -64,7 +64,7 @@ constexpr Lifted<T> lift(T x) {
 /// The node that applies @p function to @p arguments.
 template <class F, class... Ts>
 constexpr Call<F, Lifted<Ts>...> call(F function, Ts... arguments) {
-  return {{}, function, hana::tuple<Lifted<Ts>...>(lift(arguments)...)};
+  return {{}, function, hana::tuple<Lifted<Ts>...>(detail::lift(arguments)...)};
 }
 
 /// `output = expression`.
@@ -76,35 +76,35 @@ struct Assignment {
 /// The negative of @p x.
 template <Expression X>
 constexpr auto operator-(X x) {
-  return call(functions::Negate{}, x);
+  return detail::call(functions::Negate{}, x);
 }
 
 /// The element-wise sum.
 template <class X, class Y>
   requires EitherExpression<X, Y>
 constexpr auto operator+(X x, Y y) {
-  return call(functions::Plus{}, x, y);
+  return detail::call(functions::Plus{}, x, y);
 }
 
 /// The element-wise difference.
 template <class X, class Y>
   requires EitherExpression<X, Y>
 constexpr auto operator-(X x, Y y) {
-  return call(functions::Minus{}, x, y);
+  return detail::call(functions::Minus{}, x, y);
 }
 
 /// The element-wise product. A chain of them with a zero `scalar` is zero, and reads nothing.
 template <class X, class Y>
   requires EitherExpression<X, Y>
 constexpr auto operator*(X x, Y y) {
-  return call(functions::Times{}, x, y);
+  return detail::call(functions::Times{}, x, y);
 }
 
 /// The element-wise quotient. It makes an integer expression `float`.
 template <class X, class Y>
   requires EitherExpression<X, Y>
 constexpr auto operator/(X x, Y y) {
-  return call(functions::Over{}, x, y);
+  return detail::call(functions::Over{}, x, y);
 }
 
 }  // namespace detail

@@ -45,7 +45,7 @@ struct Operand : Node {
   template <class E>
   // NOLINTNEXTLINE(misc-unconventional-assign-operator)
   constexpr Assignment<Operand, Lifted<E>> operator=(E expression) const {
-    return {lift(expression)};
+    return {detail::lift(expression)};
   }
 
   /// The assignment of its own value plus @p expression to it.
@@ -83,14 +83,15 @@ struct Operand : Node {
       Bound<Operand, false> bound;
       bound.binding.by_value = true;
       if constexpr (std::is_integral_v<First>) {
-        bound.value = convert<T>(static_cast<std::conditional_t<Integer<T>, Index, double>>(first));
+        bound.value =
+            detail::convert<T>(static_cast<std::conditional_t<Integer<T>, Index, double>>(first));
       } else {
-        bound.value = convert<T>(first);
+        bound.value = detail::convert<T>(first);
       }
       return bound;
     } else if constexpr (strides == 0 && spans<First>()) {
       return Bound<Operand, !std::is_const_v<typename First::element_type>>{
-          binding_of<K, L::along>(first), {}};
+          detail::binding_of<K, L::along>(first), {}};
     } else {
       return Mistyped<Operand, First, Rest...>{};
     }

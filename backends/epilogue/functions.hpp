@@ -25,7 +25,7 @@ struct Negate : Builtin<false, false> {
   template <class T>
   HEDDLE_HOST_DEVICE T operator()(T x) const {
     if constexpr (Integer<T>) {
-      return multiply(x, -1);
+      return detail::multiply(x, -1);
     } else {
       return -x;
     }
@@ -37,7 +37,7 @@ struct Conjugate : Builtin<false, false> {
   /// The value.
   template <class T>
   HEDDLE_HOST_DEVICE T operator()(T x) const {
-    return conjugate_if<true>(x);
+    return detail::conjugate_if<true>(x);
   }
 };
 
@@ -46,7 +46,7 @@ struct Plus : Builtin<false, false> {
   /// The value.
   template <class T>
   HEDDLE_HOST_DEVICE T operator()(T x, T y) const {
-    return add(x, y);
+    return detail::add(x, y);
   }
 };
 
@@ -55,7 +55,7 @@ struct Minus : Builtin<false, false> {
   /// The value.
   template <class T>
   HEDDLE_HOST_DEVICE T operator()(T x, T y) const {
-    return add(x, Negate{}(y));
+    return detail::add(x, Negate{}(y));
   }
 };
 
@@ -64,7 +64,7 @@ struct Times : Builtin<false, false> {
   /// The value.
   template <class T>
   HEDDLE_HOST_DEVICE T operator()(T x, T y) const {
-    return multiply(x, y);
+    return detail::multiply(x, y);
   }
 };
 

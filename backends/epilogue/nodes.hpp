@@ -56,7 +56,7 @@ struct Sums : Leaf {
   /// The values at @p at.
   template <class C, class At>
   HEDDLE_HOST_DEVICE Values<C, At> evaluate(const At& at) const {
-    return tabulate<C, At>([&](int r, int i) { return convert<C>(at.sums[r][i]); });
+    return nodes::tabulate<C, At>([&](int r, int i) { return detail::convert<C>(at.sums[r][i]); });
   }
 };
 
@@ -67,7 +67,7 @@ struct Constant : Leaf {
   /// The values at some cells.
   template <class C, class At>
   HEDDLE_HOST_DEVICE Values<C, At> evaluate(const At& /*at*/) const {
-    return tabulate<C, At>([&](int, int) { return value; });
+    return nodes::tabulate<C, At>([&](int, int) { return value; });
   }
 };
 
@@ -79,15 +79,15 @@ struct Scalar : Input<Kind::scalar, Slot> {
 
   /// Its value now.
   [[nodiscard]] HEDDLE_HOST_DEVICE Common<T> get() const {
-    return widen(pointer != nullptr ? *pointer : value);
+    return detail::widen(pointer != nullptr ? *pointer : value);
   }
   /// Whether it is zero, of either sign.
   [[nodiscard]] HEDDLE_HOST_DEVICE bool is_zero() const { return get() == Common<T>{}; }
   /// The values at some cells.
   template <class C, class At>
   HEDDLE_HOST_DEVICE Values<C, At> evaluate(const At& /*at*/) const {
-    const C scalar = convert<C>(get());
-    return tabulate<C, At>([&](int, int) { return scalar; });
+    const C scalar = detail::convert<C>(get());
+    return nodes::tabulate<C, At>([&](int, int) { return scalar; });
   }
 };
 
@@ -103,7 +103,7 @@ struct Position : Leaf {
   /// The values at @p at.
   template <class C, class At>
   HEDDLE_HOST_DEVICE Values<C, At> evaluate(const At& at) const {
-    return tabulate<C, At>([&](int r, int i) { return convert<C>(of(at, r, i)); });
+    return nodes::tabulate<C, At>([&](int r, int i) { return detail::convert<C>(of(at, r, i)); });
   }
 };
 
@@ -116,11 +116,11 @@ HEDDLE_HOST_DEVICE Values<C, At> read_cells(const char* base, Offset offset) {
     Values<C, At> values;
     HEDDLE_UNROLL
     for (int r = 0; r < At::runs; ++r)
-      values[r] = read_run<Side, C, T, At::width>(base, offset(r, 0));
+      values[r] = backends::read_run<Side, C, T, At::width>(base, offset(r, 0));
     return values;
   } else {
-    return tabulate<C, At>(
-        [&](int r, int i) { return read_run<Side, C, T, 1>(base, offset(r, i))[0]; });
+    return nodes::tabulate<C, At>(
+        [&](int r, int i) { return backends::read_run<Side, C, T, 1>(base, offset(r, i))[0]; });
   }
 }
 
@@ -141,7 +141,7 @@ struct Vector : Input<Kind::per_row, Slot> {
     if constexpr (At::reads_operands) {
       return at.template vector<C>(Slot, L::along == Along::row);
     } else {
-      return read_cells<C, T, L::along == Along::row, At>(
+      return nodes::read_cells<C, T, L::along == Along::row, At>(
           start(at.batch), [&](int r, int i) { return Position<L::along>::of(at, r, i); });
     }
   }
@@ -164,7 +164,7 @@ struct Matrix : Input<Kind::matrix, Slot> {
       return at.template matrix<C, T>(Slot);
     } else {
       constexpr bool neighbours = L::along == Along::row && L::interleave % At::width == 0;
-      return read_cells<C, T, neighbours, At>(view.matrix(at.batch), [&](int r, int i) {
+      return nodes::read_cells<C, T, neighbours, At>(view.matrix(at.batch), [&](int r, int i) {
         return view.offset(at.row[r], at.column[r] + i);
       });
     }
@@ -227,12 +227,13 @@ struct Apply : Arguments... {
   template <class C, class G, Along Direction, class At>
   HEDDLE_HOST_DEVICE static auto argument(const functions::Custom<G>& /*function*/,
                                           const Position<Direction>& /*node*/, const At& at) {
-    return tabulate<Index, At>([&](int r, int i) { return Position<Direction>::of(at, r, i); });
+    return nodes::tabulate<Index, At>(
+        [&](int r, int i) { return Position<Direction>::of(at, r, i); });
   }
 
   template <class C, class At, class... Inputs>
   HEDDLE_HOST_DEVICE Values<C, At> combine(const Inputs&... inputs) const {
-    return tabulate<C, At>([&]([[maybe_unused]] int r, [[maybe_unused]] int i) {
+    return nodes::tabulate<C, At>([&]([[maybe_unused]] int r, [[maybe_unused]] int i) {
       return call<C, typename At::Where>(inputs[r][i]...);
     });
   }
@@ -243,7 +244,7 @@ struct Apply : Arguments... {
     if constexpr (builtin<F>) {
       return function(inputs...);
     } else {
-      return convert<C>(Side::call(function.function, inputs...));
+      return detail::convert<C>(Side::call(function.function, inputs...));
     }
   }
 };

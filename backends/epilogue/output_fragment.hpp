@@ -68,10 +68,10 @@ HEDDLE_HOST_DEVICE Array<C, N> read_run(const char* base, Index offset) {
     Array<C, N> run;
     HEDDLE_UNROLL
     for (int i = 0; i < N; ++i)
-      run[i] = convert<C>(unpack<T>(bytes[i / per_byte], first + i % per_byte));
+      run[i] = detail::convert<C>(detail::unpack<T>(bytes[i / per_byte], first + i % per_byte));
     return run;
   } else {
-    return convert_each<C>(Side::template load<Array<T, N>>(from));
+    return detail::convert_each<C>(Side::template load<Array<T, N>>(from));
   }
 }
 

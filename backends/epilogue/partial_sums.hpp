@@ -11,7 +11,7 @@ namespace heddle::backends {
 template <class Sum, int N>
 HEDDLE_DEVICE Array<Sum, N> add_each(Array<Sum, N> a, const Array<Sum, N>& b) {
   HEDDLE_UNROLL
-  for (int i = 0; i < N; ++i) a[i] = add(a[i], b[i]);
+  for (int i = 0; i < N; ++i) a[i] = detail::add(a[i], b[i]);
   return a;
 }
 

@@ -25,12 +25,13 @@ struct Store : Out {
     using T = typename Out::Element;
     Values<Unpacked<T>, At> results;
     HEDDLE_UNROLL
-    for (int r = 0; r < At::runs; ++r) results[r] = convert_each<T>(values[r]);
+    for (int r = 0; r < At::runs; ++r) results[r] = detail::convert_each<T>(values[r]);
     char* base = this->matrix(at.batch);
     HEDDLE_UNROLL
     for (int r = 0; r < At::runs; ++r) {
       if (at.live[r])
-        write_run<typename At::Where, T>(base, this->offset(at.row[r], at.column[r]), results[r]);
+        backends::write_run<typename At::Where, T>(base, this->offset(at.row[r], at.column[r]),
+                                                   results[r]);
     }
   }
 };

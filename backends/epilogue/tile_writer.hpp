@@ -55,12 +55,12 @@ struct TileWriter {
       auto sums = ptx::load_shared<Run>(staging.at(i, j));
       HEDDLE_UNROLL
       for (int layer = 1; layer < Staging::layers; ++layer) {
-        sums = add_each(sums, ptx::load_shared<Run>(staging.at(i, j, layer)));
+        sums = backends::add_each(sums, ptx::load_shared<Run>(staging.at(i, j, layer)));
       }
       char* saved =
           partials.template at<Sum>(part.slice, part.batch, part.row + i, part.column + j);
       if (partials.turns != nullptr && part.slice > 0)
-        sums = add_each(ptx::load_global<Run>(saved), sums);
+        sums = backends::add_each(ptx::load_global<Run>(saved), sums);
       if (partials.completes(part.slice)) {
         ptx::store_shared(staging.at(i, j), sums);
       } else {

@@ -86,9 +86,9 @@ class HostGemm {
     Tile<Common<Sum>> tile{};
     for (int p = 0; p < depth; ++p) {
       for (int i = 0; i < count; ++i) {
-        const auto run = read_run<OnHost, Common<Sum>, typename F::Element, 1>(
+        const auto run = backends::read_run<OnHost, Common<Sum>, typename F::Element, 1>(
             view.matrix(batch), view.offset(mn + i, k + p));
-        tile[p][i] = conjugate_if<F::conjugate>(run[0]);
+        tile[p][i] = detail::conjugate_if<F::conjugate>(run[0]);
       }
     }
     return tile;
@@ -96,9 +96,9 @@ class HostGemm {
 
   static Sum add_product(Common<Sum> a, Common<Sum> b, Sum sum) {
     if constexpr (P::xor_bits) {
-      return add(sum, a ^ b);
+      return detail::add(sum, a ^ b);
     } else {
-      return multiply_add(a, b, sum);
+      return detail::multiply_add(a, b, sum);
     }
   }
 };

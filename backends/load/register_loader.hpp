@@ -96,7 +96,8 @@ struct RegisterLoader : HeldTile<RegisterLoader<F, Stage, Threads, How, Parts, T
       const bool reads = !Whole || (wanted && walk.in_matrix(i));
       const int count = Whole && Stage::along_k ? per_chunk<T> : walk.count(i, depth);
       if constexpr (How == Reading::strided) {
-        held = gather_strided<T>(from, line_step(walk.view()), reads ? count : 0);
+        held =
+            backends::gather_strided<T>(from, backends::line_step(walk.view()), reads ? count : 0);
       } else if constexpr (Whole && How == Reading::chunks) {
         ptx::load_global_if(held, from, reads);
       } else if constexpr (Whole) {

@@ -23,7 +23,7 @@ struct Multistage {
     }
     if (asked.warps.m == 0) {
       const bool in_registers = !Gpu::asynchronous || asked.stages == 1;
-      asked.warps = default_warps<typename B::Mma>(
+      asked.warps = backends::default_warps<typename B::Mma>(
           asked.tile, B::general ? 2 * stage : (in_registers ? stage : 0));
     }
     return asked;

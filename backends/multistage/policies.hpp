@@ -103,9 +103,10 @@ struct Policies {
 
   static constexpr int stage_bytes = StageA::bytes + StageB::bytes;  ///< The size of a stage.
   /// Roughly the registers that a thread needs. The last term is for its addresses and counters.
-  static constexpr int registers = sum_registers<Mma>(shape_of<Tile>, shape_of<Warps>) +
-                                   2 * fragment_registers<Mma>(shape_of<Tile>, shape_of<Warps>) +
-                                   LoaderA::registers + LoaderB::registers + (General ? 96 : 72);
+  static constexpr int registers =
+      backends::sum_registers<Mma>(shape_of<Tile>, shape_of<Warps>) +
+      2 * backends::fragment_registers<Mma>(shape_of<Tile>, shape_of<Warps>) + LoaderA::registers +
+      LoaderB::registers + (General ? 96 : 72);
   /// Blocks that must fit an SM's 65536 registers. A thread gets 160 at least, as its epilogue
   /// would otherwise spill.
   static constexpr int blocks_per_sm =

@@ -62,7 +62,7 @@ struct ReduceKernel {
           loaded[i] = ptx::load_global<Run>(partials.at<Sum>(slice, 0, 0, offset));
       }
       HEDDLE_UNROLL
-      for (int i = 0; i < in_flight; ++i) total = add_each(total, loaded[i]);
+      for (int i = 0; i < in_flight; ++i) total = backends::add_each(total, loaded[i]);
     }
     return total;
   }
@@ -73,7 +73,8 @@ struct ReduceKernel {
     ptx::store_shared(mine, total);
     ptx::sync_block();
     for (int other = 1; team == 0 && other < teams; ++other) {
-      total = add_each(total, ptx::load_shared<Run>(mine + sizeof(Run) * other * per_block));
+      total =
+          backends::add_each(total, ptx::load_shared<Run>(mine + sizeof(Run) * other * per_block));
     }
     ptx::sync_block();
     return total;

@@ -81,7 +81,8 @@ struct RepackKernel {
     HEDDLE_UNROLL
     for (int c = 0; c < in_flight; ++c) {
       if constexpr (turns) {
-        chunks[c].low = gather_strided<Given>(source(c), line_step(from), count(c));
+        chunks[c].low =
+            backends::gather_strided<Given>(source(c), backends::line_step(from), count(c));
       } else {
         chunks[c].fetch(source(c), misalignment(source(c)), wide(c));
       }
@@ -100,7 +101,7 @@ struct RepackKernel {
     if constexpr (Parts == 1 && std::is_same_v<Given, Part>) {
       ptx::store_global(place, chunk);
     } else {
-      const auto parts = split<Part>(bit_cast<Array<Given, width>>(chunk));
+      const auto parts = backends::split<Part>(detail::bit_cast<Array<Given, width>>(chunk));
       ptx::store_global(place, parts.high);
       if constexpr (Parts == 2)
         ptx::store_global(place + bytes_of<Part>((along_k ? mn : k) * to.ld), parts.low);

@@ -61,7 +61,7 @@ HEDDLE_DEVICE void store_shared(char* to, const Value& value) {
 template <class Value>
 HEDDLE_DEVICE Value load_global(const char* from) {
   __builtin_assume(__isGlobal(from));
-  return load_shared<Value>(from);
+  return ptx::load_shared<Value>(from);
 }
 
 /// Reads 16 bytes of global memory into @p words, if they are @p wanted.

@@ -16,7 +16,7 @@ HEDDLE_DEVICE void mma(Array<Sum, Sums>& c, const Array<Register, As>& a,
                        const Array<Register, Bs>& b) {
   using Opcode = WordOf<Form::opcode>;
   if constexpr (std::is_same_v<Sum, f16>) {
-    auto h = bit_cast<Array<std::uint32_t, Sums / 2>>(c);
+    auto h = detail::bit_cast<Array<std::uint32_t, Sums / 2>>(c);
     if constexpr (Sums == 8) {
       asm volatile("%8 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%0, %1, %2, %3};"
                    : "+r"(h[0]), "+r"(h[1]), "+r"(h[2]), "+r"(h[3])
@@ -31,7 +31,7 @@ HEDDLE_DEVICE void mma(Array<Sum, Sums>& c, const Array<Register, As>& a,
                    : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]),
                      "C"(Opcode::letters));
     }
-    c = bit_cast<Array<Sum, Sums>>(h);
+    c = detail::bit_cast<Array<Sum, Sums>>(h);
   } else if constexpr (std::is_same_v<Sum, float>) {
     if constexpr (Sums == 8) {
       asm volatile(

@@ -14,7 +14,7 @@ namespace heddle::backends {
 /// How a factor of @p mn rows or columns lies in memory, in a problem of @p size.
 template <class T, class L>
 FactorState state_of(const View<T, L>& view, Index mn, const Extents& size) {
-  return {requirement_met(view, mn, size.k, size.batch), bits_of<T>,
+  return {backends::requirement_met(view, mn, size.k, size.batch), bits_of<T>,
           view.table || view.batch_stride != 0 ? size.batch : 1};
 }
 
@@ -28,13 +28,14 @@ CallProfile profile_of(const Job<P, E>& job, const Request& request, const Conte
   nodes::for_each_leaf<false>(job.epilogue.tree, [&]<class Node>(const Node& leaf) {
     if constexpr (nodes::InputOf<Node, Kind::matrix>) {
       if (leaf.view.data != nullptr)
-        inputs_meet = least(inputs_meet, requirement_met(leaf.view, size.m, size.n, size.batch));
+        inputs_meet =
+            least(inputs_meet, backends::requirement_met(leaf.view, size.m, size.n, size.batch));
     }
   });
   return {job.size,
           request,
-          state_of(job.a, job.size.m, job.size),
-          state_of(job.b, job.size.n, job.size),
+          backends::state_of(job.a, job.size.m, job.size),
+          backends::state_of(job.b, job.size.n, job.size),
           bits_of<typename E::Element>,
           E::Expression::matrices,
           inputs_meet,
@@ -86,12 +87,12 @@ struct Execution : Launching {
     typename Policies::SourceB b{job.b.data, job.b.ld, job.b.batch_stride, job.b.table,
                                  job.b.aligned};
     cudaError_t error = cudaSuccess;
-    if constexpr (may_copy(Policies::plan, Policies::plan.a, Promised)) {
+    if constexpr (backends::may_copy(Policies::plan, Policies::plan.a, Promised)) {
       if (choice.copy_a)
         error = copy<Policies::plan.a.parts>(job.a, a, Policies::plan.a, size.m, call.a.matrices,
                                              layout.a);
     }
-    if constexpr (may_copy(Policies::plan, Policies::plan.b, Promised)) {
+    if constexpr (backends::may_copy(Policies::plan, Policies::plan.b, Promised)) {
       if (choice.copy_b && error == cudaSuccess)
         error = copy<Policies::plan.b.parts>(job.b, b, Policies::plan.b, size.n, call.b.matrices,
                                              layout.b);

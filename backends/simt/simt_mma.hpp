@@ -42,7 +42,8 @@ struct RunReader {
     const auto run = ptx::load_shared<Array<T, Run>>(stage + Layout::offset(mn + row_of(0), k));
     Fragment fragment;
     HEDDLE_UNROLL
-    for (int i = 0; i < Run; ++i) fragment[i] = conjugate_if<F::conjugate>(convert<C>(run[i]));
+    for (int i = 0; i < Run; ++i)
+      fragment[i] = detail::conjugate_if<F::conjugate>(detail::convert<C>(run[i]));
     return fragment;
   }
 };
@@ -115,7 +116,7 @@ class SimtMma {
           sums[i][j] = ptx::dp4a<typename P::A, typename P::B>(a[i][0], b[j][0], sums[i][j]);
           sums[i][j] = ptx::dp4a<typename P::A, typename P::B>(a[i][1], b[j][1], sums[i][j]);
         } else {
-          sums[i][j] = multiply_add(a[i], b[j], sums[i][j]);
+          sums[i][j] = detail::multiply_add(a[i], b[j], sums[i][j]);
         }
       }
     }

@@ -60,7 +60,7 @@ struct QuadPairReader {
                   : Layout::offset(mn + row_of(upper, 0) + along, k + i / chunks * 4 + in_quad);
       loads[i] = ptx::load_shared<Array<std::uint32_t, 4>>(stage + offset);
     }
-    return bit_cast<Fragment>(loads);
+    return detail::bit_cast<Fragment>(loads);
   }
 };
 

@@ -36,8 +36,8 @@ struct ComplexMma : Real {
     for (int i = 0; i < N; ++i) {
       a_real[i] = a[i].real();
       b_real[i] = b[i].real();
-      a_imaginary[i] = conjugate_if<P::Left::conjugate>(a[i]).imag();
-      b_imaginary[i] = conjugate_if<P::Right::conjugate>(b[i]).imag();
+      a_imaginary[i] = detail::conjugate_if<P::Left::conjugate>(a[i]).imag();
+      b_imaginary[i] = detail::conjugate_if<P::Right::conjugate>(b[i]).imag();
       a_negated[i] = -a_imaginary[i];
     }
     Real::multiply(sums.real, a_real, b_real);

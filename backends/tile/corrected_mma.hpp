@@ -34,8 +34,8 @@ struct CorrectedMma : Inner {
   template <class FragmentA, class FragmentB>
   HEDDLE_DEVICE static void multiply(Accumulator& sums, const FragmentA& a, const FragmentB& b) {
     // Each fragment is split once: the compiler shares the work among the steps that use it.
-    const auto left = split<typename Inner::Factor>(a);
-    const auto right = split<typename Inner::Factor>(b);
+    const auto left = backends::split<typename Inner::Factor>(a);
+    const auto right = backends::split<typename Inner::Factor>(b);
     typename Inner::Accumulator step{};
     Inner::multiply(step, left.high, right.high);
     if constexpr (std::is_same_v<typename P::A, float>)

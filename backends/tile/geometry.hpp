@@ -125,8 +125,8 @@ constexpr Shape default_warps(Shape tile, int held) {
     for (int n = 1; m * n <= 16; ++n) {
       if (tile.m % (m * Mma::m) != 0 || tile.n % (n * Mma::n) != 0) continue;
       const Shape warps{m, n, 1};
-      const int fragments = fragment_registers<Mma>(tile, warps);
-      const int sums = sum_registers<Mma>(tile, warps);
+      const int fragments = backends::fragment_registers<Mma>(tile, warps);
+      const int sums = backends::sum_registers<Mma>(tile, warps);
       const int needed = sums + 2 * fragments + least(held / (128 * m * n), 48);
       // Addresses take about 32 registers. An SM's four quarters each want a warp.
       const int spilled =

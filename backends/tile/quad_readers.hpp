@@ -44,7 +44,7 @@ struct MatrixReader {
     const int line = lane & 7;
     const int offset = Layout::offset(mn + 8 * half + (AlongK ? line : 0),
                                       k + block * per_chunk<T> + (AlongK ? 0 : line));
-    return bit_cast<Fragment>(ptx::ldmatrix<!AlongK, registers>(stage + offset));
+    return detail::bit_cast<Fragment>(ptx::ldmatrix<!AlongK, registers>(stage + offset));
   }
 };
 

@@ -31,13 +31,13 @@ HEDDLE_DEVICE Split<Part, bytes_of<Part>(N) / 4> split(const Array<T, N>& values
       const __half2 high = __floats2half2_rn(values[2 * i], values[2 * i + 1]);
       const float2 kept = __half22float2(high);
       parts.high[i] = bit_cast<std::uint32_t>(high);
-      parts.low[i] = bit_cast<std::uint32_t>(__floats2half2_rn(
+      parts.low[i] = detail::bit_cast<std::uint32_t>(__floats2half2_rn(
           (values[2 * i] - kept.x) * Result::scale, (values[2 * i + 1] - kept.y) * Result::scale));
     } else if constexpr (std::is_same_v<T, f16>) {
-      parts.high[i] = bit_cast<std::uint32_t>(widen(values[i]));
+      parts.high[i] = detail::bit_cast<std::uint32_t>(detail::widen(values[i]));
     } else {
       parts.high[i] = ptx::round_to_tf32(values[i]);
-      parts.low[i] = ptx::round_to_tf32(values[i] - bit_cast<float>(parts.high[i]));
+      parts.low[i] = ptx::round_to_tf32(values[i] - detail::bit_cast<float>(parts.high[i]));
     }
   }
   return parts;

@@ -89,7 +89,7 @@ static Status choose(const char* name, Flag flag, Then then) {
   } else if (flag == First) {
     return then(blas::fixed<First>);
   } else if constexpr (sizeof...(Rest) > 0) {
-    return choose<Rest...>(name, flag, then);
+    return detail::choose<Rest...>(name, flag, then);
   } else {
     return refuse(StatusCode::invalid_problem,
                   {"`", name, "` is ", static_cast<int>(flag), ", which is not one of its values"});
@@ -104,7 +104,7 @@ using BlasLayout = std::conditional_t<Op == blas::Op::n, col_major, row_major>;
 template <blas::Op Op, class T, class Operand>
 constexpr auto blas_factor(Operand operand) {
   if constexpr (Op == blas::Op::c && Complex<T>) {
-    return conj(operand);
+    return heddle::conj(operand);
   } else {
     return operand;
   }
@@ -120,18 +120,19 @@ static Status run_blas(const blas::BasicHandle<Clauses...>& handle,
   constexpr auto c = matrix<"c", C, BlasLayout<OpC>>;
   constexpr auto alpha = scalar<"alpha", Scalar>;
   constexpr auto beta = scalar<"beta", Scalar>;
-  constexpr auto product = matmul(blas_factor<OpA, A>(a), blas_factor<OpB, B>(b));
-  constexpr auto description = (gemm(c = alpha * product + beta * c) | ... | Clauses{});
+  constexpr auto product =
+      heddle::matmul(detail::blas_factor<OpA, A>(a), detail::blas_factor<OpB, B>(b));
+  constexpr auto description = (heddle::gemm(c = alpha * product + beta * c) | ... | Clauses{});
 
   if (call.alpha == nullptr) return refuse(StatusCode::null_pointer, {"`alpha` is null"});
   if (call.beta == nullptr) return refuse(StatusCode::null_pointer, {"`beta` is null"});
   const bool by_value = handle.pointer_mode == blas::PointerMode::host;
-  return run(description, call.problem, by_value ? alpha(*call.alpha) : alpha(call.alpha),
-             by_value ? beta(*call.beta) : beta(call.beta),
-             a(call.a.data, call.a.ld, call.a.batch_stride),
-             b(call.b.data, call.b.ld, call.b.batch_stride),
-             c(call.c.data, call.c.ld, call.c.batch_stride), stream(handle.stream),
-             workspace(handle.workspace, handle.workspace_bytes));
+  return heddle::run(description, call.problem, by_value ? alpha(*call.alpha) : alpha(call.alpha),
+                     by_value ? beta(*call.beta) : beta(call.beta),
+                     a(call.a.data, call.a.ld, call.a.batch_stride),
+                     b(call.b.data, call.b.ld, call.b.batch_stride),
+                     c(call.c.data, call.c.ld, call.c.batch_stride), heddle::stream(handle.stream),
+                     heddle::workspace(handle.workspace, handle.workspace_bytes));
 }
 
 }  // namespace heddle::detail
@@ -168,8 +169,8 @@ static Status gemm(const BasicHandle<Clauses...>& handle, FlagA transa, FlagB tr
                    Size n, Size k, const Scalar* alpha, const std::type_identity_t<T>* a, Size lda,
                    const std::type_identity_t<T>* b, Size ldb,
                    const std::type_identity_t<Scalar>* beta, T* c, Size ldc) {
-  return gemm_strided_batched(handle, transa, transb, m, n, k, alpha, a, lda, 0, b, ldb, 0, beta, c,
-                              ldc, 0, 1);
+  return blas::gemm_strided_batched(handle, transa, transb, m, n, k, alpha, a, lda, 0, b, ldb, 0,
+                                    beta, c, ldc, 0, 1);
 }
 
 }  // namespace heddle::blas

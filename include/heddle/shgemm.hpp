@@ -63,7 +63,7 @@ template <class Handle, class Call>
 static Status run_split(const Handle& handle, auto op_a, auto op_b, auto op_c, auto mode,
                         const Call& call) {
   const auto with_op = [](const char* name, auto op, auto then) {
-    return choose<shgemm::op_n, shgemm::op_t>(name, op, [&](auto known) {
+    return detail::choose<shgemm::op_n, shgemm::op_t>(name, op, [&](auto known) {
       return then(blas::fixed<static_cast<blas::Op>(decltype(known)::value)>);
     });
   };
@@ -71,13 +71,13 @@ static Status run_split(const Handle& handle, auto op_a, auto op_b, auto op_c, a
     return with_op("op_a", op_a, [&](auto a) {
       return with_op("op_b", op_b, [&](auto b) {
         return with_op("op_c", op_c, [&](auto c) {
-          return run_blas<decltype(a)::value, decltype(b)::value, decltype(c)::value>(
+          return detail::run_blas<decltype(a)::value, decltype(b)::value, decltype(c)::value>(
               handle | split, call);
         });
       });
     });
   };
-  return choose<shgemm::fp16, shgemm::tf32>("mode", mode, [&](auto known) {
+  return detail::choose<shgemm::fp16, shgemm::tf32>("mode", mode, [&](auto known) {
     if constexpr (decltype(known)::value == shgemm::fp16) {
       return run_with(split_f16);
     } else {

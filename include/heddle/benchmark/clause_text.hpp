@@ -47,7 +47,7 @@ std::string text_of(Setting<Key, V> /*setting*/) {
 template <class... Settings>
 std::string text_of(Clauses<Settings...> /*clauses*/) {
   std::string words;
-  ((words += text({words.empty() ? "" : " ", "| hd::", text_of(Settings{})})), ...);
+  ((words += text({words.empty() ? "" : " ", "| hd::", bench::text_of(Settings{})})), ...);
   return words.empty() ? "(no more clauses)" : words;
 }
 

@@ -58,7 +58,7 @@ struct Subject<G, hana::basic_tuple<hana::basic_type<Ops>...>,
   static Signature signature(const G& g) {
     using Is = Anatomy<G>;
     const auto expression = g.assignment.expression;
-    Signature result{{parameter_of<Ops>(OneOf<Ops, Inputs...>)...},
+    Signature result{{bench::parameter_of<Ops>(OneOf<Ops, Inputs...>)...},
                      position<typename Is::Output>,
                      {position<typename Is::A>, Is::FactorA::conjugate},
                      {position<typename Is::B>, Is::FactorB::conjugate},
@@ -75,7 +75,8 @@ struct Subject<G, hana::basic_tuple<hana::basic_type<Ops>...>,
   /// Calls @p function with the arguments for `run` that @p call holds.
   template <class Function>
   static auto with_arguments(const Call& call, std::size_t workspace_bytes, Function function) {
-    return function(bound_to<Ops>(call.operands[position<Ops>])..., heddle::stream(call.stream),
+    return function(bench::bound_to<Ops>(call.operands[position<Ops>])...,
+                    heddle::stream(call.stream),
                     heddle::workspace(call.workspace, workspace_bytes));
   }
 };
@@ -85,16 +86,17 @@ struct Subject<G, hana::basic_tuple<hana::basic_type<Ops>...>,
 /// @tparam Unit      keeps apart translation units that are built for different architectures
 template <bool Explains = true, class G, class Unit = ThisUnit>
 Contender contender_of(const G& g, const Problem& problem, bool with_workspace = true) {
-  Contender contender{"heddle", {}, workspace_bytes(g, problem), {}};  // It rejects an illegal g.
+  Contender contender{
+      "heddle", {}, heddle::workspace_bytes(g, problem), {}};  // It rejects an illegal g.
   if constexpr (supported_v<G>) {
     if (!with_workspace) contender.workspace_bytes = 0;
     const std::size_t bytes = contender.workspace_bytes;
     contender.signature = Subject<G>::signature(g);
-    contender.variants = {{"", [=](const Call& call) {
-                             require(Subject<G>::with_arguments(call, bytes, [&](auto... all) {
-                               return heddle::run(g, problem, all...);
-                             }));
-                           }}};
+    contender.variants = {
+        {"", [=](const Call& call) {
+           bench::require(Subject<G>::with_arguments(
+               call, bytes, [&](auto... all) { return heddle::run(g, problem, all...); }));
+         }}};
     if constexpr (Explains) {
       contender.plan = [=](const Call& call) {
         return Subject<G>::with_arguments(

@@ -115,7 +115,7 @@ class Evaluator {
 
   template <class F, class... Nodes>
   [[nodiscard]] Wide apply(const F& /*function*/, const Nodes&... nodes) const {
-    return meaning<F>(of(nodes)...);
+    return bench::meaning<F>(of(nodes)...);
   }
   template <class F, class... Nodes>
   [[nodiscard]] auto apply(const functions::Custom<F>& custom, const Nodes&... nodes) const {

@@ -18,7 +18,7 @@ template <class Function>
 cudaError_t for_each(Index count, Function function, cudaStream_t stream) {
   constexpr int threads = 256;
   const auto blocks = static_cast<unsigned>(least(ceil_div(count, threads), 1 << 16));
-  for_each_kernel<<<blocks, threads, 0, stream>>>(count, function);
+  bench::for_each_kernel<<<blocks, threads, 0, stream>>>(count, function);
   return cudaGetLastError();
 }
 

@@ -69,7 +69,7 @@ class Operands {
     const Tensor& tensor = copies_[0][operand];
     const Fill words{tensor.data, tensor.type, parameter.holds_halves, data_,
                      std::hash<std::string>{}(parameter.name)};
-    require(for_each(count * pitch(tensor) / words.word_bytes(), words, stream_),
+    require(bench::for_each(count * pitch(tensor) / words.word_bytes(), words, stream_),
             "fill the operands");
   }
 

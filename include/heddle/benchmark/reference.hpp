@@ -101,7 +101,7 @@ class Reference {
     const std::size_t bytes = values.size() * sizeof(Value);
     auto* const out = static_cast<Value*>(gpu_->memory("samples", static_cast<Index>(bytes)));
     require(cudaMemsetAsync(out, 0, bytes, gpu_->stream()), "clear the samples");
-    require(for_each(count, make(out), gpu_->stream()), "launch the check");
+    bench::require(bench::for_each(count, make(out), gpu_->stream()), "launch the check");
     require(cudaMemcpyAsync(values.data(), out, bytes, cudaMemcpyDeviceToHost, gpu_->stream()),
             "fetch the samples");
     gpu_->wait();

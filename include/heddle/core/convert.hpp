@@ -55,7 +55,7 @@ HEDDLE_HOST_DEVICE Unpacked<To> convert(From x) {
   if constexpr (std::is_same_v<To, From>) {
     return x;
   } else if constexpr (Float16<From> || Float8<From> || Int8<From>) {
-    return convert<To>(widen(x));
+    return detail::convert<To>(detail::widen(x));
   } else if constexpr (Complex<To>) {
     using Real = typename To::value_type;
     if constexpr (Complex<From>) {
@@ -80,12 +80,12 @@ HEDDLE_HOST_DEVICE Unpacked<To> convert(From x) {
     if constexpr (std::is_integral_v<From>) {
       return static_cast<To>(x);
     } else {
-      return saturate<INT32_MIN, INT32_MAX>(x);
+      return detail::saturate<INT32_MIN, INT32_MAX>(x);
     }
   } else if constexpr (Integer<To>) {
     constexpr int values = 1 << bits_of<To>;
     constexpr int low = OneOf<To, std::int8_t, s4> ? -values / 2 : 0;
-    return static_cast<Unpacked<To>>(saturate<low, low + values - 1>(x) & (values - 1));
+    return static_cast<Unpacked<To>>(detail::saturate<low, low + values - 1>(x) & (values - 1));
   } else {
     return static_cast<To>(x);
   }
@@ -100,23 +100,23 @@ HEDDLE_HOST_DEVICE Array<Unpacked<To>, N> convert_each(const Array<From, N>& x) 
     HEDDLE_UNROLL
     for (int i = 0; i < N; i += 2) {
       if constexpr (std::is_same_v<To, f16>) {
-        pairs[i / 2] = bit_cast<std::uint32_t>(__floats2half2_rn(x[i], x[i + 1]));
+        pairs[i / 2] = detail::bit_cast<std::uint32_t>(__floats2half2_rn(x[i], x[i + 1]));
       } else {
-        pairs[i / 2] = bit_cast<std::uint32_t>(__floats2bfloat162_rn(x[i], x[i + 1]));
+        pairs[i / 2] = detail::bit_cast<std::uint32_t>(__floats2bfloat162_rn(x[i], x[i + 1]));
       }
     }
-    return bit_cast<Array<To, N>>(pairs);
+    return detail::bit_cast<Array<To, N>>(pairs);
   } else if constexpr (std::is_same_v<To, float> && std::is_same_v<From, bf16> && N % 2 == 0) {
-    const auto pairs = bit_cast<Array<std::uint32_t, N / 2>>(x);
+    const auto pairs = detail::bit_cast<Array<std::uint32_t, N / 2>>(x);
     Array<std::uint32_t, N> words;
     HEDDLE_UNROLL
     for (int i = 0; i < N; ++i)
       words[i] = i % 2 == 0 ? pairs[i / 2] << 16 : pairs[i / 2] & 0xFFFF0000;
-    return bit_cast<Array<To, N>>(words);
+    return detail::bit_cast<Array<To, N>>(words);
   } else {
     Array<Unpacked<To>, N> result;
     HEDDLE_UNROLL
-    for (int i = 0; i < N; ++i) result[i] = convert<To>(x[i]);
+    for (int i = 0; i < N; ++i) result[i] = detail::convert<To>(x[i]);
     return result;
   }
 }
@@ -134,7 +134,7 @@ HEDDLE_HOST_DEVICE T add(T a, T b) {
   if constexpr (std::is_same_v<T, std::int32_t>) {
     return static_cast<T>(static_cast<std::uint32_t>(a) + static_cast<std::uint32_t>(b));
   } else {
-    return convert<T>(widen(a) + widen(b));
+    return detail::convert<T>(detail::widen(a) + detail::widen(b));
   }
 }
 
@@ -158,7 +158,7 @@ HEDDLE_HOST_DEVICE Sum multiply_add(Common<Sum> a, Common<Sum> b, Sum sum) {
     return {sum.real() + a.real() * b.real() - a.imag() * b.imag(),
             sum.imag() + a.real() * b.imag() + a.imag() * b.real()};
   } else {
-    return convert<Sum>(add(widen(sum), multiply(a, b)));
+    return detail::convert<Sum>(detail::add(detail::widen(sum), detail::multiply(a, b)));
   }
 }
 

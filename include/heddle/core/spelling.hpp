@@ -39,6 +39,6 @@ Word<Text.letters[Positions]...> word_of(std::index_sequence<Positions...>);
 
 /// The Word that @p Text spells.
 template <auto Text>
-using WordOf = decltype(word_of<Text>(std::make_index_sequence<Text.length>{}));
+using WordOf = decltype(detail::word_of<Text>(std::make_index_sequence<Text.length>{}));
 
 }  // namespace heddle::detail

@@ -54,7 +54,7 @@ HEDDLE_DEVICE void visit_each(std::integer_sequence<int, Is...> /*numbers*/, con
 /// Hopper's accumulators, which would stay in memory until then, that saves most of its time.
 template <int N, class Visit>
 HEDDLE_DEVICE void repeat(const Visit& visit) {
-  visit_each(std::make_integer_sequence<int, N>{}, visit);
+  detail::visit_each(std::make_integer_sequence<int, N>{}, visit);
 }
 
 /// The smaller of two numbers.
