@@ -12,7 +12,28 @@ function(heddle_add_front_door_test name source on_gpu)
 endfunction()
 
 heddle_add_front_door_test(blas_host host_test.cu false)
+heddle_add_front_door_test(blas_cublas cublas_test.cu false)
 heddle_add_front_door_test(blas_gpu gpu_test.cu true)
+target_link_libraries(blas_gpu PRIVATE CUDA::cublas)
+if(HEDDLE_WIDE_TESTS)
+  heddle_add_front_door_test(blas_speed speed_test.cu true)
+  target_link_libraries(blas_speed PRIVATE CUDA::cublas)
+  target_compile_options(blas_speed PRIVATE -Xcompiler=-O2) # The host's time counts too.
+  set_tests_properties(blas_speed PROPERTIES RUN_SERIAL ON)
+endif()
+
+# It brings its own CUDA runtime.
+add_executable(blas_scratch scratch_test.cpp)
+target_compile_options(blas_scratch PRIVATE -O0)
+target_link_libraries(blas_scratch PRIVATE heddle::heddle heddle_warnings GTest::gtest_main)
+add_test(NAME blas_scratch COMMAND blas_scratch)
+
+find_package(Python3 REQUIRED)
+add_test(NAME blas_mistakes WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+         COMMAND Python3::Interpreter -B -m unittest test_mistakes)
+set_property(TEST blas_mistakes PROPERTY ENVIRONMENT "PYTHONPATH=../compile_fail"
+  "NVCC='${CMAKE_CUDA_COMPILER}' -std=c++20 -arch=sm_90a -I'${PROJECT_SOURCE_DIR}/include' \
+   -I'${Boost_INCLUDE_DIRS}'")
 
 find_path(HEDDLE_NETLIB_DIR xblat3s PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/blas
           DOC "The folder of netlib's BLAS testers (Debian's libblas-test)")

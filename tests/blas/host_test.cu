@@ -1,10 +1,10 @@
-// What netlib's tester does not reach: 16-bit types, batches and refusals.
+// What netlib's tester does not reach: 16-bit types, batches, special values and refusals.
 
 #include <gmock/gmock.h>
 
 #include <cuda/std/complex>
 
-#include "harness.hpp"
+#include "rules.hpp"
 
 namespace front_door_test {
 namespace {
@@ -40,6 +40,38 @@ TEST(Blas, AStrideOfZeroSharesAFactor) {
   expect_batches_right<cuda::std::complex<double>>(
       {.batch = 4, .shared_a = true, .alpha = {0.5, -2}, .beta = {1, 0.25}}, 0x1p-49,
       hd::blas::fixed<Op::c>, hd::blas::fixed<Op::t>);
+}
+
+constexpr auto as_c = hd::blas::fixed<Op::c>;
+constexpr auto as_t = hd::blas::fixed<Op::t>;
+
+TEST(BlasRules, HoldForHalves) { expect_gemm_keeps_the_rules<hd::f16>(placed(), Op::t, Op::n); }
+
+TEST(BlasRules, HoldForComplexNumbers) {
+  expect_gemm_keeps_the_rules<cuda::std::complex<double>>(placed(), as_c, as_t);
+}
+
+TEST(BlasRules, AQuickReturnTouchesNothingButChecksTheStrides) {
+  using T = cuda::std::complex<double>;
+  const T one = 1, zero = 0;
+  const T* const none = nullptr;
+  const auto call = [&](int m, int k, const T* alpha, const T* beta, T* c, int ldc, int batch = 1) {
+    return hd::blas::gemm_strided_batched(placed(), as_c, as_t, m, 1, k, alpha, none, 2, 0, none, 2,
+                                          0, beta, c, ldc, 2, batch)
+        .code();
+  };
+  EXPECT_EQ(call(2, 0, none, &one, nullptr, 2), hd::StatusCode::ok);
+  EXPECT_EQ(call(2, 2, &zero, &one, nullptr, 2), hd::StatusCode::ok);
+  EXPECT_EQ(call(0, 2, none, none, nullptr, 2), hd::StatusCode::ok);
+  EXPECT_EQ(call(2, 2, none, none, nullptr, 2, 0), hd::StatusCode::ok);
+  EXPECT_EQ(call(2, 0, &one, &one, nullptr, 1), hd::StatusCode::invalid_stride);
+  EXPECT_EQ(call(2, -1, &zero, &one, nullptr, 2), hd::StatusCode::invalid_problem);
+  EXPECT_EQ(call(2, 0, &one, &one, nullptr, 2, -1), hd::StatusCode::invalid_problem);
+
+  // Multiplying by 1 + 0i would make its imaginary part NaN.
+  T c(infinity, 2);
+  EXPECT_EQ(call(1, 0, &one, &one, &c, 1), hd::StatusCode::ok);
+  EXPECT_EQ(c, T(infinity, 2));
 }
 
 class BlasRefusal : public testing::Test {

@@ -26,7 +26,10 @@ TEST_F(ShgemmOnGpu, IsRightOnTheHandlesStream) {
   EXPECT_EQ(cudaStreamDestroy(stream), cudaSuccess);
 }
 
-TEST_F(ShgemmOnGpu, IsRightWithoutAWorkspace) { expect_right_with({}); }
+TEST_F(ShgemmOnGpu, IsRightWithoutAWorkspace) {
+  expect_right_with({});
+  expect_right_with({.may_allocate = false});
+}
 
 }  // namespace
 }  // namespace front_door_test
