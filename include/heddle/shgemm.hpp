@@ -45,7 +45,9 @@ enum kernel_level : int {
 // NOLINTEND(readability-identifier-naming)
 
 /// The outcome of a product. Like the original's, it may be ignored.
-struct Result : Status {
+struct ShgemmResult : Status {
+  using Status::operator=;
+
   /// The level that the original returns. It is always `P1`.
   operator detail::kernel_level() const {  // NOLINT(google-explicit-constructor)
     return detail::P1;
@@ -107,7 +109,7 @@ static Status run_shgemm(const Handle& handle, const Call& call, More clauses) {
 template <class Unit, blas::Op OpA, blas::Op OpB, blas::Op OpC, class Call, class Split>
 static Status run_on_few_kernels(const blas::Handle& handle, const Call& call, Split split) {
   constexpr auto built_for = std::ranges::minmax(Unit::architectures);
-  constexpr auto one_tile = sm80 | tile<128, 128, 32>;
+  constexpr auto one_tile = sm80 | tile<128, 128, 32> | stages<3>;  // It fits in 99 KiB.
   if constexpr (built_for.min < 800) {
     return detail::run_shgemm<OpA, OpB, OpC>(handle, call, split);
   } else {
@@ -172,9 +174,10 @@ namespace heddle::shgemm {
 /// `op_c(c) = alpha * op_a(a) * op_b(b) + beta * op_c(c)`, m x n, for float `a` and half `b`.
 template <blas::Flag<operation_t> FlagA, blas::Flag<operation_t> FlagB, blas::Flag<tc_t> Mode,
           blas::Flag<operation_t> FlagC = Untransposed, class... Clauses>
-static Result shgemm(const blas::BasicHandle<Clauses...>& handle, FlagA op_a, FlagB op_b, Size m,
-                     Size n, Size k, const float* alpha, const float* a, Size lda, const f16* b,
-                     Size ldb, const float* beta, float* c, Size ldc, Mode mode, FlagC op_c = {}) {
+static ShgemmResult shgemm(const blas::BasicHandle<Clauses...>& handle, FlagA op_a, FlagB op_b,
+                           Size m, Size n, Size k, const float* alpha, const float* a, Size lda,
+                           const f16* b, Size ldb, const float* beta, float* c, Size ldc, Mode mode,
+                           FlagC op_c = {}) {
   using Call = heddle::detail::BlasCall<float, f16, float, float>;
   return {heddle::detail::run_split(handle, op_a, op_b, op_c, mode,
                                     Call{{m, n, k}, alpha, {a, lda}, {b, ldb}, beta, {c, ldc}})};
@@ -183,9 +186,10 @@ static Result shgemm(const blas::BasicHandle<Clauses...>& handle, FlagA op_a, Fl
 /// `op_c(c) = alpha * op_a(a) * op_b(b) + beta * op_c(c)`, m x n, for half `a` and float `b`.
 template <blas::Flag<operation_t> FlagA, blas::Flag<operation_t> FlagB, blas::Flag<tc_t> Mode,
           blas::Flag<operation_t> FlagC = Untransposed, class... Clauses>
-static Result hsgemm(const blas::BasicHandle<Clauses...>& handle, FlagA op_a, FlagB op_b, Size m,
-                     Size n, Size k, const float* alpha, const f16* a, Size lda, const float* b,
-                     Size ldb, const float* beta, float* c, Size ldc, Mode mode, FlagC op_c = {}) {
+static ShgemmResult hsgemm(const blas::BasicHandle<Clauses...>& handle, FlagA op_a, FlagB op_b,
+                           Size m, Size n, Size k, const float* alpha, const f16* a, Size lda,
+                           const float* b, Size ldb, const float* beta, float* c, Size ldc,
+                           Mode mode, FlagC op_c = {}) {
   using Call = heddle::detail::BlasCall<f16, float, float, float>;
   return {heddle::detail::run_split(handle, op_a, op_b, op_c, mode,
                                     Call{{m, n, k}, alpha, {a, lda}, {b, ldb}, beta, {c, ldc}})};

@@ -78,6 +78,13 @@ TEST(Shgemm, TakesTheOriginalsSettingsAndResult) {
   EXPECT_THAT(testing::internal::GetCapturedStdout(), testing::StartsWith("host: tile"));
   EXPECT_TRUE(status.ok());
   EXPECT_EQ(c, 18);
+
+  sh::set_debug_mode(handle, 0);
+  auto result = add();
+  result = heddle::Status(heddle::StatusCode::overlap, "another call's");
+  EXPECT_FALSE(result.ok());
+  result = add();
+  EXPECT_TRUE(result.ok());
 }
 
 TEST(Shgemm, EitherNameSetsTheStream) {
