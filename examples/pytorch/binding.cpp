@@ -1,10 +1,11 @@
-// Registers torch.ops.heddle.fused_linear(x, weight, bias). It is for inference: it has no
-// backward.
+// Registers torch.ops.heddle.fused_linear(x, weight, bias). It is for inference: a backward pass
+// through it is an error.
 
 #include <ATen/core/Tensor.h>
 #include <ATen/ops/empty.h>
 #include <c10/cuda/CUDAGuard.h>
 #include <c10/cuda/CUDAStream.h>
+#include <torch/csrc/autograd/autograd_not_implemented_fallback.h>
 #include <torch/library.h>
 
 #include "fused_linear.hpp"
@@ -64,3 +65,8 @@ TORCH_LIBRARY(heddle, library) {
 }
 
 TORCH_LIBRARY_IMPL(heddle, CUDA, library) { library.impl("fused_linear", &fused_linear); }
+
+// Without this, PyTorch would only warn, and leave the gradients of the inputs missing.
+TORCH_LIBRARY_IMPL(heddle, Autograd, library) {
+  library.impl("fused_linear", torch::autograd::autogradNotImplementedFallback());
+}

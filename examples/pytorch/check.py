@@ -90,6 +90,22 @@ def check_refusals(layer: Layer) -> None:
             raise AssertionError(f"a call that breaks '{cause}' was accepted")
 
 
+def check_backward(layer: Layer) -> None:
+    """Whichever input wants a gradient, the forward pass works and the backward pass fails."""
+    for position in range(3):
+        inputs = operands(8, 16, 32)
+        inputs[position].requires_grad_()
+        y = layer(*inputs)
+        assert_right(y, *inputs)
+        try:
+            torch.autograd.backward(y.sum())
+        except RuntimeError as error:
+            if "heddle::fused_linear is not implemented" not in str(error):
+                raise
+        else:
+            raise AssertionError("a backward pass ran, and left gradients missing")
+
+
 def microseconds(layers: list[Layer], inputs: tuple[Tensor, ...], calls: int = 20) -> list[float]:
     """Each layer's time for a call: the median of five graph replays, taken in turn."""
     graphs = [torch.cuda.CUDAGraph() for _ in layers]
@@ -116,7 +132,7 @@ def main() -> None:
         sys.exit("This example needs a GPU, and a PyTorch that was built with CUDA.")
     torch.manual_seed(0)
     layer = build()
-    for check in (check_graph, check_results, check_refusals):
+    for check in (check_graph, check_results, check_refusals, check_backward):
         check(layer)
         print(f"{check.__name__}: passed")
 
