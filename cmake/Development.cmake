@@ -15,8 +15,12 @@ if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
   set(CMAKE_CUDA_ARCHITECTURES ${architecture}-real CACHE STRING "CUDA architectures")
 endif()
 
+if(CMAKE_VERSION VERSION_LESS 3.25 AND (HEDDLE_BUILD_TESTS OR CMAKE_CUDA_ARCHITECTURES MATCHES "90a"))
+  message(FATAL_ERROR "The architecture 90a, for Hopper and for the tests, needs CMake 3.25 or later")
+endif()
+
 enable_language(CUDA)
-find_package(CUDAToolkit 12 REQUIRED)
+find_package(CUDAToolkit 12.5 REQUIRED)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 # The emulator's tests are compiled without nvcc, which would add these by itself.

@@ -11,8 +11,8 @@ write_basic_package_version_file(heddleConfigVersion.cmake
   COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 install(TARGETS heddle EXPORT heddleTargets INCLUDES DESTINATION include)
 install(EXPORT heddleTargets NAMESPACE heddle:: DESTINATION ${package_dir})
-install(FILES cmake/heddleConfig.cmake ${PROJECT_BINARY_DIR}/heddleConfigVersion.cmake
-        DESTINATION ${package_dir})
+install(FILES cmake/heddleConfig.cmake cmake/heddleCuda.cmake
+        ${PROJECT_BINARY_DIR}/heddleConfigVersion.cmake DESTINATION ${package_dir})
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR TGZ)

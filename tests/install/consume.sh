@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Builds and runs the first example outside the checkout, as a user of Heddle would.
-# Usage: consume.sh install|cpack|fetch_content|nvcc, with $CMAKE, $CPACK and $CUDACXX naming the tools.
+# Usage: consume.sh WAY, one of the cases below, with $CMAKE, $CPACK and $CUDACXX naming the tools.
 set -euo pipefail
 
 source_dir=$(realpath "$(dirname "$0")/../..")
@@ -62,6 +62,19 @@ case $1 in
   nvcc)
     "$CUDACXX" -std=c++20 -arch=compute_$architecture -I "$source_dir/include" consumer/linear.cu -o linear
     ./linear
+    ;;
+  no_tests)
+    "$CMAKE" -S "$source_dir" -B heddle -DBUILD_TESTING=OFF -DCMAKE_DISABLE_FIND_PACKAGE_GTest=ON \
+      -DHEDDLE_BUILD_EXAMPLES=OFF -DHEDDLE_BUILD_BENCHMARKS=OFF
+    test ! -e heddle/tests
+    ;;
+  toolkit)
+    configure_heddle
+    "$CMAKE" --install heddle --prefix prefix
+    plain=("$CMAKE" -S "$source_dir/tests/install/plain_cpp" -DCMAKE_PREFIX_PATH="$scratch/prefix")
+    "${plain[@]}" -B plain -DCUDAToolkit_ROOT="$(dirname "$CUDACXX")/.."
+    "${plain[@]}" -B old -DCMAKE_MODULE_PATH="$source_dir/tests/install/old_toolkit" 2>log && exit 1
+    tr -s ' \n' ' ' <log | grep 'version "12.4", but required is at least "12.5"'
     ;;
   *)
     echo "consume.sh: unknown way '$1'" >&2
