@@ -105,6 +105,19 @@ TEST_F(CublasSite, GemmExTakesItsTypesFromThePointers) {
   EXPECT_EQ(c, 2 * 9700 - 5);
 }
 
+TEST_F(CublasSite, TheManualsCallIsRight) {
+  Small<__half> x;
+  const int m = 2, n = 2, k = 2, lda = 2, ldb = 2, ldc = 2;
+  auto& [a, b, c, alpha, beta] = x;
+  // [cublas]
+  const cublasStatus_t status =  // was cublasHgemm
+      hd::blas::gemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, m, n, k, &alpha, a, lda, b, ldb, &beta, c,
+                     ldc);
+  // [cublas]
+  EXPECT_EQ(status, CUBLAS_STATUS_SUCCESS);
+  EXPECT_THAT(x.result(), right);
+}
+
 TEST_F(CublasSite, GemmExTakesVoidPointersWithFixedTypes) {
   Small<__nv_bfloat16, float> x;
   const void *alpha = &x.alpha, *a = x.a, *beta = &x.beta;

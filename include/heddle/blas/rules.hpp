@@ -34,7 +34,8 @@ struct CallSite {
   using Held = std::conditional_t<std::is_null_pointer_v<Given<Place>>, Otherwise,
                                   typename ElementOf<Declared<Place>, Given<Type>>::type>;
 
-  using DeclaredOutput = Declared<at.c.pointer>;  ///< What `c` is declared to hold.
+  /// What `c` is declared to hold.
+  using DeclaredOutput = Declared<at.c.pointer>;
   /// What `alpha` is declared to be.
   using DeclaredScalar = std::remove_const_t<Pointee<Passed<at.alpha>>>;
 };
@@ -42,12 +43,14 @@ struct CallSite {
 /// The element types of a @p Site.
 template <class Site>
 struct SiteTypes {
-  static constexpr BlasPlaces at = Site::at;                        ///< Where each argument is.
-  using C = typename Site::template Held<at.c.pointer, at.c.type>;  ///< The output's.
+  static constexpr BlasPlaces at = Site::at;  ///< Where each argument is.
+  /// The output's.
+  using C = typename Site::template Held<at.c.pointer, at.c.type>;
   /// The left factor's.
   using A = typename Site::template Held<at.a.pointer, at.a.type,
                                          typename Site::template Held<at.b.pointer, at.b.type, C>>;
-  using B = typename Site::template Held<at.b.pointer, at.b.type, A>;  ///< The right factor's.
+  /// The right factor's.
+  using B = typename Site::template Held<at.b.pointer, at.b.type, A>;
 
   /// That of the scalar at @p Place, or @p Otherwise if it is passed as a pointer to void.
   template <int Place, class Otherwise,
@@ -57,8 +60,10 @@ struct SiteTypes {
   using Beta =
       ScalarAt<at.beta,
                ScalarAt<at.alpha, std::conditional_t<(at.compute >= 0), Common<A, B, C>, void>>>;
-  using Alpha = ScalarAt<at.alpha, Beta>;  ///< That of `alpha`.
-  using Call = BlasCall<A, B, C, Alpha>;   ///< The call.
+  /// That of `alpha`.
+  using Alpha = ScalarAt<at.alpha, Beta>;
+  /// The call.
+  using Call = BlasCall<A, B, C, Alpha>;
 };
 
 /// The rules on what kind of thing each argument of a @p Site is.
