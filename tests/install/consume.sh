@@ -73,6 +73,8 @@ case $1 in
     "$CMAKE" --install heddle --prefix prefix
     plain=("$CMAKE" -S "$source_dir/tests/install/plain_cpp" -DCMAKE_PREFIX_PATH="$scratch/prefix")
     "${plain[@]}" -B plain -DCUDAToolkit_ROOT="$(dirname "$CUDACXX")/.."
+    "$CMAKE" --build plain
+    plain/plain
     "${plain[@]}" -B old -DCMAKE_MODULE_PATH="$source_dir/tests/install/old_toolkit" 2>log && exit 1
     tr -s ' \n' ' ' <log | grep 'version "12.4", but required is at least "12.5"'
     ;;
