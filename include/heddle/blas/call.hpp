@@ -105,7 +105,7 @@ static Status run_through(const Handle& handle, const G& description, const Prob
   };
   if constexpr (!Schedule<G>::on_host) {
     if (handle.workspace == nullptr && handle.may_allocate) {
-      const std::size_t bytes = heddle::workspace_bytes(description, problem);
+      const std::size_t bytes = heddle::workspace_bytes(description, problem, operands...);
       if (bytes > 0) return run_in(Scratch<ThisUnit>(bytes, stream.stream).data(), bytes);
     }
   }
