@@ -86,5 +86,3 @@ detail::Rejected<errors::BlasArguments<detail::BatchedGemm>, detail::AnyResult> 
 /// @endcond
 
 }  // namespace heddle::blas
-
-#include <heddle/core/restore_macros.hpp>

@@ -2,8 +2,6 @@
 /// float x half products with float's accuracy, under the names of Ootomo and Yokota's SHGEMM.
 #pragma once
 
-#include <heddle/core/hide_macros.hpp>
-
 #include <heddle/blas.hpp>
 
 #include <algorithm>
@@ -196,5 +194,3 @@ static ShgemmResult hsgemm(const blas::BasicHandle<Clauses...>& handle, FlagA op
 }
 
 }  // namespace heddle::shgemm
-
-#include <heddle/core/restore_macros.hpp>

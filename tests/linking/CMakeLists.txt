@@ -1,5 +1,6 @@
 # One description, compiled in each of the ways that users build, and linked in both orders.
 set(CMAKE_CUDA_FLAGS_RELEASE "")
+string(REPLACE "--Ofast-compile=max" "" CMAKE_CUDA_FLAGS "${CMAKE_CUDA_FLAGS}")
 
 function(add_unit name architectures)
   add_library(linking_${name} OBJECT unit.cu)
