@@ -2,6 +2,8 @@
 /// Column-major GEMM in cuBLAS's argument order, for code that is written against BLAS.
 #pragma once
 
+#include <heddle/core/hide_macros.hpp>
+
 #include <heddle/blas/call_site.hpp>
 
 #include <type_traits>
@@ -86,3 +88,5 @@ detail::Rejected<errors::BlasArguments<detail::BatchedGemm>, detail::AnyResult> 
 /// @endcond
 
 }  // namespace heddle::blas
+
+#include <heddle/core/restore_macros.hpp>

@@ -2,6 +2,8 @@
 /// float x half products with float's accuracy, under the names of Ootomo and Yokota's SHGEMM.
 #pragma once
 
+#include <heddle/core/hide_macros.hpp>
+
 #include <heddle/blas.hpp>
 
 #include <algorithm>
@@ -106,6 +108,9 @@ static Status run_shgemm(const Handle& handle, const Call& call, More clauses) {
 /// multiply the whole set: Hopper's, and one tile of Ampere's.
 template <class Unit, blas::Op OpA, blas::Op OpB, blas::Op OpC, class Call, class Split>
 static Status run_on_few_kernels(const blas::Handle& handle, const Call& call, Split split) {
+#ifndef HEDDLE_KERNELS
+  return detail::run_shgemm<OpA, OpB, OpC>(handle, call, split);  // The error that asks for nvcc.
+#else
   constexpr auto built_for = std::ranges::minmax(Unit::architectures);
   constexpr auto one_tile = sm80 | tile<128, 128, 32> | stages<3>;  // It fits in 99 KiB.
   if constexpr (built_for.min < 800) {
@@ -130,6 +135,7 @@ static Status run_on_few_kernels(const blas::Handle& handle, const Call& call, S
       return detail::run_shgemm<OpA, OpB, OpC>(handle, call, split | one_tile);
     }
   }
+#endif
 }
 
 /// Runs @p call with its floats split as @p mode says.
@@ -194,3 +200,5 @@ static ShgemmResult hsgemm(const blas::BasicHandle<Clauses...>& handle, FlagA op
 }
 
 }  // namespace heddle::shgemm
+
+#include <heddle/core/restore_macros.hpp>

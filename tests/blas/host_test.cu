@@ -32,6 +32,22 @@ TEST(Blas, HalfBatchesTakeEveryPairOfFlags) {
   }
 }
 
+TEST(Blas, AHandleIsListedAndUnpackedAsFourValues) {
+  using hd::blas::PointerMode;
+  char memory[8];
+  hd::blas::Handle handle{cudaStreamPerThread, memory, sizeof memory, PointerMode::device};
+  const auto [stream, workspace, bytes, mode] = handle | hd::host;
+  static_assert(std::is_same_v<decltype(bytes), const std::size_t>);
+  EXPECT_EQ(stream, cudaStreamPerThread);
+  EXPECT_EQ(workspace, memory);
+  EXPECT_EQ(bytes, sizeof memory);
+  EXPECT_EQ(mode, PointerMode::device);
+
+  auto& [own_stream, own_workspace, own_bytes, own_mode] = handle;
+  own_stream = cudaStreamLegacy;
+  EXPECT_EQ(hd::detail::stream_of(handle), cudaStreamLegacy);
+}
+
 TEST(Blas, SixteenBitTypesTakeFloatScalars) {
   expect_batches_right<hd::bf16, float>({}, 0x1p-7, hd::blas::fixed<Op::t>, hd::blas::fixed<Op::n>);
 }

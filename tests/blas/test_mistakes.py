@@ -19,7 +19,7 @@ class BlasErrors(unittest.TestCase):
 
     def test_each_error_has_a_mistake(self):
         errors = (HERE / "../../include/heddle/blas/errors.hpp").read_text()
-        defined = set(re.findall(r"^HEDDLE_BLAS_ERROR\((\w+)", errors, re.MULTILINE))
+        defined = set(re.findall(r"^HEDDLE_ERROR\((\w+)", errors, re.MULTILINE))
         tested = {name for name, _ in test_errors.expectations(SOURCE).values()}
         self.assertTrue(defined)
         self.assertLessEqual(defined, tested)

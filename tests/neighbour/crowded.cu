@@ -62,6 +62,15 @@ hd::GemmStatus run_recorded(const Call& c) { return run_with(hd::raster<1>, c); 
 
 hd::GemmStatus run_in_turns(const Call& c) { return run_with(hd::mma | hd::split_k_serial<2>, c); }
 
+hd::GemmStatus run_as_blas(const Call& c) {
+  using hd::blas::fixed, hd::blas::Op;
+  const auto handle = hd::blas::Handle{} | hd::mma | hd::tile<64, 64, 64> | hd::aligned<16>;
+  const hd::Problem& p = c.problem;
+  const float one = 1, zero = 0;
+  return hd::blas::gemm(handle, fixed<Op::t>, fixed<Op::n>, p.n, p.m, p.k, &one, c.b, p.k, c.a, p.k,
+                        &zero, c.d, p.n);
+}
+
 std::string kernels() { return hd::explain(describe({})); }
 
 const void* witness() { return reinterpret_cast<const void*>(record_start); }

@@ -2,7 +2,7 @@
 /// The calls that crowded.cu compiles, for tests on a GPU and on a fake of CUDA's runtime.
 #pragma once
 
-#include <heddle/heddle.hpp>
+#include <heddle/blas.hpp>
 
 namespace neighbour {
 
@@ -31,6 +31,9 @@ heddle::GemmStatus run_recorded(const Call& call);
 
 /// The same in two slices that take turns, on `mma.sync`.
 heddle::GemmStatus run_in_turns(const Call& call);
+
+/// The product alone, through a BLAS handle that has no workspace.
+heddle::GemmStatus run_as_blas(const Call& call);
 
 /// What `explain` says of the first without a problem.
 std::string kernels();

@@ -5,7 +5,7 @@
 #include "rivals.hpp"
 #include "system_headers.hpp"
 
-#include <heddle/heddle.hpp>
+#include <heddle/shgemm.hpp>
 
 namespace hd = heddle;
 
@@ -20,6 +20,16 @@ bool use(auto clauses) {
   return hd::run(g, {}, a(nullptr), b(nullptr), bias(nullptr), d(span)).ok();
 }
 
+bool use_front_doors(auto clauses, const float* x, const hd::f16* h, float* y) {
+  constexpr auto op_n = hd::blas::fixed<hd::shgemm::op_n>;
+  constexpr auto op_t = hd::blas::fixed<hd::blas::Op::t>;
+  const auto handle = hd::blas::Handle{} | clauses;
+  return hd::blas::gemm(handle, op_t, op_t, 8, 8, 8, x, h, 8, h, 8, x, y, 8).ok() &&
+         hd::shgemm::shgemm(handle, op_n, op_n, 8, 8, 8, x, x, 8, h, 8, x, y, 8,
+                            hd::blas::fixed<hd::shgemm::fp16>)
+             .ok();
+}
+
 bool use_all() {
   constexpr auto one = hd::tile<64, 64, 64> | hd::aligned<16>;
   constexpr auto general = hd::tile<64, 64, 64>;
@@ -28,5 +38,6 @@ bool use_all() {
          use<float>(hd::sm80 | hd::split_f16 | one) && use<hd::f16>(hd::sm70 | one) &&
          use<hd::f16>(hd::sm75 | hd::wmma | general) &&
          use<cuda::std::complex<float>>(hd::sm80 | hd::tile<64, 64, 8> | hd::aligned<16>) &&
-         use<hd::s4, std::int32_t>(hd::host);
+         use<hd::s4, std::int32_t>(hd::host) &&
+         use_front_doors(hd::sm80 | one, nullptr, nullptr, nullptr);
 }

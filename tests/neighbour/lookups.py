@@ -18,6 +18,8 @@ PLAIN = {
     *("bytes_of", "ceil_div", "inside", "least", "most", "power_of_two_in", "round_up"),
     *("gather_bytes", "grid_place", "highest", "misalignment", "quotient", "register_of", "text"),
 }
+# blas/cublas.hpp finds these through their handle on purpose, so as not to include cuBLAS.
+CUBLAS = {"cublasGetStream_v2", "cublasGetPointerMode_v2"}
 CUDAS = re.compile(r"__|cuda[A-Z]|atomic[A-Z]")
 
 QUERY = """
@@ -70,7 +72,7 @@ def unqualified_calls():
     for match in ask_clang():
         path, line, column, text = place_of("callee", match)
         name = re.match(r"[\w:]*", text)[0]
-        if "::" in name or name in PLAIN or CUDAS.match(name) or not is_checked(path):
+        if "::" in name or name in PLAIN | CUBLAS or CUDAS.match(name) or not is_checked(path):
             continue
         home = place_of("namespace", match)
         calls[path, line, column, name] = home and re.search(r"(\w+) \{", home[3])[1]

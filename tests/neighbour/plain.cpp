@@ -8,7 +8,7 @@ Pair operator/(Pair, Pair) = delete;  // This must not cause an error of its own
 #include "rivals.hpp"
 #include "system_headers.hpp"
 
-#include <heddle/heddle.hpp>
+#include <heddle/shgemm.hpp>
 
 namespace hd = heddle;
 
@@ -26,6 +26,16 @@ struct Twice {
 
 constexpr auto layer = hd::gemm(d += hd::map(Twice{}, scale* hd::matmul(a, b) + bias));
 static_assert(hd::supported(layer | hd::host) && !hd::supported(layer));
+
+bool blas_is_right() {
+  constexpr auto op_n = hd::blas::fixed<hd::blas::Op::n>;
+  const auto handle = hd::blas::Handle{} | hd::host;
+  const hd::f16 two = 2.0F, three = 3.0F;
+  hd::f16 c = 1.0F;
+  return hd::blas::gemm(handle, op_n, op_n, 1, 1, 1, &two, &two, 1, &three, 1, &three, &c, 1)
+             .ok() &&
+         __half2float(c) == 2 * 2 * 3 + 3;
+}
 
 int main() {
   const hd::f16 two = 2.0F, three = 3.0F, four = 4.0F, five = 5.0F;
@@ -46,5 +56,5 @@ int main() {
   const bool right = status.ok() && __half2float(out[0]) == 1 + 2 * (5 * 2 * 3 + 4) &&
                      with_arguments(measure, layer | hd::host) == 0 &&
                      hd::explain(layer | hd::host).starts_with("host");
-  return right ? 0 : 1;
+  return right && blas_is_right() ? 0 : 1;
 }

@@ -20,10 +20,16 @@ struct Fake {
   unsigned long long context = 0;  // 0 if none is current.
   int queries = 0;
   unsigned most_blocks = 0;
+  bool has_memory = true;
   std::vector<std::string> work;
 } fake;
 
 unsigned long long contexts = 0;
+
+template <class T>
+T* far_away(std::uintptr_t n) {
+  return reinterpret_cast<T*>(n << 40);  // NOLINT(performance-no-int-to-ptr)
+}
 
 CUresult context_id(CUcontext /*context*/, unsigned long long* id) {
   *id = fake.context;
@@ -95,15 +101,38 @@ cudaError_t cudaMemsetAsync(void* /*memory*/, int /*value*/, std::size_t /*bytes
   fake.work.emplace_back("clear");
   return cudaSuccess;
 }
+
+cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode* /*mode*/) {
+  return cudaSuccess;
+}
+
+cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* /*properties*/) {
+  *pool = reinterpret_cast<cudaMemPool_t>(&fake);
+  return cudaSuccess;
+}
+
+cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t /*pool*/, cudaMemPoolAttr /*which*/,
+                                    void* /*value*/) {
+  return cudaSuccess;
+}
+
+// Like the launches, these two have the names that they get for a thread's own default stream.
+cudaError_t cudaMallocFromPoolAsync(void** memory, std::size_t /*bytes*/, cudaMemPool_t /*pool*/,
+                                    cudaStream_t /*stream*/) {
+  if (!fake.has_memory) return cudaErrorMemoryAllocation;
+  *memory = far_away<void>(7);
+  fake.work.emplace_back("allocate");
+  return cudaSuccess;
+}
+
+cudaError_t cudaFreeAsync(void* /*memory*/, cudaStream_t /*stream*/) {
+  fake.work.emplace_back("free");
+  return cudaSuccess;
+}
 // NOLINTEND(readability-identifier-naming)
 
 namespace neighbour {
 namespace {
-
-template <class T>
-T* far_away(std::uintptr_t n) {
-  return reinterpret_cast<T*>(n << 40);  // NOLINT(performance-no-int-to-ptr)
-}
 
 class Runtime : public testing::Test {
  protected:
@@ -118,6 +147,8 @@ class Runtime : public testing::Test {
     std::thread([&] { status = run(call); }).join();
     return status;
   }
+
+  const testing::Matcher<std::string> launch = testing::AnyOf("early", "in order");
 
   // So long and thin that it takes a second pass.
   Call call{{128, 64, 65536},         far_away<heddle::f16>(1),
@@ -140,6 +171,19 @@ TEST_F(Runtime, ACappedCallOverlapsNothing) {
   EXPECT_THAT(fake.work,
               ElementsAre("in order", "in order", "empty", "clear", "in order", "empty"));
   EXPECT_LE(fake.most_blocks, 20U);
+}
+
+TEST_F(Runtime, BlasAllocatesOnlyWhatItUsesInTheThreadsOwnStream) {
+  ASSERT_EQ(run_as_blas(call).message(), "ok");
+  call.problem = {4096, 4096, 64};
+  ASSERT_EQ(run_as_blas(call).message(), "ok");
+  EXPECT_THAT(fake.work, ElementsAre("allocate", launch, launch, "free", launch));
+}
+
+TEST_F(Runtime, BlasGoesOnWithoutMemory) {
+  fake.has_memory = false;
+  ASSERT_EQ(run_as_blas(call).message(), "ok");
+  EXPECT_THAT(fake.work, ElementsAre(launch));
 }
 
 TEST_F(Runtime, AThreadWithoutAContextGetsOne) {

@@ -47,7 +47,7 @@ class Macros(unittest.TestCase):
             self.assertEqual(names, self.hidden)
 
     def test_each_public_header_hides_them(self):
-        for header in CORE.parent.glob("*.hpp"):
+        for header in [*CORE.parent.glob("*.hpp"), *CORE.parent.glob("blas/*.hpp")]:
             lines = [line for line in header.read_text().splitlines() if line[:2] not in ("", "//")]
             self.assertEqual([lines[1], lines[-1]], [HIDE, RESTORE], header.name)
 

@@ -2,6 +2,8 @@
 /// A BLAS call as a description, run by the reference BLAS's rules.
 #pragma once
 
+#include <heddle/core/hide_macros.hpp>
+
 #include <heddle/blas/handle.hpp>
 #include <heddle/blas/scratch.hpp>
 
@@ -142,3 +144,5 @@ static Status run_blas(const Handle& handle, const Call& call) {
 }
 
 }  // namespace heddle::detail
+
+#include <heddle/core/restore_macros.hpp>

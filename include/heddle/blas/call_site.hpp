@@ -2,6 +2,8 @@
 /// From the arguments of a call, as they are written for cuBLAS, to a BlasCall or to one error.
 #pragma once
 
+#include <heddle/core/hide_macros.hpp>
+
 #include <heddle/blas/rules.hpp>
 
 #include <tuple>
@@ -152,3 +154,5 @@ static BlasOutcome<Function, Handle, Arguments...> run_site(
 }
 
 }  // namespace heddle::detail
+
+#include <heddle/core/restore_macros.hpp>

@@ -6,11 +6,17 @@
 /// that are meant for argument-dependent lookup.
 #pragma once
 
+#include <heddle/core/hide_macros.hpp>
+
 #include <heddle/blas/handle.hpp>
 
 #include <library_types.h>
 #include <vector_types.h>
+
+// For `cuComplex`. Plain C++ that has no complex numbers needs no CCCL.
+#if __has_include(<cuda/std/complex>)
 #include <cuda/std/complex>
+#endif
 
 #include <cstring>
 #include <new>
@@ -192,3 +198,5 @@ struct CublasResult : Status {
 
 }  // namespace blas
 }  // namespace heddle
+
+#include <heddle/core/restore_macros.hpp>

@@ -2,10 +2,13 @@
 /// The handle and the flags of BLAS-style calls.
 #pragma once
 
+#include <heddle/core/hide_macros.hpp>
+
 #include <heddle/heddle.hpp>
 
 #include <cstddef>
 #include <cstdint>
+#include <tuple>
 #include <type_traits>
 
 namespace heddle::blas {
@@ -50,6 +53,17 @@ struct BasicHandle {
   cudaStream_t cuda_stream = nullptr;
   /// What `shgemm::set_cuda_stream` last gave both names, by which such a change is seen.
   cudaStream_t stream_of_both = nullptr;
+
+  /// For a structured binding, which names the first four members.
+  template <std::size_t Place>
+  [[nodiscard]] constexpr auto& get() {
+    return std::get<Place>(std::tie(stream, workspace, workspace_bytes, pointer_mode));
+  }
+  /// The same of a constant.
+  template <std::size_t Place>
+  [[nodiscard]] constexpr auto& get() const {
+    return std::get<Place>(std::tie(stream, workspace, workspace_bytes, pointer_mode));
+  }
 };
 
 /// @p handle with more clauses of the language, such as `split_f16` or `host`.
@@ -64,6 +78,19 @@ constexpr BasicHandle<Old..., detail::Clauses<New...>> operator|(BasicHandle<Old
 using Handle = BasicHandle<>;
 
 }  // namespace heddle::blas
+
+/// @cond
+// NOLINTBEGIN(bugprone-std-namespace-modification): these two are there to be specialised.
+template <class... Clauses>
+struct std::tuple_size<heddle::blas::BasicHandle<Clauses...>>
+    : std::integral_constant<std::size_t, 4> {};
+template <std::size_t Place, class... Clauses>
+struct std::tuple_element<Place, heddle::blas::BasicHandle<Clauses...>>
+    : std::tuple_element<Place,
+                         std::tuple<cudaStream_t, void*, std::size_t, heddle::blas::PointerMode>> {
+};
+// NOLINTEND(bugprone-std-namespace-modification)
+/// @endcond
 
 namespace heddle::detail {
 
@@ -100,3 +127,5 @@ Status with_flag(const char* name, Flag flag, Then then) {
 }
 
 }  // namespace heddle::detail
+
+#include <heddle/core/restore_macros.hpp>

@@ -2,6 +2,8 @@
 /// The rules on the types of a call's arguments, as they are written for cuBLAS.
 #pragma once
 
+#include <heddle/core/hide_macros.hpp>
+
 #include <heddle/blas/call.hpp>
 #include <heddle/blas/errors.hpp>
 #include <heddle/blas/signature.hpp>
@@ -191,3 +193,5 @@ concept TakenByPlace = BlasShaped<Function, Handle, Arguments...> &&
                                 typename CallSite<Function, Handle, Arguments...>::DeclaredScalar>;
 
 }  // namespace heddle::detail
+
+#include <heddle/core/restore_macros.hpp>

@@ -2,6 +2,8 @@
 /// The workspace of a BLAS-style call whose handle has none.
 #pragma once
 
+#include <heddle/core/hide_macros.hpp>
+
 #include <cuda_runtime_api.h>
 
 #include <cstddef>
@@ -90,3 +92,5 @@ class Scratch {
 };
 
 }  // namespace heddle::detail
+
+#include <heddle/core/restore_macros.hpp>

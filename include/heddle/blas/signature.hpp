@@ -2,6 +2,8 @@
 /// Where cuBLAS's GEMM functions have each argument, and what the type of an argument says.
 #pragma once
 
+#include <heddle/core/hide_macros.hpp>
+
 #include <heddle/blas/cublas.hpp>
 
 namespace heddle::detail {
@@ -151,3 +153,5 @@ concept OpFlag = (CublasOpFlag<T> || std::is_same_v<typename EnumOf<T>::type, bl
                  (!FixedFlag<T> || static_cast<unsigned>(T::value) <= 2);
 
 }  // namespace heddle::detail
+
+#include <heddle/core/restore_macros.hpp>
