@@ -101,7 +101,7 @@ struct RepackKernel {
     if constexpr (Parts == 1 && std::is_same_v<Given, Part>) {
       ptx::store_global(place, chunk);
     } else {
-      const auto parts = backends::split<Part>(detail::bit_cast<Array<Given, width>>(chunk));
+      const auto parts = backends::split<Part, true>(detail::bit_cast<Array<Given, width>>(chunk));
       ptx::store_global(place, parts.high);
       if constexpr (Parts == 2)
         ptx::store_global(place + bytes_of<Part>((along_k ? mn : k) * to.ld), parts.low);

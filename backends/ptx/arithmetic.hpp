@@ -34,8 +34,9 @@ HEDDLE_DEVICE std::int32_t dp4a(std::uint32_t a, std::uint32_t b, std::int32_t s
   return sum;
 }
 
-/// The bits of @p x rounded to tf32's 11 bits of precision. Tensor cores would cut it instead.
-/// Ties go away from zero before Hopper, and to even from it on.
+/// Bits that tensor cores read as @p x rounded to tf32's 11 bits of precision. Ties go away from
+/// zero before Hopper, and to even from it on. A finite @p x that would round to infinity is left
+/// as it is: tensor cores ignore the low 13 bits, and so read the largest tf32.
 HEDDLE_DEVICE std::uint32_t round_to_tf32(float x) {
   std::uint32_t rounded = 0;
 #if __CUDA_ARCH__ >= 900
@@ -43,7 +44,21 @@ HEDDLE_DEVICE std::uint32_t round_to_tf32(float x) {
 #else
   asm("cvt.rna.tf32.f32 %0, %1;" : "=r"(rounded) : "f"(x));
 #endif
-  return rounded;
+  return ::fabsf(x) >= 0x1.ffep127F ? __float_as_uint(x) : rounded;
+}
+
+/// The same for a main loop, in two instructions, of which one is for the idle floating-point pipe.
+/// Ties go away from zero, and subnormal numbers towards it.
+///
+/// It adds half of tf32's last place, and leaves the low 13 bits for the tensor cores to cut off.
+/// An addition that rounds towards zero cannot overflow, and keeps infinities and NaNs.
+HEDDLE_DEVICE std::uint32_t nudge_to_tf32(float x) {
+  constexpr std::uint32_t sign_and_exponent = 0xFF800000;
+  std::uint32_t nudged = 0;
+  asm("fma.rz.f32 %0, %1, %2, %3;"
+      : "=r"(nudged)
+      : "r"(__float_as_uint(x) & sign_and_exponent), "f"(0x1p-11F), "f"(x));
+  return nudged;
 }
 
 #endif
@@ -65,6 +80,47 @@ HEDDLE_HOST_DEVICE float fast_reciprocal(float x) {
   return x;
 #else
   return 1.0F / x;
+#endif
+}
+
+/// @p x + @p y, which a GPU never fuses with a multiplication.
+template <OneOf<float, double> T>
+HEDDLE_HOST_DEVICE T plus(T x, T y) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::is_same_v<T, float>) {
+    return __fadd_rn(x, y);
+  } else {
+    return __dadd_rn(x, y);
+  }
+#else
+  return x + y;
+#endif
+}
+
+/// @p x * @p y, which a GPU never fuses with an addition.
+template <OneOf<float, double> T>
+HEDDLE_HOST_DEVICE T times(T x, T y) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::is_same_v<T, float>) {
+    return __fmul_rn(x, y);
+  } else {
+    return __dmul_rn(x, y);
+  }
+#else
+  return x * y;
+#endif
+}
+
+/// @p value, which in a kernel nvcc can no longer tell to be the same as any other.
+template <class T>
+HEDDLE_HOST_DEVICE T opaque(T value) {
+#ifdef __CUDA_ARCH__
+  auto words = detail::bit_cast<Array<std::uint32_t, int{sizeof(T) / 4}>>(value);
+  HEDDLE_UNROLL
+  for (int i = 0; i < words.size; ++i) asm volatile("" : "+r"(words[i]));
+  return detail::bit_cast<T>(words);
+#else
+  return value;
 #endif
 }
 

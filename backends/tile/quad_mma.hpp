@@ -80,8 +80,8 @@ class QuadMma {
     Registers right;
     HEDDLE_UNROLL
     for (int i = 0; i < 4; ++i) {
-      left[i] = ptx::round_to_tf32(detail::widen(a[i]));
-      right[i] = ptx::round_to_tf32(detail::widen(b[i]));
+      left[i] = ptx::nudge_to_tf32(detail::widen(a[i]));
+      right[i] = ptx::nudge_to_tf32(detail::widen(b[i]));
     }
     multiply(sums, left, right);
   }

@@ -9,7 +9,7 @@ namespace heddle::backends {
 
 /// Values as registers of @p Part: f16, or `float` for tf32. Each is high + low / `scale`.
 ///
-/// A value too large for a part gives infinities of opposite signs, so its products are NaN.
+/// An infinity, or a value too large for f16 parts, makes its products NaN.
 /// @ingroup tile
 template <class Part, int Words>
 struct Split {
@@ -17,11 +17,13 @@ struct Split {
   static constexpr float scale = std::is_same_v<Part, f16> ? 2048.0F : 1.0F;
 
   Array<std::uint32_t, Words> high;  ///< The values, rounded.
-  Array<std::uint32_t, Words> low;   ///< What the rounding lost, rounded.
+  Array<std::uint32_t, Words> low;   ///< What the rounding lost, as far as a part holds it.
 };
 
 /// The Split of floats, or of f16 values, which either kind of part holds exactly.
-template <class Part, OneOf<float, f16> T, int N>
+/// @tparam Stored  whether the parts go to memory. Tensor cores cut a low part, but TMA would round
+/// it
+template <class Part, bool Stored = false, OneOf<float, f16> T, int N>
 HEDDLE_DEVICE Split<Part, bytes_of<Part>(N) / 4> split(const Array<T, N>& values) {
   using Result = Split<Part, bytes_of<Part>(N) / 4>;
   Result parts{};
@@ -36,8 +38,13 @@ HEDDLE_DEVICE Split<Part, bytes_of<Part>(N) / 4> split(const Array<T, N>& values
     } else if constexpr (std::is_same_v<T, f16>) {
       parts.high[i] = detail::bit_cast<std::uint32_t>(detail::widen(values[i]));
     } else {
-      parts.high[i] = ptx::round_to_tf32(values[i]);
-      parts.low[i] = ptx::round_to_tf32(values[i] - detail::bit_cast<float>(parts.high[i]));
+      // What is left has 12 bits at most, so cutting one off loses no more than rounding would. And
+      // the parts of the largest floats then add up to no more than those.
+      constexpr std::uint32_t tf32_bits = 0xFFFFE000;
+      parts.high[i] = ptx::nudge_to_tf32(values[i]) & tf32_bits;
+      parts.low[i] =
+          detail::bit_cast<std::uint32_t>(values[i] - detail::bit_cast<float>(parts.high[i]));
+      if constexpr (Stored) parts.low[i] &= tf32_bits;
     }
   }
   return parts;

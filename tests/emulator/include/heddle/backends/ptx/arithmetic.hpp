@@ -20,7 +20,34 @@ std::int32_t dp4a(std::uint32_t a, std::uint32_t b, std::int32_t sum) {
   return emulator::dp4a(a, std::is_signed_v<A>, b, std::is_signed_v<B>, sum);
 }
 
-inline std::uint32_t round_to_tf32(float x) { return emulator::round_to_tf32(x); }
+inline std::uint32_t round_to_tf32(float x) {
+  return std::abs(x) >= 0x1.ffep127F ? detail::bit_cast<std::uint32_t>(x)
+                                     : emulator::round_to_tf32(x);
+}
+
+inline std::uint32_t nudge_to_tf32(float x) {
+  if (std::isnan(x)) return 0x7FFFFFFF;
+  const auto power = detail::bit_cast<float>(detail::bit_cast<std::uint32_t>(x) & 0xFF800000);
+  const double exact = double{power} * 0x1p-11 + double{x};
+  const auto nearest = static_cast<float>(exact);
+  return detail::bit_cast<std::uint32_t>(nearest) -
+         (std::abs(double{nearest}) > std::abs(exact) ? 1 : 0);
+}
+
+template <class T>
+T plus(T x, T y) {
+  return x + y;
+}
+
+template <class T>
+T times(T x, T y) {
+  return x * y;
+}
+
+template <class T>
+T opaque(T value) {
+  return value;
+}
 
 inline float fast_exp2(float x) { return std::exp2(x); }
 
