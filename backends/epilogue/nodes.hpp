@@ -209,13 +209,13 @@ struct Apply : Arguments... {
   static constexpr bool rows_of = (decltype(Arguments::node)::template rows_of<Bits> && ...);
   /// Whether it is a chain of `*` that has a zero scalar. Its other factors are then not read.
   [[nodiscard]] HEDDLE_HOST_DEVICE bool is_zero() const {
-    return std::is_same_v<F, functions::Times> && (Arguments::node.is_zero() || ...);
+    return std::is_base_of_v<functions::Times, F> && (Arguments::node.is_zero() || ...);
   }
   /// The values at @p at.
   template <class C, class At>
   HEDDLE_HOST_DEVICE Values<C, At> evaluate(const At& at) const {
     if (is_zero()) return {};
-    return combine<C, At>(argument<C>(function, Arguments::node, at)...);
+    return combine<C>(at, argument<C>(function, Arguments::node, at)...);
   }
 
  private:
@@ -231,9 +231,12 @@ struct Apply : Arguments... {
         [&](int r, int i) { return Position<Direction>::of(at, r, i); });
   }
 
+  // The user's function may have effects, so it is called for live cells alone.
   template <class C, class At, class... Inputs>
-  HEDDLE_HOST_DEVICE Values<C, At> combine(const Inputs&... inputs) const {
+  HEDDLE_HOST_DEVICE Values<C, At> combine([[maybe_unused]] const At& at,
+                                           const Inputs&... inputs) const {
     return nodes::tabulate<C, At>([&]([[maybe_unused]] int r, [[maybe_unused]] int i) {
+      if (!builtin<F> && !at.live[r]) return C{};
       return call<C, typename At::Where>(inputs[r][i]...);
     });
   }
