@@ -2,6 +2,7 @@
 /// Puts a call's arguments into its expression, which makes the Job that a backend runs.
 #pragma once
 
+#include <heddle/backends/epilogue/unfused.hpp>
 #include <heddle/core/checks.hpp>
 #include <heddle/dsl/argument_rules.hpp>
 
@@ -115,8 +116,18 @@ class BoundCall<G, hana::basic_tuple<hana::basic_type<Inputs>...>> {
   template <class F, class... Arguments, std::size_t... I>
   [[nodiscard]] auto bind_call(const Call<F, Arguments...>& node,
                                std::index_sequence<I...> /*places*/) const {
-    return nodes::Apply<F, nodes::Argument<I, decltype(bind(hana::at_c<I>(node.arguments)))>...>{
-        {bind(hana::at_c<I>(node.arguments))}..., node.function};
+    return nodes::Apply<decltype(as_run(node.function)),
+                        nodes::Argument<I, decltype(bind(hana::at_c<I>(node.arguments)))>...>{
+        {bind(hana::at_c<I>(node.arguments))}..., as_run(node.function)};
+  }
+  // The CPU has one way to store, and so one compiled copy of the expression.
+  template <class F>
+  static auto as_run(const F& function) {
+    if constexpr (Schedule<G>::template has<keys::Invariant> && !Schedule<G>::on_host) {
+      return backends::functions::unfused(function);
+    } else {
+      return function;
+    }
   }
 
   const G& description_;

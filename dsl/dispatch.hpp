@@ -105,6 +105,9 @@ std::string notes_on(bool wants_flag) {
                          name_of<typename P::A>, " x ", name_of<typename P::B>, " into ",
                          name_of<typename P::Sum>, " in this way, so it falls back to simt\n"});
   }
+  if constexpr (S::template has<keys::Invariant>) {
+    notes += "note: `invariant` fixes the order of additions, so k is sliced only by a clause\n";
+  }
   return notes;
 }
 

@@ -28,7 +28,9 @@ struct LayoutRules<G, hana::basic_tuple<hana::basic_type<Ops>...>> {
 
 /// One kernel that @p G might compile, as a backends::Kernel is asked about it: a catalogue's @p
 /// Row of the backend @p Gpu, on the tile @p TileDims.
-template <class G, class Gpu, backends::CatalogueRow Row, class TileDims, bool General>
+/// @tparam FewerStages  if not 0, the stages that it has in place of its default
+template <class G, class Gpu, backends::CatalogueRow Row, class TileDims, bool General,
+          int FewerStages = 0>
 struct Blueprint {
   using Backend = Gpu;                                     ///< The backend.
   using Product = typename Anatomy<G>::Product;            ///< What to compute.
@@ -48,7 +50,7 @@ struct Blueprint {
   /// The tile, the warps and the stages, with the kernel's defaults.
   static constexpr backends::Geometry geometry = Row::Kernel::template complete<Blueprint>(
       {backends::shape_of<Tile>, Schedule<G>::geometry(transposed).warps,
-       Schedule<G>::geometry(transposed).stages});
+       most(Schedule<G>::geometry(transposed).stages, FewerStages)});
   using Warps =
       backends::Dims<geometry.warps.m, geometry.warps.n, geometry.warps.k>;  ///< The warps.
   /// Whether each warp's share of the tile is whole steps.

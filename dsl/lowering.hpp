@@ -9,7 +9,7 @@
 #include <heddle/backends/sm75/sm75.hpp>
 #include <heddle/backends/sm80/sm80.hpp>
 #include <heddle/backends/sm90/sm90.hpp>
-#include <heddle/dsl/kernel_rules.hpp>
+#include <heddle/dsl/fewer_stages.hpp>
 #include <heddle/dsl/rules.hpp>
 
 #include <boost/hana/take_front.hpp>
@@ -60,7 +60,10 @@ class RowTiles {
   static constexpr backends::Shape tile_at(int i) {
     if (pinned.m != 0) return pinned;
     constexpr backends::TileSet set = Row::Tiles::set;
-    return i < 0 ? set.general : set.direct[set.direct[i].m == 0 ? 0 : i];
+    backends::Shape shape = i < 0 ? set.general : set.direct[set.direct[i].m == 0 ? 0 : i];
+    // Slices start at multiples of the depth, and the end of k is padded to one.
+    if (S::template has<keys::Invariant>) shape.k = set.direct[0].k;
+    return shape;
   }
   template <int I, bool General>
   using At = Candidate<
@@ -68,7 +71,7 @@ class RowTiles {
       typename Row::Kernel>;
   template <bool General, int... Is>
   using Tried = Distinct<Types<At<Is, General>...>>;
-  using Direct = LegalOrFirst<Tried<false, 0, 1, 2>>;
+  using Direct = WithStandIn<LegalOrFirst<Tried<false, 0, 1, 2>>>;
 
  public:
   /// Their candidates. The general kernel takes what the direct ones take only with a workspace.
@@ -81,7 +84,8 @@ class RowTiles {
                                                          : backends::OperandRequirement::nothing)) {
       return Direct{};
     } else {
-      return Joined<Direct, Types<Found<Tried<true, -1, 2, 1, 0>, At<-1, true>, IsLegal>>>{};
+      using General = Types<Found<Tried<true, -1, 2, 1, 0>, At<-1, true>, IsLegal>>;
+      return Joined<Direct, WithStandIn<General>>{};
     }
   }
 };
@@ -112,7 +116,8 @@ template <class Row, class G>
 struct Fits : std::bool_constant<fits<Row, G>()> {};
 
 /// The candidates of @p G on a GPU backend: those of the first row that fits. One that cannot run
-/// without a workspace brings the next along.
+/// without a workspace brings the next along, or under `invariant` gives way to it: two
+/// instructions would not round alike.
 template <class G, backends::Backend<typename Anatomy<G>::Product> Backend>
 auto candidates_on() {
   using Is = Anatomy<G>;
@@ -124,8 +129,12 @@ auto candidates_on() {
                                                  typename Is::B::Element, typename Is::Sum>>>{};
   } else {
     using Taken = decltype(hana::take_front_c<StandsAlone<Front<Rows>>::value ? 1 : 2>(Rows{}));
-    return decltype(detail::candidates_in(
-        LegalOrFirst<decltype(detail::attempts_on<G, Backend>(Taken{}))>{})){};
+    using Attempts = LegalOrFirst<decltype(detail::attempts_on<G, Backend>(Taken{}))>;
+    if constexpr (Schedule<G>::template has<keys::Invariant>) {
+      return typename Back<Attempts>::Candidates{};
+    } else {
+      return decltype(detail::candidates_in(Attempts{})){};
+    }
   }
 }
 

@@ -19,12 +19,13 @@ struct TileWriter {
   /// @param tile   the tile
   /// @param owner  the staging tile's number in its block
   /// @param fill   called with a band's number; stores its sums and returns their part of the tile
+  /// @param last   whether the sums are the slice's last. If not, @p fill must return empty parts
   template <class Staging, class Int, class Fill>
   HEDDLE_DEVICE void run(const Staging& staging, const Tile<Int>& tile, int owner, int bands,
-                         Fill fill) const {
+                         Fill fill, bool last = true) const {
     const Index flag = Index{tile.number} * PartialSums::flags_per_tile + owner;
     // All threads wait: if one spun alone, the compiler would take the whole kernel for divergent.
-    const bool takes_turns = partials.turns != nullptr && bands > 0;
+    const bool takes_turns = partials.turns != nullptr && bands > 0 && last;
     if (takes_turns) ptx::wait_for_turn(partials.turns + flag, tile.slice);
     HEDDLE_NO_UNROLL
     for (int band = 0; band < bands; ++band) {

@@ -4,6 +4,7 @@
 
 #include <heddle/backends/epilogue/epilogue.hpp>
 #include <heddle/backends/plan/job.hpp>
+#include <heddle/backends/tile/run_length.hpp>
 
 namespace heddle::backends {
 
@@ -59,15 +60,26 @@ class HostGemm {
     const int rows = inside(job.size.m - row, side);
     const int columns = inside(job.size.n - column, side);
     const Index k = nodes::needs_product(job.epilogue.tree) ? job.size.k : 0;
-    Tile<Sum> sums{};
-    for (Index first = 0; first < k; first += side) {
-      const int depth = inside(k - first, side);
-      const auto a = read<typename P::Left>(job.a, batch, row, rows, first, depth);
-      const auto b = read<typename P::Right>(job.b, batch, column, columns, first, depth);
-      for (int i = 0; i < rows; ++i) {
-        for (int p = 0; p < depth; ++p) {
-          for (int j = 0; j < columns; ++j) sums[i][j] = add_product(a[p][i], b[p][j], sums[i][j]);
+    const auto sum_run = [&](Index begin, Index end) {
+      Tile<Sum> run{};
+      for (Index first = begin; first < end; first += side) {
+        const int depth = inside(end - first, side);
+        const auto a = read<typename P::Left>(job.a, batch, row, rows, first, depth);
+        const auto b = read<typename P::Right>(job.b, batch, column, columns, first, depth);
+        for (int i = 0; i < rows; ++i) {
+          for (int p = 0; p < depth; ++p) {
+            for (int j = 0; j < columns; ++j) run[i][j] = add_product(a[p][i], b[p][j], run[i][j]);
+          }
         }
+      }
+      return run;
+    };
+    const Index length = sums_in_runs<Sum> ? run_length_for(k) : k;
+    Tile<Sum> sums = sum_run(0, length);
+    for (Index begin = length; begin < k; begin += length) {
+      const Tile<Sum> run = sum_run(begin, least(begin + length, k));
+      for (int i = 0; i < rows; ++i) {
+        for (int j = 0; j < columns; ++j) sums[i][j] = detail::add(sums[i][j], run[i][j]);
       }
     }
     for (int i = 0; i < rows; ++i) {

@@ -4,6 +4,7 @@
 
 #include <heddle/backends/epilogue/tile_writer.hpp>
 #include <heddle/backends/multistage/main_loop.hpp>
+#include <heddle/backends/multistage/warp_totals.hpp>
 #include <heddle/backends/schedule/concepts.hpp>
 
 namespace heddle::backends::multistage {
@@ -27,33 +28,62 @@ struct GemmKernel {
   HEDDLE_DEVICE void operator()() const {
     const auto warp_index = static_cast<unsigned>(ptx::warp_index());
     const auto sync = [] { ptx::sync_block(); };
+    Totals totals;
     scheduler.template for_each<Index>(
         ptx::shared_memory(), ptx::thread_index() == 0, sync, 1, [&](Index item) {
-          const Tile<Index> tile = scheduler.at(item, 0, 0);
-          ptx::wait_for_earlier_kernels();
-          WarpTile<P> warp(warp_index);
-          if (tile.depth > 0 && nodes::needs_product(writer.epilogue.tree)) {
-            const auto begin = scheduler.template k_begin<Index>(tile.slice);
-            MainLoop<P>(a, b, scheduler.size, tile).run(warp, begin, begin + tile.depth);
+          HEDDLE_NO_UNROLL
+          for (int run = 0;; ++run) {
+            WarpTile<P> warp(warp_index);
+            multiply(warp, scheduler.at(item, 0, 0), run);
+            // The main loop has no registers to spare for remembering where the tile goes.
+            const bool last = finish(warp, scheduler.at(ptx::afresh(item), 0, 0), run, totals,
+                                     static_cast<int>(warp_index % (P::warps_m * P::warps_n)));
+            ptx::sync_block();
+            if (last) return;
+            item = ptx::afresh(item);
           }
-          // The main loop has no registers to spare for remembering where the tile goes.
-          finish(warp, scheduler.at(ptx::afresh(item), 0, 0),
-                 static_cast<int>(warp_index % (P::warps_m * P::warps_n)));
-          ptx::sync_block();
         });
   }
 
  private:
+  using Staging = typename P::Staging;
+  static constexpr bool in_runs = sums_in_runs<typename Staging::Sum>;
+  struct NoTotals {};
+  using Totals = std::conditional_t<in_runs, WarpTotals<Staging, WarpTile<P>::steps_m>, NoTotals>;
+
+  // Adds run number `run` of the tile's slice of k to `warp`. Most slices are one run.
+  HEDDLE_DEVICE void multiply(WarpTile<P>& warp, const Tile<Index>& tile, int run) const {
+    ptx::wait_for_earlier_kernels();
+    if (tile.depth <= 0 || !nodes::needs_product(writer.epilogue.tree)) return;
+    const Index done = Index{run} * short_run;
+    const Index length =
+        in_runs ? least(run_length_for(tile.depth), tile.depth - done) : tile.depth;
+    const Index begin = scheduler.template k_begin<Index>(tile.slice) + done;
+    MainLoop<P>(a, b, scheduler.size, tile).run(warp, begin, begin + length);
+  }
+
+  // Takes that run's sums to the totals or out of the block, and says whether it was the last.
   // The stages are free by now, so each warp takes a piece of them to stage its sums in.
-  HEDDLE_DEVICE void finish(const WarpTile<P>& warp, const Tile<Index>& tile, int owner) const {
-    using Staging = typename P::Staging;
+  HEDDLE_DEVICE bool finish(const WarpTile<P>& warp, const Tile<Index>& tile, int run,
+                            [[maybe_unused]] Totals& totals, int owner) const {
     const Staging staging{ptx::shared_memory() + owner * Staging::bytes,
                           warp.layer * 32 + ptx::lane_index()};
-    writer.run(staging, tile, owner, warp.steps_m, [&](int band) {
+    const bool several =
+        in_runs && tile.depth > longest_single_run && nodes::needs_product(writer.epilogue.tree);
+    const bool last = !several || (Index{run} + 1) * short_run >= tile.depth;
+    if constexpr (in_runs) {
+      if (several && run == 0) totals.clear();
+    }
+    const auto fill = [&](int band) {
       warp.store_band(band, staging);
+      if constexpr (in_runs) {
+        if (several) totals.add(band, staging, warp.layer);
+      }
       return tile.part(warp.row + band * Staging::rows, warp.column, Staging::rows,
-                       Staging::columns);
-    });
+                       last ? Staging::columns : 0);
+    };
+    writer.run(staging, tile, owner, warp.steps_m, fill, last);
+    return last;
   }
 };
 

@@ -32,6 +32,22 @@ class MainLoop {
 
   /// Adds the product over k in [@p begin, @p end) to @p warp. Shared memory is then free.
   HEDDLE_DEVICE void run(WarpTile<P>& warp, Index begin, Index end) {
+    if constexpr (P::in_order) {
+      // Only the first tile of a pass can be short, so a short one at the end is a pass by itself.
+      HEDDLE_NO_UNROLL
+      while (begin < end) {
+        const Index whole = (end - begin) / P::tile_k * P::tile_k;
+        const Index next = whole > 0 ? begin + whole : end;
+        pass(warp, begin, next);
+        begin = next;
+      }
+    } else {
+      pass(warp, begin, end);
+    }
+  }
+
+ private:
+  HEDDLE_DEVICE void pass(WarpTile<P>& warp, Index begin, Index end) {
     const Index tiles = ceil_div(end - begin, P::tile_k);
     fill_ring(begin, end, tiles);
 
@@ -65,12 +81,12 @@ class MainLoop {
     ptx::sync_block();
   }
 
- private:
   HEDDLE_DEVICE static char* stage(int offset) { return ptx::shared_memory() + offset; }
 
-  // Loads the first tiles. The one at the end of k, which may be short, goes before the others.
+  // Loads the first tiles. Unless the order matters, the one at the end of k, which may be short,
+  // goes before the others.
   HEDDLE_DEVICE void fill_ring(Index begin, Index end, Index tiles) {
-    move_to(begin + (tiles - 1) * P::tile_k);
+    move_to(P::in_order ? begin : begin + (tiles - 1) * P::tile_k);
     HEDDLE_NO_UNROLL
     for (int i = 0; i < ahead; ++i) {
       if (i < tiles) {
@@ -78,7 +94,7 @@ class MainLoop {
         b_.load_edge(stage(i * P::stage_bytes + P::StageA::bytes), inside(end - k_, P::tile_k));
       }
       if constexpr (asynchronous) ptx::commit_copies();
-      move_to(begin + Index{i} * P::tile_k);
+      move_to(begin + Index{P::in_order ? i + 1 : i} * P::tile_k);
     }
   }
 

@@ -19,7 +19,10 @@ struct Multistage {
     if (asked.stages == 0) {
       // More than two stages pay only with cp.async. Every GPU that has it has 99 KiB for them.
       const int wanted = Gpu::asynchronous ? least(most(99 * 1024 / stage, 3), 4) : 2;
-      asked.stages = most(least(wanted, Gpu::shared_bytes / stage), 1);
+      using Tile = typename B::Tile;
+      constexpr int padded = B::Mma::ReaderA::template Stage<Tile::m, Tile::k>::bytes +
+                             B::Mma::ReaderB::template Stage<Tile::n, Tile::k>::bytes;
+      asked.stages = most(least(wanted, Gpu::shared_bytes / most(padded, 1)), 1);
     }
     if (asked.warps.m == 0) {
       const bool in_registers = !Gpu::asynchronous || asked.stages == 1;
@@ -36,7 +39,7 @@ struct Multistage {
   template <class B>
   using Bundle = multistage::Policies<typename B::Backend, typename B::Mma, typename B::Product,
                                       typename B::Tile, typename B::Warps, B::geometry.stages,
-                                      B::general, B::family>;
+                                      B::general, B::family, B::request.invariant>;
   /// No instruction needs a workspace here.
   template <class Mma>
   static constexpr bool needs_workspace = false;

@@ -70,9 +70,10 @@ inline void offer(const Plan& plan, Choice plainest, const CallProfile& call, Of
 /// @tparam P            the Product
 /// @tparam Tile, Warps  the Dims of the block's tile and of its grid of warps
 /// @tparam General      whether the kernel takes factors at any alignment
+/// @tparam InOrder      whether it must add k from start to end
 /// @ingroup multistage
 template <class Backend, class MmaPolicy, class P, class Tile, class Warps, int Stages,
-          bool General, Family F>
+          bool General, Family F, bool InOrder>
 struct Policies {
   static_assert(backends::Mma<MmaPolicy>);
   using Mma = MmaPolicy;                                            ///< The instruction.
@@ -85,6 +86,7 @@ struct Policies {
   static constexpr int stages = Stages;                             ///< Tiles in shared memory.
   static constexpr int threads = 32 * warps_m * warps_n * warps_k;  ///< Threads in a block.
   static constexpr int k_steps = tile_k / (warps_k * Mma::k);  ///< A warp's steps along a tile.
+  static constexpr bool in_order = InOrder;  ///< Whether it adds k from start to end.
 
   /// The left factor's policies.
   using Left = FactorPolicies<typename P::Left, typename Mma::ReaderA, tile_m, tile_k, threads,

@@ -144,8 +144,9 @@ struct Execution : Launching {
     using Kernel = ReduceKernel<typename P::Sum, E>;
     const Index runs = partials.per_slice / Kernel::width;
     int teams = 1;
+    // The teams decide the order of the additions, so under `invariant` only the slices count.
     while (teams < 8 && 8 * teams < partials.slices &&
-           runs * teams < Index{context.sms()} * 2 * Kernel::threads)
+           (call.request.invariant || runs * teams < Index{context.sms()} * 2 * Kernel::threads))
       teams *= 2;
     const Launch shape{context.blocks_for(ceil_div(runs * teams, Kernel::threads)),
                        Kernel::shared_bytes, 1};

@@ -63,14 +63,14 @@ PLACES = {
 def output_of(*command, given=None):
     tools = os.environ | {"PATH": f"{os.environ['CUDA12']}/bin:{os.environ['PATH']}"}
     result = subprocess.run(command, input=given, env=tools, capture_output=True, text=True)
-    # ptxas only warns when it has to serialise wgmma.
+    # ptxas only warns when it has to serialise wgmma, or to spill.
     assert result.returncode == 0 and not result.stderr, result.stderr
     return result.stdout
 
 
 def kernels(architectures, *defines):
     """The labelled kernels of a build. Only those that multiply have a backend."""
-    flags = shlex.split(os.environ["FLAGS"]) + list(defines)
+    flags = [*shlex.split(os.environ["FLAGS"]), "-Xptxas=--warn-on-spills", *defines]
     flags += [f"-gencode=arch=compute_{each},code=sm_{each}" for each in architectures]
     with tempfile.TemporaryDirectory() as folder:
         binary = f"{folder}/probes.fatbin"
@@ -102,7 +102,10 @@ class MachineCode(unittest.TestCase):
         built = list(kernels([architecture], f"-DARCHITECTURE={architecture[:2]}"))
         for kernel in built:
             with self.subTest(kernel.name):
-                self.assertFalse(starting_with(("STL", "LDL"), kernel), "it spills")
+                # Nothing spills, so all that is in local memory must be the totals of long sums.
+                floats = kernel.backend and not re.search("S8|S4|B1$|64", kernel.label)
+                totals = {"STL.128", "LDL.128"} if floats else set()
+                self.assertLessEqual(starting_with(("STL", "LDL"), kernel), totals)
         for label, (product, *loads) in INSTRUCTIONS[architecture].items():
             gemms = [kernel for kernel in built if kernel.label == label and kernel.backend]
             with self.subTest(label):

@@ -28,6 +28,10 @@ using TypeIn = typename std::remove_cvref_t<Object>::type;
 template <class List>
 using Front = TypeIn<decltype(hana::at_c<0>(List{}))>;
 
+/// The last type of @p List.
+template <class List>
+using Back = TypeIn<decltype(hana::at_c<decltype(hana::length(List{}))::value - 1>(List{}))>;
+
 /// The Hana predicate on types that asks whether `Trait<T, Arguments...>::value` holds.
 template <template <class...> class Trait, class... Arguments>
 struct Satisfies {
