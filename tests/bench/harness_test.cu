@@ -146,7 +146,7 @@ TEST(Tune, SpellsClausesAsTheyAreWritten) {
   EXPECT_SPELLED(hd::tf32 | hd::split_f16 | hd::split_tf32);
   EXPECT_SPELLED(hd::accumulate<hd::f16> | hd::accumulate<int32_t> | hd::accumulate<double>);
   EXPECT_SPELLED(hd::split_k<4> | hd::split_k_serial<2>);
-  EXPECT_SPELLED(hd::raster<8> | hd::cluster<2, 1> | hd::aligned<16>);
+  EXPECT_SPELLED(hd::raster<8> | hd::cluster<2, 1> | hd::aligned<16> | hd::invariant);
 }
 
 }  // namespace

@@ -170,6 +170,8 @@ void clauses() {
   BAD_DESCRIPTION(plain | sm80 | host);
   // ClauseRepeated: clause=SplitK
   BAD_DESCRIPTION(plain | split_k<2> | split_k_serial<2>);
+  // ClauseRepeated: clause=Invariant
+  BAD_DESCRIPTION(plain | invariant | invariant);
   // NumberOutOfRange: clause=Stages, given=0, limit=64
   BAD_DESCRIPTION(plain | stages<0>);
   // NumberOutOfRange: clause=Tile, given=-64, limit=1024

@@ -65,7 +65,8 @@ function(add_conformance machine extension foreign_tables)
 endfunction()
 
 add_library(conformance_checks OBJECT
-  shapes.cpp arguments.cpp scalars.cpp numerics.cpp accuracy.cpp slices.cpp refusals.cpp huge.cpp)
+  shapes.cpp arguments.cpp scalars.cpp numerics.cpp accuracy.cpp slices.cpp refusals.cpp huge.cpp
+  functors.cpp invariance.cpp long_sums.cpp range.cpp)
 set_target_properties(conformance_checks PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
 target_link_libraries(conformance_checks PRIVATE conformance_harness)

@@ -75,7 +75,7 @@ const Check too_large("TooLargeIsNeverFiniteAndWrong", is_split, [](const Subjec
       Trial trial(subject, problem);
       trial.store(role, {0, 5, 5}, large);
       trial.run();
-      const double limit = subject.spec.precision == Precision::split_f16 ? 65520 : 0x1.ffep127;
+      const double limit = subject.spec.precision == Precision::split_f16 ? 65520 : INFINITY;
       for (const oracle::Sample& sample : trial.samples()) {
         const bool meets_it = (role == Role::a ? sample.place.row : sample.place.column) == 5;
         if (meets_it && std::abs(large) >= limit && !std::isfinite(sample.got.re)) continue;

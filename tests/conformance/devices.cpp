@@ -22,6 +22,18 @@ const Check fits(
       }
     });
 
+const Check default_stages(
+    "DefaultStagesFitTheCard",
+    [](const Spec& spec) {
+      return spec.pins_tile() && spec.stages == 0 && spec.backend > Backend::host &&
+             spec.backend < Backend::sm90;
+    },
+    [](const Subject& subject) {
+      const bool ampere = subject.spec.backend == Backend::sm80;
+      const emulator::Scope card({.gpu = ampere ? emulator::ada : emulator::turing});
+      expect_right(subject, {20, 24, 5 * subject.spec.block().k});
+    });
+
 const Check too_old(
     "CardIsTooOld", [](const Spec& spec) { return spec.backend >= Backend::sm75; },
     [](const Subject& subject) {

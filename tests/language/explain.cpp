@@ -72,6 +72,37 @@ TEST(Explain, GivesRefusalsAndEmptyProblems) {
   EXPECT_THAT(ask(halves, {a100, {0, 8, 8}}), HasSubstr("empty"));
 }
 
+TEST(DefaultStages, FitTheCardAtHand) {
+  const auto expect_stages = [](auto g, Gpu roomy, int many, Gpu cramped, int few) {
+    for (const bool move_a : {false, true}) {
+      EXPECT_EQ(number_before(ask(g, {roomy, cube, 0, move_a}), " stage"), many);
+      EXPECT_EQ(number_before(ask(g, {cramped, cube, 0, move_a}), " stage"), few);
+    }
+  };
+  expect_stages(halves | sm80 | tile<128, 256, 64>, a100, 3, a10, 2);
+  expect_stages(halves | sm80 | wmma | tile<128, 128, 64>, a100, 3, a10, 2);
+  expect_stages(halves | sm80 | wmma | tile<128, 256, 32>, a100, 4, a10, 3);
+  expect_stages(halves | sm70 | wmma | tile<128, 128, 64>, v100, 2, t4, 1);
+  // Two stages would fit but for their padding.
+  EXPECT_THAT(ask(halves | sm75 | wmma | tile<128, 128, 64>, {t4, cube}), HasSubstr("1 stage,"));
+}
+
+TEST(Invariant, SlicesOnlyByAClause) {
+  constexpr Problem deep{16, 128, 65536};
+  for (const Gpu gpu : {t4, a100, h100}) {
+    EXPECT_THAT(ask(halves, {gpu, deep, plenty}), HasSubstr("slices of k"));
+    EXPECT_THAT(ask(halves | invariant, {gpu, deep, plenty}),
+                AllOf(HasSubstr(" 1 slice of k"), HasSubstr("`invariant`")));
+  }
+  EXPECT_EQ(workspace_bytes(halves | sm80 | aligned<16> | invariant, deep), 0U);
+}
+
+TEST(Invariant, KeepsToOneInstruction) {
+  constexpr auto g = product<float> | sm90 | split_f16 | invariant;
+  EXPECT_THAT(ask(g, {h100, cube, plenty}), StartsWith("sm90 mma"));
+  EXPECT_THAT(ask(g | wgmma, {h100, cube, plenty}), StartsWith("sm90 wgmma"));
+}
+
 TEST(WorkspaceBytes, IsZeroWhereNoneCanHelp) {
   EXPECT_EQ(workspace_bytes(halves | host | split_k<4>, cube), 0U);
   EXPECT_EQ(workspace_bytes(halves | sm80 | aligned<16> | split_k<1>, cube), 0U);

@@ -4,6 +4,7 @@
 
 #include <heddle/heddle.hpp>
 #include <support/formulas.hpp>
+#include <support/ledger.hpp>
 
 #include <cuda/std/complex>
 
@@ -29,10 +30,12 @@ using LayoutOf = Pick<std::string_view("rcRC").find(Letter), hd::row_major, hd::
 /// The user's function of Formula::banded. It has state, and insists on 64-bit indices.
 struct Band {
   int width;
+  Ledger ledger;
 
   template <class T, class Row, class Column>
   __host__ __device__ T operator()(T x, Row row, Column column) const {
     static_assert(std::is_same_v<Row, std::int64_t> && std::is_same_v<Column, std::int64_t>);
+    ledger.record(row, column, static_cast<float>(x));
     return row - column > width ? T(-1) : x;
   }
 };
@@ -69,7 +72,8 @@ constexpr auto multiplied(auto a, auto b) {
 template <Formula F>
 constexpr auto expression(auto ab, [[maybe_unused]] auto c, [[maybe_unused]] auto gate,
                           [[maybe_unused]] auto scale, [[maybe_unused]] auto bias,
-                          [[maybe_unused]] auto alpha, [[maybe_unused]] auto beta) {
+                          [[maybe_unused]] auto alpha, [[maybe_unused]] auto beta,
+                          [[maybe_unused]] Ledger ledger) {
   if constexpr (F == Formula::linear) {
     return alpha * ab + beta * c;
   } else if constexpr (F == Formula::bias_relu) {
@@ -85,7 +89,10 @@ constexpr auto expression(auto ab, [[maybe_unused]] auto c, [[maybe_unused]] aut
   } else if constexpr (F == Formula::indexed) {
     return ab + 3 * hd::row - hd::column;
   } else if constexpr (F == Formula::banded) {
-    return hd::map(Band{band_width}, ab, hd::row, hd::column);
+    return hd::map(Band{band_width, ledger}, ab, hd::row, hd::column);
+  } else if constexpr (F == Formula::banded_twice) {
+    const auto h = hd::map(Band{band_width, ledger}, ab, hd::row, hd::column);
+    return alpha * h + h;
   } else if constexpr (F == Formula::chains) {
     return scale * alpha * (ab + gate) + c * beta * bias + bias;
   } else if constexpr (F == Formula::tenth) {
@@ -125,14 +132,15 @@ constexpr auto one_of(auto... clauses) {
 }
 
 template <const Spec& S>
-constexpr auto describe() {
+constexpr auto describe(Ledger ledger = {}) {
   constexpr auto ab = multiplied<S.product>(operand<S, Role::a>(), operand<S, Role::b>());
   constexpr auto d = operand<S, Role::d>();
   constexpr Extents tile = S.block();
   return joined(
       hd::gemm(d = expression<S.formula>(ab, operand<S, Role::c>(), operand<S, Role::gate>(),
                                          operand<S, Role::scale>(), operand<S, Role::bias>(),
-                                         operand<S, Role::alpha>(), operand<S, Role::beta>())),
+                                         operand<S, Role::alpha>(), operand<S, Role::beta>(),
+                                         ledger)),
       one_of<S.backend>(hd::host, hd::sm70, hd::sm75, hd::sm80, hd::sm90),
       one_of<S.family>(hd::simt, hd::wmma, hd::mma, hd::wgmma),
       one_of<S.precision>(hd::tf32, hd::split_f16, hd::split_tf32),
@@ -145,7 +153,7 @@ constexpr auto describe() {
       when < S.split_k != 0 && S.serial > (hd::split_k_serial<S.split_k>),
       when<S.raster != 0>(hd::raster<S.raster>),
       when<S.cluster.m != 0>(hd::cluster<S.cluster.m, S.cluster.n>),
-      when<!S.unaligned>(hd::aligned<16>));
+      when<S.invariant>(hd::invariant), when<!S.unaligned>(hd::aligned<16>));
 }
 
 }  // namespace conformance

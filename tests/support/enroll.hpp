@@ -46,7 +46,7 @@ auto invoke(const Call& call, const auto&... bound) {
       return invoke<S, Explain, Next + 1>(call, bound...);
     }
   } else {
-    constexpr auto g = describe<S>();
+    const auto g = describe<S>(call.ledger);
     const auto workspace = hd::workspace(call.workspace, call.workspace_bytes);
     const auto max_sms = hd::max_sms(call.max_sms != 0 ? call.max_sms : INT_MAX);
     if constexpr (Explain) {

@@ -37,8 +37,10 @@ struct Fill {
 
   Kind kind = Kind::integers;
   double first = -2, second = 2;
+  bool rows_alike = false;  ///< Whether every row, in every matrix, is the first one again.
 
   [[nodiscard]] __host__ __device__ Value at(Place place, std::uint64_t seed) const {
+    if (rows_alike) place.batch = place.row = 0;
     if (kind == Kind::constant) return {first, second};
     if (kind == Kind::row_cycle) return {double(place.row % Index(first) + 1)};
     if (kind == Kind::column_index) return {double(place.column)};

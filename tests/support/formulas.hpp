@@ -54,6 +54,10 @@ __host__ __device__ inline Expected evaluate(Formula formula, Value product,
       return {{ab + double(3 * row - column)}};
     case Formula::banded:
       return {{row - column > band_width ? -1 : ab}};
+    case Formula::banded_twice: {
+      const Value h{row - column > band_width ? -1 : ab};
+      return {chain(in[Role::alpha], h) + h};
+    }
     case Formula::chains:
       return {chain(in[Role::alpha], in[Role::scale] * (product + in[Role::gate])) +
               chain(in[Role::beta], in[Role::c] * in[Role::bias]) + in[Role::bias]};

@@ -30,7 +30,7 @@ std::string name_of(const Spec& spec) {
   std::string name = word("", spec.types.a) + word("", spec.types.b) + word("", spec.types.d);
   name += std::string("_") + spec.layouts;
   name += word(spec.formula, {"", "product", "bias_relu", "gated", "curves", "arithmetic",
-                              "clamped", "indexed", "banded", "chains", "tenth"});
+                              "clamped", "indexed", "banded", "chains", "tenth", "banded_twice"});
   name += word(spec.product, {"", "conj_a", "conj_b", "conj_both", "xor"});
   name += word("_c", spec.addend) + word("_side", spec.side) + word("_sum", spec.sum);
   name += word(spec.precision, {"", "tf32", "split_f16", "split_tf32"});
@@ -39,6 +39,7 @@ std::string name_of(const Spec& spec) {
   name += word("_t", spec.pins_tile() ? spec.block() : Extents{}) + word("_w", spec.warps);
   name += word("_s", {spec.stages}) + word(spec.serial ? "_serial" : "_split", {spec.split_k});
   name += word("_raster", {spec.raster}) + word("_cluster", spec.cluster);
+  if (spec.invariant) name += "_invariant";
   return name.substr(1) + (spec.unaligned ? "" : "_aligned");
 }
 

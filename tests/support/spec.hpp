@@ -31,17 +31,18 @@ struct PerRole {
 
 /// What is assigned to `d`, where `ab` is the product.
 enum class Formula {
-  linear,      ///< alpha * ab + beta * c
-  product,     ///< ab
-  bias_relu,   ///< relu(ab + bias)
-  gated,       ///< silu(ab * scale + bias) * gate + c
-  curves,      ///< gelu(x) * scale + sigmoid(x) * bias + tanh(x) * c, for x = ab / 8
-  arithmetic,  ///< (ab - c) / 4 * ab + 0.5 - 3 * ab
-  clamped,     ///< clamp(ab * alpha + bias, -7, 100)
-  indexed,     ///< ab + 3 * row - column
-  banded,      ///< A functor of ab, row and column
-  chains,      ///< scale * alpha * (ab + gate) + c * beta * bias + bias
-  tenth,       ///< (ab + row) * 0.1
+  linear,        ///< alpha * ab + beta * c
+  product,       ///< ab
+  bias_relu,     ///< relu(ab + bias)
+  gated,         ///< silu(ab * scale + bias) * gate + c
+  curves,        ///< gelu(x) * scale + sigmoid(x) * bias + tanh(x) * c, for x = ab / 8
+  arithmetic,    ///< (ab - c) / 4 * ab + 0.5 - 3 * ab
+  clamped,       ///< clamp(ab * alpha + bias, -7, 100)
+  indexed,       ///< ab + 3 * row - column
+  banded,        ///< A functor of ab, row and column
+  chains,        ///< scale * alpha * (ab + gate) + c * beta * bias + bias
+  tenth,         ///< (ab + row) * 0.1
+  banded_twice,  ///< alpha * h + h, for the h of `banded`
 };
 
 enum class Product { plain, conj_a, conj_b, conj_both, xor_popcount };
@@ -91,9 +92,11 @@ struct Spec {
   int raster = 0;
   Extents cluster{};
   bool unaligned = false;  ///< Whether `aligned<16>` is left out.
-  bool thorough = false;   ///< Whether it also takes the slow checks of the run-time contract.
-  unsigned sweep = 0;      ///< If not 0, the seed from which its schedule is drawn.
-  bool wide = false;       ///< Whether it is built only with HEDDLE_WIDE_TESTS.
+  bool invariant = false;
+  bool long_k = false;    ///< Whether it takes the checks of a very long k on the emulator too.
+  bool thorough = false;  ///< Whether it also takes the slow checks of the run-time contract.
+  unsigned sweep = 0;     ///< If not 0, the seed from which its schedule is drawn.
+  bool wide = false;      ///< Whether it is built only with HEDDLE_WIDE_TESTS.
 
   [[nodiscard]] constexpr bool uses(Role role) const {
     using enum Formula;
@@ -104,7 +107,7 @@ struct Spec {
       case Role::gate:  return one_of(gated, chains);
       case Role::scale: return one_of(gated, curves, chains);
       case Role::bias:  return one_of(bias_relu, gated, curves, clamped, chains);
-      case Role::alpha: return one_of(linear, clamped, chains);
+      case Role::alpha: return one_of(linear, clamped, chains, banded_twice);
       case Role::beta:  return one_of(linear, chains);
       default:          return true;
     }

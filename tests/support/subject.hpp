@@ -5,6 +5,7 @@
 
 #include <heddle/core/problem.hpp>
 #include <heddle/core/status.hpp>
+#include <support/ledger.hpp>
 #include <support/spec.hpp>
 
 #include <vector>
@@ -34,6 +35,7 @@ struct Call {
   void* workspace = nullptr;
   std::size_t workspace_bytes = 0;
   int max_sms = 0;
+  Ledger ledger{};  ///< For a formula that has a functor.
 };
 
 /// A description under test. Its functions are null if it is not built, or not `supported`.

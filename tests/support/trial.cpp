@@ -208,6 +208,17 @@ std::vector<oracle::Sample> Trial::samples(std::optional<Index> count) const {
   return oracle::samples(evidence(), all - count.value_or(all), count.value_or(all));
 }
 
+std::vector<Value> Trial::outputs() const {
+  machine::wait();
+  std::vector<std::uint8_t> bytes = output_bytes();
+  View copy = views[Role::d];
+  copy.data = bytes.data() + (copy.data - memory_[Role::d].get());
+  std::vector<Value> values;
+  values.reserve(static_cast<std::size_t>(copy.count()));
+  for (Index i = 0; i < copy.count(); ++i) values.push_back(copy.load(copy.place(i)));
+  return values;
+}
+
 std::vector<std::uint8_t> Trial::output_bytes() const {
   std::vector<std::uint8_t> bytes(output_bytes_);
   machine::copy(bytes.data(), memory_[Role::d].get(), output_bytes_);

@@ -64,6 +64,8 @@ class Trial {
 
   /// The last @p count elements of the output, or all.
   [[nodiscard]] std::vector<oracle::Sample> samples(std::optional<Index> count = {}) const;
+  /// The elements of the output, along its rows, without the oracle's work.
+  [[nodiscard]] std::vector<Value> outputs() const;
   /// The output's memory, with its padding and guard bands.
   [[nodiscard]] std::vector<std::uint8_t> output_bytes() const;
 

@@ -12,7 +12,7 @@ inline constexpr Table simt = Table{"simt"}
     {.types = {f64, f64, f64}, .layouts = "ccc"},
     {.types = {bf16, bf16, f32}, .layouts = "rrc"},
     {.types = {s8, s8, s32}, .layouts = "rcr"},
-    {.types = {c32, c32, c32}, .layouts = "crc", .product = conj_a},
+    {.types = {c32, c32, c32}, .layouts = "crc", .product = conj_a, .invariant = true},
     {.types = {f32, f32, f32}, .layouts = "rcc", .unaligned = true, .wide = true},
     {.types = {u8, s8, s32}, .layouts = "crr", .wide = true},
   })
@@ -30,6 +30,8 @@ inline constexpr Table simt = Table{"simt"}
     {.types = {s8, s8, bf16}, .formula = product, .thorough = true, .wide = true},
     {.types = {c32, c32, c32}, .layouts = "rrr", .product = conj_both, .split_k = 3, .unaligned = true, .wide = true},
     {.types = {f32, f32, f32}, .split_k = 4, .serial = true, .wide = true},
+    {.types = {c32, c32, c32}, .tile = {32, 32, 8}, .long_k = true, .wide = true},
+    {.types = {f32, f32, f32}, .tile = chosen, .unaligned = true, .invariant = true, .long_k = true, .wide = true},
     {.types = {f32, f32, f32}, .sweep = 1},
   }).and_wider(5);
 // clang-format on

@@ -19,6 +19,8 @@ inline constexpr Table sm70 = Table{"sm70"}
     {.layouts = "ccc", .sum = f16, .unaligned = true, .wide = true},
     {.types = {f16, f16, bf16}, .formula = product, .thorough = true, .wide = true},
     {.tile = chosen, .wide = true},
+    {.layouts = "crc", .tile = chosen, .unaligned = true, .invariant = true, .long_k = true, .wide = true},
+    {.tile = {128, 128, 96}, .wide = true},
     {.sweep = 3},
   }).and_wider(5);
 // clang-format on

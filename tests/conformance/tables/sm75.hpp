@@ -25,6 +25,7 @@ inline constexpr Table sm75 = Table{"sm75"}
     {.layouts = "rrc", .tile = {128, 64}, .split_k = 3, .wide = true},
     {.layouts = "ccc", .tile = {64, 128}, .split_k = 4, .serial = true, .wide = true},
     {.layouts = "ccr", .tile = chosen, .wide = true},
+    {.tile = chosen, .unaligned = true, .invariant = true, .wide = true},
     {.sweep = 4},
   }).and_wider(5);
 // clang-format on

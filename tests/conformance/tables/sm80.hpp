@@ -9,9 +9,12 @@ namespace conformance::tables {
 // clang-format off
 inline constexpr Table sm80 = Table{"sm80"}
   .on(Backend::sm80, Family::mma, {
-    {.layouts = "rcr", .stages = 3, .unaligned = true, .thorough = true},
+    {.layouts = "rcr", .stages = 3, .unaligned = true, .long_k = true, .thorough = true},
     {.types = {bf16, bf16, bf16}, .layouts = "rrr", .formula = bias_relu, .tile = {64, 128}, .raster = 2},
     {.types = {f16, f16, f16}, .layouts = "crr", .tile = {128, 64}, .split_k = 8, .thorough = true},
+    {.tile = chosen, .unaligned = true, .invariant = true},
+    {.invariant = true},
+    {.layouts = "rcc", .split_k = 12, .invariant = true},
     {.layouts = "ccr", .split_k = 16, .serial = true, .thorough = true},
     {.types = {f16, f16, f16}, .layouts = "rcc", .sum = f16, .tile = {64, 64, 64}, .warps = {2, 1, 2}},
     {.types = {f32, f32, f32}, .layouts = "rrc", .precision = tf32},
@@ -22,7 +25,11 @@ inline constexpr Table sm80 = Table{"sm80"}
     {.types = {u8, u8, s32}, .layouts = "crr"},
     {.types = {s4, s4, u4}, .formula = clamped, .unaligned = true},
     {.types = {b1, b1, s32}},
+    {.tile = {32, 32, 96}, .warps = {1, 1, 2}, .split_k = 2, .serial = true, .long_k = true},
     {.layouts = "rrc", .tile = {128, 64}, .wide = true},
+    {.tile = {128, 256, 64}, .unaligned = true, .wide = true},
+    {.types = {f32, f32, f32}, .layouts = "rrc", .precision = tf32, .tile = chosen, .unaligned = true, .invariant = true, .wide = true},
+    {.types = {c32, c32, c32}, .precision = tf32, .split_k = 3, .serial = true, .unaligned = true, .invariant = true, .wide = true},
     {.layouts = "crc", .tile = {64, 128}, .unaligned = true, .wide = true},
     {.layouts = "ccc", .tile = {128, 256, 64}, .stages = 3, .wide = true},
     {.layouts = "rcc", .tile = {32, 32, 128}, .warps = {1, 1, 4}, .split_k = 16, .unaligned = true, .wide = true},

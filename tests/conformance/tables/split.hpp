@@ -26,6 +26,7 @@ inline constexpr Table split = Table{"split"}
     {.types = {f16, f32, f32}, .layouts = "ccr", .precision = split_f16, .split_k = 4, .serial = true, .wide = true},
     {.types = {f16, f32, f32}, .layouts = "rcc", .precision = split_tf32, .unaligned = true, .wide = true},
     {.types = {f32, f32, bf16}, .layouts = "crr", .formula = gated, .precision = split_f16, .wide = true},
+    {.types = {f32, f32, f32}, .precision = split_tf32, .tile = chosen, .unaligned = true, .invariant = true, .long_k = true, .wide = true},
     {.types = {f32, f32, f32}, .precision = split_f16, .sweep = 8, .wide = true},
   }).and_wider(2);
 // clang-format on

@@ -32,6 +32,8 @@ inline constexpr Table wmma = Table{"wmma"}
     {.types = {bf16, bf16, bf16}, .layouts = "ccr", .wmma_shape = {32, 8, 16}, .warps = {2, 1, 2}},
     {.types = {bf16, bf16, f32}, .layouts = "crc", .wmma_shape = {8, 32, 16}, .split_k = 3, .wide = true},
     {.split_k = 4, .serial = true, .wide = true},
+    {.tile = {128, 128, 64}, .long_k = true, .wide = true},
+    {.tile = {128, 256, 32}, .invariant = true, .wide = true},
     {.sweep = 2},
   }).and_wider(5);
 // clang-format on
