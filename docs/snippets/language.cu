@@ -44,6 +44,11 @@ static_assert(hd::supported(pinned));
 static_assert(!hd::supported(linear | hd::sm75 | hd::stages<3>));  // Turing has no cp.async
 // [clauses]
 
+// [invariant]
+constexpr auto steady = linear | hd::invariant;
+// [invariant]
+static_assert(hd::supported(steady));
+
 // [lowered]
 using Policies = hd::lowered_t<decltype(pinned), hd::backends::Sm80>;
 
