@@ -60,24 +60,10 @@ class HostGemm {
     const int rows = inside(job.size.m - row, side);
     const int columns = inside(job.size.n - column, side);
     const Index k = nodes::needs_product(job.epilogue.tree) ? job.size.k : 0;
-    const auto sum_run = [&](Index begin, Index end) {
-      Tile<Sum> run{};
-      for (Index first = begin; first < end; first += side) {
-        const int depth = inside(end - first, side);
-        const auto a = read<typename P::Left>(job.a, batch, row, rows, first, depth);
-        const auto b = read<typename P::Right>(job.b, batch, column, columns, first, depth);
-        for (int i = 0; i < rows; ++i) {
-          for (int p = 0; p < depth; ++p) {
-            for (int j = 0; j < columns; ++j) run[i][j] = add_product(a[p][i], b[p][j], run[i][j]);
-          }
-        }
-      }
-      return run;
-    };
     const Index length = sums_in_runs<Sum> ? run_length_for(k) : k;
-    Tile<Sum> sums = sum_run(0, length);
+    Tile<Sum> sums = sum_run(job, batch, row, column, 0, length);
     for (Index begin = length; begin < k; begin += length) {
-      const Tile<Sum> run = sum_run(begin, least(begin + length, k));
+      const Tile<Sum> run = sum_run(job, batch, row, column, begin, least(begin + length, k));
       for (int i = 0; i < rows; ++i) {
         for (int j = 0; j < columns; ++j) sums[i][j] = detail::add(sums[i][j], run[i][j]);
       }
@@ -90,6 +76,26 @@ class HostGemm {
             job.epilogue.out);
       }
     }
+  }
+
+  // The tile's sums over k in [begin, end).
+  template <Epilogue E>
+  static Tile<Sum> sum_run(const Job<P, E>& job, Index batch, Index row, Index column, Index begin,
+                           Index end) {
+    const int rows = inside(job.size.m - row, side);
+    const int columns = inside(job.size.n - column, side);
+    Tile<Sum> run{};
+    for (Index first = begin; first < end; first += side) {
+      const int depth = inside(end - first, side);
+      const auto a = read<typename P::Left>(job.a, batch, row, rows, first, depth);
+      const auto b = read<typename P::Right>(job.b, batch, column, columns, first, depth);
+      for (int i = 0; i < rows; ++i) {
+        for (int p = 0; p < depth; ++p) {
+          for (int j = 0; j < columns; ++j) run[i][j] = add_product(a[p][i], b[p][j], run[i][j]);
+        }
+      }
+    }
+    return run;
   }
 
   template <class F, class V>
