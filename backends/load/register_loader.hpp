@@ -28,6 +28,7 @@ class HeldTile {
   static constexpr int registers = at_once * each;  ///< Registers that hold data on its way.
 
   /// Starts at k = 0 of the tile at @p first of matrix @p batch, which is @p extent x @p k.
+  // NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): the loaders inherit it as their own.
   HEDDLE_DEVICE HeldTile(const Source& view, Index batch, Index first, Index extent, Index k,
                          int thread)
       : walk_(view, batch, first, extent, thread), span_(Span::of(view, batch, extent, k)) {}
