@@ -43,6 +43,8 @@ endfunction()
 heddle_add_bench(heddle_bench "${HEDDLE_BENCH_GROUPS}" ${HEDDLE_BENCH_EXTRA_SOURCES})
 set_property(TARGET heddle_bench PROPERTY EXCLUDE_FROM_ALL ON)
 
+add_subdirectory(fit)
+
 if(HEDDLE_CUTLASS_PEERS)
   target_link_libraries(heddle_bench PRIVATE ${HEDDLE_CUTLASS_PEERS})
   target_sources(heddle_bench PRIVATE peers/cutlass.cpp)

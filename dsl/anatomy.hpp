@@ -60,6 +60,13 @@ inline constexpr bool floats<Literal<T>> = std::is_floating_point_v<T>;
 template <class F, class... Arguments>
 inline constexpr bool floats<Call<F, Arguments...>> = requires { requires F::floating; };
 
+/// Whether @p T takes many instructions.
+template <class T>
+inline constexpr bool toils = false;
+/// Division and transcendental functions do, and the user's own may.
+template <class F, class... Arguments>
+inline constexpr bool toils<Call<F, Arguments...>> = !requires { requires !F::floating; };
+
 /// The parts of the description @p G's expression. Valid once it is known to be an assignment.
 template <class G>
 struct Parts;
@@ -97,8 +104,22 @@ struct AnatomyOf<G, Types<Matmul<L, R, Xor>>, hana::basic_tuple<hana::basic_type
   using Value =
       Common<Sum, typename Is::Element..., std::conditional_t<(floats<Ns> || ...), float, Sum>>;
 
+  /// Whether the expression takes many instructions for each element.
+  static constexpr bool laborious = (toils<Ns> || ...);
   /// Whether kernels compute the transpose.
   static constexpr bool transposed = Output::Layout::along == Along::column;
+  /// The element-wise operands that are matrices.
+  static constexpr int matrices =
+      count_of<std::true_type, std::bool_constant<MatrixOperand<Is>>...>;
+  /// Whether @p Op is no matrix, or has plain lines like the output's.
+  template <class Op>
+  static constexpr bool like_output =
+      !MatrixOperand<Op> ||
+      (std::is_same_v<LinesOf<typename Op::Layout>, PlainLines<!transposed>> &&
+       bits_of<typename Op::Element> == bits_of<typename Output::Element>);
+  /// The width of the output's elements, if all matrices but the factors are like it. Otherwise 0.
+  static constexpr int uniform_bits =
+      (like_output<Output> && ... && like_output<Is>) ? bits_of<typename Output::Element> : 0;
   /// The left factor, m x k.
   using FactorA =
       backends::Factor<typename A::Element, LinesOf<typename A::Layout>, Side<L>::conjugate>;

@@ -13,7 +13,8 @@ class GpuRunner {
   static constexpr bool transposed = Anatomy<G>::transposed;
   static constexpr backends::Request request = Schedule<G>::request(transposed);
 
-  // Chooses how to run `job`, and calls `act` with the backend's type and the Execution.
+ public:
+  /// Chooses how to run @p job, and calls @p act with the backend's type and the Execution.
   template <class Job, class Act>
   static Status with_choice(const Job& job, const Options& options, Act act) {
     backends::Context context{{},
@@ -42,7 +43,6 @@ class GpuRunner {
     return compiled ? status : Kernels::refusal(context.device);
   }
 
- public:
   /// Enqueues @p job.
   template <class Job>
   static Status run(const Job& job, const Options& options) {

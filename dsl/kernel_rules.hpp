@@ -43,14 +43,20 @@ struct Blueprint {
   static constexpr bool transposed = Anatomy<G>::transposed;  ///< Whether m and n are exchanged.
   /// What the clauses ask of each call.
   static constexpr backends::Request request = Schedule<G>::request(transposed);
+  /// What they ask of the tile, the warps and the stages.
+  static constexpr backends::Geometry asked = Schedule<G>::geometry(transposed);
+  /// The width of the output's elements, if it and the expression's matrices all have plain lines
+  /// of that width that run the same way. Otherwise it is 0.
+  static constexpr int uniform_bits = Anatomy<G>::uniform_bits;
+  static constexpr int inputs = Anatomy<G>::matrices;  ///< The matrices that the expression reads.
+  static constexpr bool laborious = Anatomy<G>::laborious;  ///< Whether the expression takes long.
   /// The size of both factors' k-tiles.
   static constexpr Index stage_bytes =
       Index{Tile::k} *
       (Tile::m * bits_of<typename Product::A> + Tile::n * bits_of<typename Product::B>) / 8;
   /// The tile, the warps and the stages, with the kernel's defaults.
   static constexpr backends::Geometry geometry = Row::Kernel::template complete<Blueprint>(
-      {backends::shape_of<Tile>, Schedule<G>::geometry(transposed).warps,
-       most(Schedule<G>::geometry(transposed).stages, FewerStages)});
+      {backends::shape_of<Tile>, asked.warps, most(asked.stages, FewerStages)});
   using Warps =
       backends::Dims<geometry.warps.m, geometry.warps.n, geometry.warps.k>;  ///< The warps.
   /// Whether each warp's share of the tile is whole steps.
@@ -82,6 +88,7 @@ class Candidate {
                                       Exceeded<Policies::plan.shared_bytes>>> {};
 
  public:
+  static constexpr bool wanted = K::template wants<B>;  ///< Whether it is worth compiling.
   /// Its policies. They are instantiated only if its geometry is legal.
   using Bundle = typename K::template Bundle<B>;
   /// The first rule that it breaks.

@@ -50,6 +50,10 @@ template <class Row>
 struct StandsAlone : std::bool_constant<!Row::Kernel::template needs_workspace<typename Row::Mma>> {
 };
 
+/// Whether the Candidate @p C is worth compiling.
+template <class C>
+struct IsWanted : std::bool_constant<C::wanted> {};
+
 /// The tiles of one catalogue @p Row that @p G compiles.
 template <class G, class Backend, class Row>
 class RowTiles {
@@ -60,7 +64,8 @@ class RowTiles {
   static constexpr backends::Shape tile_at(int i) {
     if (pinned.m != 0) return pinned;
     constexpr backends::TileSet set = Row::Tiles::set;
-    backends::Shape shape = i < 0 ? set.general : set.direct[set.direct[i].m == 0 ? 0 : i];
+    backends::Shape shape = i < 0 ? set.general : set.direct[i];
+    if (shape.m == 0) return tile_at(i - 1);
     // Slices start at multiples of the depth, and the end of k is padded to one.
     if (S::template has<keys::Invariant>) shape.k = set.direct[0].k;
     return shape;
@@ -71,7 +76,7 @@ class RowTiles {
       typename Row::Kernel>;
   template <bool General, int... Is>
   using Tried = Distinct<Types<At<Is, General>...>>;
-  using Direct = WithStandIn<LegalOrFirst<Tried<false, 0, 1, 2>>>;
+  using Direct = WithStandIn<LegalOrFirst<Filtered<Tried<false, 0, 1, 2, 3>, IsWanted>>>;
 
  public:
   /// Their candidates. The general kernel takes what the direct ones take only with a workspace.
@@ -84,7 +89,7 @@ class RowTiles {
                                                          : backends::OperandRequirement::nothing)) {
       return Direct{};
     } else {
-      using General = Types<Found<Tried<true, -1, 2, 1, 0>, At<-1, true>, IsLegal>>;
+      using General = Types<Found<Tried<true, -1, 3, 2, 1, 0>, At<-1, true>, IsLegal>>;
       return Joined<Direct, WithStandIn<General>>{};
     }
   }

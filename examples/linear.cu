@@ -1,20 +1,16 @@
 // A linear layer with its bias and ReLU, as one kernel. Prints the plan, the error and the speed.
 
-// [include]
 #include <heddle/heddle.hpp>
 namespace hd = heddle;
-// [include]
 
 #include "support.hpp"
 
-// [describe]
 constexpr auto x = hd::matrix<"x", hd::bf16, hd::row_major>;  // m x k
 constexpr auto w = hd::matrix<"w", hd::bf16, hd::col_major>;  // k x n
 constexpr auto y = hd::matrix<"y", hd::bf16, hd::row_major>;  // m x n
 constexpr auto bias = hd::per_column<"bias", float>;
 
 constexpr auto linear = hd::gemm(y = hd::relu(hd::matmul(x, w) + bias));
-// [describe]
 
 int demonstrate(auto layer, const hd::Problem& problem) {
   auto xs = example::random_array<hd::bf16>(problem.m * problem.k, 1);

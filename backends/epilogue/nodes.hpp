@@ -27,7 +27,6 @@ HEDDLE_HOST_DEVICE Values<C, At> tabulate(F value_of) {
 
 /// The answers that most leaves give.
 struct Leaf {
-  static constexpr bool has_functor = false;   ///< Whether it calls the user's code.
   static constexpr bool has_position = false;  ///< Whether its value depends on a Position.
   static constexpr int matrices = 0;  ///< One more than the highest slot of a matrix in it.
   static constexpr int vectors = 0;   ///< The same for vectors.
@@ -195,9 +194,6 @@ template <class F, class... Arguments>
 struct Apply : Arguments... {
   F function;  ///< The function.
 
-  /// Whether it calls the user's code.
-  static constexpr bool has_functor =
-      (!builtin<F> || ... || decltype(Arguments::node)::has_functor);
   /// Whether its value depends on a Position.
   static constexpr bool has_position = (decltype(Arguments::node)::has_position || ...);
   /// One more than the highest slot of a matrix in it.

@@ -30,13 +30,14 @@ struct GemmKernel {
     const auto sync = [] { ptx::sync_block(); };
     Totals totals;
     scheduler.template for_each<Index>(
-        ptx::shared_memory(), ptx::thread_index() == 0, sync, 1, [&](Index item) {
+        ptx::shared_memory(), ptx::thread_index() == 0, sync, ptx::block_index(),
+        ptx::block_count(), [&](Index item) {
           HEDDLE_NO_UNROLL
           for (int run = 0;; ++run) {
             WarpTile<P> warp(warp_index);
-            multiply(warp, scheduler.at(item, 0, 0), run);
+            multiply(warp, scheduler.at(item, {}), run);
             // The main loop has no registers to spare for remembering where the tile goes.
-            const bool last = finish(warp, scheduler.at(ptx::afresh(item), 0, 0), run, totals,
+            const bool last = finish(warp, scheduler.at(ptx::afresh(item), {}), run, totals,
                                      static_cast<int>(warp_index % (P::warps_m * P::warps_n)));
             ptx::sync_block();
             if (last) return;

@@ -32,6 +32,9 @@ struct Multistage {
     return asked;
   }
 
+  /// It compiles every default tile.
+  template <class B>
+  static constexpr bool wants = true;
   /// Its rules.
   template <class B>
   using Rules = multistage::Rules<B>;

@@ -128,6 +128,7 @@ struct Policies {
                              Left::plan,
                              Right::plan,
                              false,
+                             false,
                              INT64_MAX,
                              &offer};
 

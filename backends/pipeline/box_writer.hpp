@@ -45,36 +45,39 @@ class BoxWriter {
  public:
   static constexpr int strips = ceil_div(P::tile_n, Maps::strip);  ///< In the widest tile.
 
-  /// The writer of a warp whose boxes are at @p space.
-  HEDDLE_DEVICE BoxWriter(const E& epilogue, const Maps& maps, const BlockLayout& layout,
-                          char* space)
-      : epilogue_(epilogue), maps_(maps), layout_(layout), space_(space) {}
+  /// The warps that fill each box together.
+  static constexpr int team = P::exchanged ? 4 : 1;
 
-  /// Starts on the warp's 16 rows, which are @p part of a tile. Their sums need not be ready.
+  /// The writer of multiplying warp number @p warp.
+  HEDDLE_DEVICE BoxWriter(const E& epilogue, const Maps& maps, const BlockLayout& layout, int warp)
+      : epilogue_(epilogue), maps_(maps), layout_(layout), warp_(warp) {}
+
+  /// Starts on the @p part of a tile that its team has. Its sums need not be ready.
   HEDDLE_DEVICE void begin(const Tile<int>& part) {
     flush();
-    vectors_.load(epilogue_, part);
     part_ = part;
+    vectors_.load(epilogue_, own_part());
     count_ = part.rows == 0 ? 0 : ceil_div(int{part.columns}, Maps::strip);
     // TMA ends a row only on a multiple of 16 bytes, and would overwrite padding up to one.
     boxed_ = !maps_.stores ? 0 : (part.columns % per_chunk<T> == 0 ? count_ : count_ - 1);
     next_ = end_ = 0;
   }
 
-  /// Evaluates their strip number @p number, which is a constant. Strips come in order.
-  /// @param inputs  the same rows of the first input's strip
+  /// Evaluates its strip number @p number, which is a constant. Strips come in order.
   template <int Words>
-  HEDDLE_DEVICE void add(const Array<std::uint32_t, Words>& sums, int number, const char* inputs) {
+  HEDDLE_DEVICE void add(const Array<std::uint32_t, Words>& sums, int number,
+                         const StripInputs& inputs) {
     if (number >= count_) return;
     if (number < strips - slots) {
       Results results{};
-      results.evaluate(epilogue_, sums, number, part_, vectors_, inputs);
+      results.evaluate(epilogue_, sums, number, own_part(), vectors_, inputs);
       char* box = next_box();
       results.store(box);
       send(box, number);
       next_ = number + 1;
     } else {
-      held_[number - (strips - slots)].evaluate(epilogue_, sums, number, part_, vectors_, inputs);
+      held_[number - (strips - slots)].evaluate(epilogue_, sums, number, own_part(), vectors_,
+                                                inputs);
     }
     end_ = number + 1;
   }
@@ -106,25 +109,45 @@ class BoxWriter {
   // The last strips of a tile wait in registers, as many as the kernel has room for. An expression
   // with operands needs some of that room itself, and much of it for several matrices.
   // The numbers are the least with which the compiler did not spill.
-  static constexpr int needed = 24 * Maps::inputs * Maps::inputs + 16 * E::Expression::vectors;
+  static constexpr int needed =
+      (P::fitted ? 48 : 24) * Maps::inputs * Maps::inputs + 16 * E::Expression::vectors;
   static constexpr int slots =
       least(least(most(P::spare_registers - needed, 0), 64) / Results::registers, strips);
 
+  [[nodiscard]] HEDDLE_DEVICE Tile<int> own_part() const {
+    return team == 1 ? part_ : part_.part(warp_ % team * P::Mma::m, 0, P::Mma::m, P::tile_n);
+  }
+
+  HEDDLE_DEVICE void sync_team() const {
+    if constexpr (team == 1) {
+      ptx::sync_warp();
+    } else {
+      ptx::named_barrier_sync<warpgroup_threads>(first_box_barrier + warp_ / team);
+    }
+  }
+
   HEDDLE_DEVICE void send(const char* box, int number) {
     ptx::fence_proxy_async();
-    ptx::sync_warp();
-    if (number >= boxed_) {
-      copy_out<T>(epilogue_.out.matrix(part_.batch) +
-                      epilogue_.out.byte_offset(part_.row, part_.column + number * Maps::strip),
-                  bytes_of<T>(epilogue_.out.ld), box, part_.rows,
-                  least(part_.columns - number * Maps::strip, Maps::strip));
-    } else if (ptx::elect_one()) {
-      const int column = part_.column + number * Maps::strip;
+    sync_team();
+    const int column = part_.column + number * Maps::strip;
+    if (!P::exchanged && number >= boxed_) {
+      pipeline::copy_out<T>(
+          epilogue_.out.matrix(part_.batch) + epilogue_.out.byte_offset(part_.row, column),
+          bytes_of<T>(epilogue_.out.ld), box, part_.rows,
+          least(part_.columns - number * Maps::strip, Maps::strip));
+    } else if (warp_ % team == 0 && ptx::elect_one()) {
       const bool rest = (number + 1) * Maps::strip > part_.columns &&
                         part_.column + part_.columns < maps_.columns;
-      ptx::tma_store(rest ? maps_.rests[part_.columns == layout_.tile_n ? 0 : 1] : maps_.maps[0],
-                     {rest ? 0 : column, part_.row, part_.batch}, rest ? column / width_step : 0,
-                     ptx::shared_address(box), maps_.streams);
+      const ptx::TensorMap& map =
+          rest ? maps_.rests[part_.columns == maps_.width ? 0 : 1] : maps_.maps[0];
+      const bool in_parts = rest && !P::exchanged;
+      HEDDLE_UNROLL
+      for (int top = 0; top < team * P::Mma::m; top += Maps::strip) {
+        if (top > 0 && top >= part_.rows) break;
+        ptx::tma_store(map, Maps::corner(part_.row + top, in_parts ? 0 : column, part_.batch),
+                       in_parts ? column / width_step : 0,
+                       ptx::shared_address(box) + top * line_bytes, maps_.streams);
+      }
     }
     ptx::tma_store_commit();
   }
@@ -135,14 +158,15 @@ class BoxWriter {
     } else {
       ptx::tma_store_wait_read<3>();
     }
-    ptx::sync_warp();
-    return space_ + (used_++ & (layout_.boxes - 1)) * box_bytes;
+    sync_team();
+    return ptx::shared_memory() + layout_.results(warp_ / team * team) +
+           (used_++ & (layout_.boxes - 1)) * team * box_bytes;
   }
 
   const E& epilogue_;
   const Maps& maps_;
   const BlockLayout& layout_;
-  char* space_;
+  int warp_;
   typename Results::Vectors vectors_;
   Array<Results, most(slots, 1)> held_{};
   Tile<int> part_{};
@@ -152,5 +176,19 @@ class BoxWriter {
   int end_ = 0;    // Just past the last that is.
   int used_ = 0;   // Boxes so far.
 };
+
+/// @cond
+// Stands in for the BoxWriter of a kernel that cannot have one.
+struct NoWriter {
+  static constexpr int team = 1;
+  template <class... Ts>
+  HEDDLE_DEVICE explicit NoWriter(const Ts&... /*arguments*/) {}
+  HEDDLE_DEVICE static void begin(const auto& /*part*/) {}
+  HEDDLE_DEVICE static bool waiting() { return false; }
+  HEDDLE_DEVICE static void send_one() {}
+  HEDDLE_DEVICE static void flush() {}
+  HEDDLE_DEVICE static void forget() {}
+};
+/// @endcond
 
 }  // namespace heddle::backends::pipeline

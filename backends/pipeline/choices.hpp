@@ -2,7 +2,9 @@
 /// The ways in which Hopper's kernel can run a call, and what each costs.
 #pragma once
 
-#include <heddle/backends/pipeline/block_layout.hpp>
+#include <heddle/backends/pipeline/cluster_sum.hpp>
+#include <heddle/backends/pipeline/cost.hpp>
+#include <heddle/backends/pipeline/lay_out.hpp>
 #include <heddle/backends/plan/choices.hpp>
 #include <heddle/backends/plan/cost_model.hpp>
 
@@ -11,66 +13,117 @@ namespace heddle::backends::pipeline {
 /// How many columns of @p choice's items can be narrower, if the blocks that would idle in the last
 /// wave take what those leave over. It is 0 unless that spares every block a wide tile.
 inline int narrow_for(const Choice& choice, const CallProfile& call) {
-  const Extents& size = call.size;
-  const Index rows = choice.rows(size);
-  const Index clusters = call.sms / choice.cluster.count();
-  const Index waves = ceil_div(choice.count(size), clusters);
+  const Index rows = choice.rows(call.size);
+  const Index clusters = call.room_for(choice.cluster.count());
+  const Index waves = ceil_div(choice.count(call.size), clusters);
   const Index columns = waves * clusters / rows;
-  const Index narrow =
-      (columns * choice.tile.n * choice.cluster.n - size.n) / (width_step * choice.cluster.n);
-  const bool pays = size.batch == 1 && choice.tile.n > width_step && narrow < columns &&
+  const Index spare = columns * choice.tile.n * choice.cluster.n - choice.oriented(call.size).n;
+  const Index narrow = spare / (choice.narrow_by * choice.cluster.n);
+  const bool pays = call.size.batch == 1 && choice.tile.n > choice.narrow_by && narrow < columns &&
                     narrow * rows <= INT32_MAX &&
                     ceil_div((columns - narrow) * rows, clusters) < waves;
   return pays ? static_cast<int>(narrow) : 0;
 }
 
-/// What clusters, TMA's boxes and the loading warpgroups add to the CostModel, as fitted with it.
-inline Overheads overheads_of(const Plan& plan, const Choice& choice, const CallProfile& call,
-                              int stagger) {
-  const bool gathers = plan.a.requirement == OperandRequirement::nothing;
-  const int width = choice.tile.n;
-  // A right factor whose lines run along n comes in boxes of 64 columns. Other widths load more
-  // than they use, and start within lines of L2.
-  const bool whole_boxes =
-      gathers || plan.b.along_k || width >= call.size.n || (width % 64 == 0 && choice.narrow == 0);
-  return {.launch = (choice.cluster.m == 1 ? 0 : (choice.tile.m <= 64 ? 1900 : 400)) +
-                    (choice.cluster.n == 1 ? 0 : 480) + 0.5 * stagger * call.sms,
-          .b_traffic = whole_boxes ? 1 : 1.7 * round_up(width, 64) / width,
-          .unaligned_a = gathers ? 1.0 / 17 : 0,
-          .unaligned_b = gathers ? 1.0 / 17 : 0,
-          .input_gain = stagger > 0 ? 2.0 : 1.0};
-}
+/// Lists the ways in which one plan can run one call.
+/// @ingroup pipeline
+class Bidder {
+ public:
+  /// Makes the offers of @p plan for @p call to @p offers.
+  Bidder(const Plan& plan, const CallProfile& call, Offers& offers)
+      : plan_(plan), call_(call), offers_(offers) {}
 
-/// Offers @p plan in each cluster, width and number of slices that is worth a look.
-inline void offer(const Plan& plan, Choice plainest, const CallProfile& call, Offers& offers) {
-  const auto bid = [&](Choice choice) {
-    const BlockLayout layout = lay_out(plan, choice, call);
-    choice.stages = layout.stages;
-    choice.shared_bytes = layout.bytes();
-    if (!has_room(plan, choice, call)) return false;
-    offers.take(
-        choice,
-        CostModel(plan, choice, call, overheads_of(plan, choice, call, layout.stagger)).clocks());
-    return true;
-  };
-  // Only TMA can multicast. Blocks that take turns cannot move in step with others.
-  const Request& request = call.request;
-  const bool shares = plan.a.requirement != OperandRequirement::nothing && !request.serial;
-  const bool pinned = shares && request.cluster.m != 0 && request.cluster.count() <= call.sms;
-  for (const Shape cluster : {Shape{1, 1, 1}, Shape{2, 1, 1}, Shape{1, 2, 1}, Shape{2, 2, 1}}) {
-    if (pinned ? cluster != request.cluster : cluster.count() > least(shares ? 2 : 1, call.sms))
-      continue;
-    plainest.cluster = cluster;
-    for (int width = plan.fitted ? width_step : plan.tile.n; width <= plan.tile.n;
-         width += width_step) {
-      plainest.tile.n = width;
-      for_each_slicing(plan, plainest, call, [&](Choice choice) {
-        if (!bid(choice) || !plan.fitted || choice.slices > 1) return;
-        choice.narrow = narrow_for(choice, call);
-        if (choice.narrow > 0) bid(choice);
-      });
+  /// Offers @p choice in each height and cluster that is worth a look.
+  void heights(Choice choice) const {
+    // Only TMA can multicast. Blocks that take turns cannot move in step with others.
+    const Request& request = call_.request;
+    const bool multicasts = !gathers() && !request.serial;
+    const bool pinned =
+        multicasts && request.cluster.m != 0 && call_.room_for(request.cluster.count()) > 0;
+    for (; choice.tile.m >= (plan_.fitted ? wgmma_rows : plan_.tile.m);
+         choice.tile.m -= wgmma_rows) {
+      for (const Shape cluster : {Shape{1, 1, 1}, Shape{2, 1, 1}, Shape{1, 2, 1}, Shape{2, 2, 1}}) {
+        const bool useful = call_.room_for(cluster.count()) > 0 &&
+                            (cluster.m == 1 || choice.oriented(call_.size).m > choice.tile.m);
+        if (pinned ? cluster != request.cluster : cluster.count() > 1 && !(multicasts && useful))
+          continue;
+        choice.cluster = cluster;
+        widths(choice);
+      }
     }
   }
+
+ private:
+  [[nodiscard]] bool gathers() const { return plan_.a.requirement == OperandRequirement::nothing; }
+
+  // A width is worth a look if it makes fewer columns of items than the one below it, or if its
+  // rows are whole lines of L2. Narrow tiles are for filling the first wave alone.
+  void widths(Choice choice) const {
+    constexpr int whole_lines = 64;
+    Index columns = 0;
+    for (int width = plan_.fitted ? width_step : plan_.tile.n; width <= plan_.tile.n;
+         width += width_step) {
+      choice.tile.n = width;
+      const bool fewer = choice.columns(call_.size) != columns;
+      columns = choice.columns(call_.size);
+      const bool crowded = plan_.fitted && plan_.stages == 0 && width < whole_lines &&
+                           columns > 1 &&
+                           choice.count(call_.size) > call_.room_for(choice.cluster.count());
+      if ((fewer || (width % whole_lines == 0 && columns > 1)) && !crowded) slicings(choice);
+    }
+  }
+
+  void slicings(Choice choice) const {
+    for_each_slicing(plan_, choice, call_, [&](Choice sliced) {
+      if (!bid(sliced) || !plan_.fitted || sliced.slices > 1) return;
+      // Squares of a factor whose lines do not run along k must start on lines of L2.
+      if (!(plan_.exchanged ? plan_.a : plan_.b).along_k && sliced.tile.n % 64 == 0)
+        sliced.narrow_by = 64;
+      sliced.narrow = narrow_for(sliced, call_);
+      if (sliced.narrow > 0) bid(sliced);
+    });
+    if (!plan_.fitted || call_.request.fixed_slices() != 0) return;
+    const Index items = choice.count(call_.size);
+    const Index most_slices =
+        least(ceil_div(call_.size.k, choice.tile.k) / 2, most_in_cluster / choice.cluster.count());
+    choice.band = band_for(choice, call_);
+    while (++choice.slices <= most_slices) {
+      choice.cluster.k = choice.slices;
+      if (items > call_.room_for(choice.cluster.count())) return;
+      bid(choice);
+    }
+  }
+
+  // Offers a `choice` if it can run, and says whether it can.
+  bool bid(Choice choice) const {  // NOLINT(modernize-use-nodiscard)
+    const BlockLayout layout = lay_out(plan_, choice, call_);
+    choice.stages = layout.stages;
+    choice.shared_bytes = layout.bytes();
+    const bool sums_fit =
+        choice.cluster.k == 1 || cluster_sum_bytes(choice.tile, choice.slices, plan_.sum_bytes) <=
+                                     layout.stages * layout.stage_bytes;
+    // A consumer that skips the other's tile must know its length.
+    const bool allowed = !(plan_.alternates && choice.slices > 1) &&
+                         !((plan_.exchanged || plan_.alternates) && layout.boxes == 0);
+    if (!sums_fit || !allowed || !has_room(plan_, choice, call_)) return false;
+    // Warpgroups that do nothing else gather 17 bytes in a clock.
+    constexpr Overheads gathering{.unaligned_a = 1.0 / 17, .unaligned_b = 1.0 / 17};
+    offers_.take(choice, gathers() ? CostModel(plan_, choice, call_, gathering).clocks()
+                                   : Cost(plan_, choice, call_, layout, {}).clocks());
+    return true;
+  }
+
+  const Plan& plan_;
+  const CallProfile& call_;
+  Offers& offers_;
+};
+
+/// Offers @p plan in each way that is worth a look. With the factors exchanged only TMA writes the
+/// output, so it must be able to address it, and to end its rows.
+inline void offer(const Plan& plan, Choice plainest, const CallProfile& call, Offers& offers) {
+  const bool storable = call.output_meets == OperandRequirement::tensor_map &&
+                        call.size.n % (128 / call.output_bits) == 0;
+  if (!plan.exchanged || storable) Bidder(plan, call, offers).heights(plainest);
 }
 
 }  // namespace heddle::backends::pipeline

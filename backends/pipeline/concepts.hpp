@@ -17,6 +17,18 @@ struct Panel {
   int part;     ///< 1 for the low parts of split floats, else 0.
 };
 
+/// How one launch cuts a factor into panels.
+/// @ingroup pipeline
+struct FactorTiling {
+  Index extent;  ///< The factor's rows or columns.
+  Index k;       ///< Its depth.
+  Index batch;   ///< Its matrices.
+  int rows;      ///< Rows in a panel.
+  Index last;    ///< How many of the last panel's are in the factor, or 0 for all.
+  int shares;    ///< The blocks of a cluster that load each panel together: 1 or 2.
+  Index reads;   ///< How often each matrix is read.
+};
+
 /// An instruction that a warpgroup issues, and that reads its factors from shared memory while the
 /// warps go on. WarpgroupMma explains each member.
 /// @ingroup concepts
@@ -25,23 +37,25 @@ concept AsyncMma =
     Instruction<M> && requires(Array<std::uint32_t, M::template Form<M::n>::words>& sums,
                                std::uint32_t address, int number) {
       { M::a_along_k && M::b_along_k && M::splits } -> std::same_as<bool>;
-      { M::k_steps + M::products + M::run_length } -> std::same_as<int>;
-      M::template multiply<M::n>(sums, address, address, number, true);
+      { M::products + M::run_length } -> std::same_as<int>;
+      M::template multiply<M::n>(sums, address, address, true);
       { M::pair(sums, number, number) } -> std::same_as<Array<typename M::Sum, 2>>;
     };
 
 /// Brings a factor's panels into the ring. The host prepares it for each launch.
 ///
-/// Either one thread has TMA `load` and `prefetch` them, or it gives each thread of a warpgroup a
-/// Loader `at` the first.
+/// Either one thread has TMA `load` and `prefetch` the `boxes_of` a panel, or it gives each thread
+/// of a warpgroup a Loader `at` the first.
 /// @ingroup concepts
 template <class L>
-concept PanelLoader = requires(L loader, const typename L::Source& view, Index size, int number) {
+concept PanelLoader = requires(L loader, const typename L::Source& view, const FactorTiling& tiling) {
   { L::name } -> std::convertible_to<const char*>;
-  { loader.prepare(view, size, size, size, number, number, size) } -> std::same_as<cudaError_t>;
-} && (requires(const L loader, Panel panel, std::uint32_t address, int share, std::uint16_t blocks) {
-  loader.template load<true>(address, panel, share, blocks, address);
-  loader.prefetch(panel, share);
+  { loader.prepare(view, tiling) } -> std::same_as<cudaError_t>;
+} && (requires(const L loader, Panel panel, typename L::Boxes boxes, std::uint32_t address, int number, std::uint16_t blocks) {
+  { loader.boxes_of(panel, number, number) } -> std::same_as<typename L::Boxes>;
+  loader.template load<true>(address, boxes, blocks, address);
+  loader.advance(boxes);
+  loader.prefetch(boxes);
 } || requires(const L loader, Panel panel) { { loader.at(panel) } -> Loader; });
 
 /// Holds the last tile's results, and sends them out between the next tile's k-tiles.

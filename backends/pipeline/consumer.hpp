@@ -7,6 +7,7 @@
 #include <heddle/backends/pipeline/warpgroup_mma.hpp>
 #include <heddle/backends/ptx/thread.hpp>
 #include <heddle/backends/ptx/tma.hpp>
+#include <heddle/backends/tile/running_total.hpp>
 
 namespace heddle::backends::pipeline {
 
@@ -19,55 +20,91 @@ class Consumer {
   using Count = typename P::Count;
   template <int N>
   static constexpr int words = Mma::template Form<N>::words;
-  // Left alone, two warpgroups finish their runs together, and then both add while the tensor cores
-  // stand idle. Taking turns, one adds while the other multiplies.
-  static constexpr bool takes_turns = Mma::run_length > 0 && P::warps == 8;
-  static constexpr int instructions = P::panels * P::row_blocks * Mma::k_steps;  // In a k-tile.
-  // The turn passes so many instructions before the last, so that the other's queue up behind them.
-  static constexpr int early = 2;
+  static constexpr bool promotes = Mma::run_length > 0;
 
  public:
   /// The accumulators of each 64 rows, for the widest tile.
   using Sums = Array<Array<std::uint32_t, words<P::tile_n>>, P::row_blocks>;
 
+  /// Whether two consumers share each tile of @p layout.
+  HEDDLE_DEVICE static bool cooperate(const BlockLayout& layout) {
+    return P::warps == 8 && !P::alternates && (!P::fitted || layout.tile_m > wgmma_rows);
+  }
+
   /// The consumer that is warpgroup number @p group.
   HEDDLE_DEVICE Consumer(const BlockLayout& layout, int group)
-      : layout_(layout), ring_(layout), group_(group) {
-    if (takes_turns && group == 1) pass_turn(0);
+      : layout_(layout),
+        ring_(layout),
+        group_(group),
+        top_(ptx::uniform(cooperate(layout) ? group * P::row_blocks * wgmma_rows : 0)),
+        // Every block that shares loads writes into this one's stages, so lane i tells rank i among
+        // them. The shuffle keeps the compiler from working that out again for each k-tile.
+        tells_(ptx::shuffle(
+            (ptx::lane_index() ^ ptx::cluster_rank()) < layout.sharers() ? ptx::lane_index() : -1,
+            ptx::lane_index())) {
+    if (takes_turns() && group == 1) pass_turn(0);
   }
+
+  /// Its first row in each tile.
+  [[nodiscard]] HEDDLE_DEVICE int top() const { return top_; }
+
+  /// Waits until the other consumer has issued its tile of @p depth, and moves past its stages.
+  HEDDLE_DEVICE void skip_tile(int depth) {
+    ring_.skip(most(Mma::products * ceil_div(depth, P::tile_k), 1));
+    wait_for_turn(group_);
+  }
+
+  /// Ends that wait of the other's.
+  HEDDLE_DEVICE void let_other_start() const { pass_turn(group_ ^ 1); }
 
   /// Waits for the next tile, and says which it is.
   [[nodiscard]] HEDDLE_DEVICE Tile<Count> next_tile() const {
     ring_.wait_until_full();
     // Only the lane that gives this block its stage back reads it. racecheck would not see that the
     // others are done by then.
-    const int reader = ptx::block_index() & (layout_.cluster() - 1);
+    const int reader = ptx::cluster_rank();
     Array<int, sizeof(Tile<Count>) / 4> read{};
     if (ptx::lane_index() == reader) read = ptx::load_shared<decltype(read)>(ring_.tile());
-    repeat<read.size>([&](int i) { read[i] = ptx::shuffle(read[i], reader); });
-    return bit_cast<Tile<Count>>(read);
+    detail::repeat<read.size>([&](int i) { read[i] = ptx::shuffle(read[i], reader); });
+    return detail::bit_cast<Tile<Count>>(read);
   }
 
-  /// Sets @p sums to the product of the tile in @p tile.
+  /// Sets @p sums to the product of @p tile.
   /// @param writer  sends the last tile's results on their way, between the first k-tiles
   /// @param last    called once, if possible while the last k-tile runs
   template <DeferredWriter Writer, class Last>
   HEDDLE_DEVICE void multiply(Sums& sums, const Tile<Count>& tile, Writer& writer, Last last) {
     const Count k_tiles = ceil_div(tile.depth, P::tile_k);
-    if (k_tiles == 0) give_stage_back();
-    if constexpr (Mma::run_length > 0) {
-      with_width(tile.columns, [&]<int N>() { run_and_promote<N>(sums, k_tiles); });
+    if (k_tiles == 0) {
+      ring_.wait_until_full();
+      give_stage_back();
+    }
+    // A consumer whose rows are all past the edge only hands the stages back.
+    const int columns = top() < tile.rows || takes_turns() ? tile.columns : 0;
+    if constexpr (promotes) {
+      with_width(columns, [&]<int N>() { run_and_promote<N>(sums, k_tiles); });
       last();
     } else {
+      constexpr bool two_levels = sums_in_runs<typename Mma::Sum>;
+      const Count run =
+          two_levels ? ceil_div(backends::run_length_for(tile.depth), P::tile_k) : k_tiles;
+      RunningTotal<sizeof(Sums) / 4> total;
+      if (run < k_tiles) total.clear();
+      Count left = k_tiles;
       HEDDLE_NO_UNROLL
-      for (Count done = 0; done < k_tiles;) {
-        const Count next = writer.waiting() ? done + 1 : k_tiles;
-        with_width(tile.columns, [&]<int N>() { start<N>(sums, done, next); });
-        if (writer.waiting()) writer.send_one();
-        done = next;
-      }
-      last();
-      finish<P::tile_n>(sums, k_tiles > 0);
+      do {
+        const Count length = least(left, run);
+        start_run(sums, length, columns, writer);
+        left -= length;
+        if (left == 0) last();
+        finish<P::tile_n>(sums, length > 0);
+        if (two_levels && run < k_tiles) {
+          for_each_word<P::tile_n>([&](int block, int i) {
+            sums[block][i] = detail::bit_cast<std::uint32_t>(
+                total.add(block * words<P::tile_n> + i, detail::bit_cast<float>(sums[block][i])));
+          });
+        }
+      } while (two_levels && left > 0);
       if (k_tiles == 0) sums = {};
     }
   }
@@ -88,10 +125,19 @@ class Consumer {
 
   /// Takes the turn that was passed last, so that no barrier is left half full.
   HEDDLE_DEVICE void end() const {
-    if (takes_turns && group_ == 0) wait_for_turn(0);
+    if (takes_turns() && group_ == 0) wait_for_turn(0);
   }
 
  private:
+  // Left alone, two warpgroups that promote finish their runs together, and then both add while the
+  // tensor cores stand idle. Taking turns, one adds while the other multiplies.
+  [[nodiscard]] HEDDLE_DEVICE bool takes_turns() const { return promotes && cooperate(layout_); }
+
+  template <int N, class Visit>
+  HEDDLE_DEVICE static void for_each_word(Visit visit) {
+    detail::repeat<P::row_blocks * words<N>>([&](int i) { visit(i / words<N>, i % words<N>); });
+  }
+
   // Each warpgroup waits for its turn at a named barrier of its own, at which the other arrives.
   HEDDLE_DEVICE static void wait_for_turn(int group) {
     ptx::named_barrier_sync<2 * warpgroup_threads>(first_turn_barrier + group);
@@ -102,15 +148,28 @@ class Consumer {
 
   // The width is part of the instruction, so a kernel whose tiles are fitted to each problem holds
   // one loop for each width, and finds the narrowest that covers a tile by halving a range.
-  template <int Low = P::narrowest, int High = P::tile_n, class Visit>
+  template <int Low = P::general || promotes || P::alternates ? P::narrowest : 0,
+            int High = P::tile_n, class Visit>
   HEDDLE_DEVICE void with_width(int columns, Visit visit) const {
-    constexpr int middle = (Low + High) / 2 / Mma::n * Mma::n;
+    constexpr int middle = Low == 0 ? 0 : (Low + High) / 2 / Mma::n * Mma::n;
     if constexpr (Low == High) {
       visit.template operator()<High>();
     } else if (columns <= middle) {
       with_width<Low, middle>(columns, visit);
     } else {
-      with_width<middle + Mma::n, High>(columns, visit);
+      with_width<most(middle + Mma::n, P::narrowest), High>(columns, visit);
+    }
+  }
+
+  // Starts a sum of some `k_tiles`. While results wait, it stops after each to send a box.
+  template <class Writer>
+  HEDDLE_DEVICE void start_run(Sums& sums, Count k_tiles, int columns, Writer& writer) {
+    HEDDLE_NO_UNROLL
+    for (Count done = 0; done < k_tiles;) {
+      const Count next = writer.waiting() ? done + 1 : k_tiles;
+      with_width(columns, [&]<int N>() { start<N>(sums, done, next); });
+      if (writer.waiting()) writer.send_one();
+      done = next;
     }
   }
 
@@ -122,18 +181,17 @@ class Consumer {
     HEDDLE_NO_UNROLL
     do {
       ring_.wait_until_full();
-      if (takes_turns) wait_for_turn(group_);
+      if (takes_turns()) wait_for_turn(group_);
       ptx::wgmma_fence();
-      repeat<instructions>([&](int i) {
-        const int block = i / Mma::k_steps % P::row_blocks;
-        const std::uint32_t panel =
-            ring_.local_address() + i / (Mma::k_steps * P::row_blocks) * layout_.panel_bytes;
-        const bool first = i == block * Mma::k_steps && k_tile == 0;
-        Mma::template multiply<N>(sums[block],
-                                  panel + (group_ * P::row_blocks + block) * 64 * line_bytes,
-                                  panel + layout_.a_bytes, i % Mma::k_steps, !first);
-        if (takes_turns && i == instructions - 1 - early) pass_turn(group_ ^ 1);
+      detail::repeat<(N == 0 ? 0 : P::panels * P::row_blocks)>([&](int i) {
+        const int block = i % P::row_blocks;
+        const std::uint32_t panel = ring_.local_address() + i / P::row_blocks * layout_.panel_bytes;
+        const std::uint32_t a = panel + (top_ + block * wgmma_rows) * line_bytes;
+        const std::uint32_t b = panel + layout_.a_bytes;
+        const bool add = i != block || k_tile > 0;
+        Mma::template multiply<most(N, Mma::n)>(sums[block], a, b, add);
       });
+      if (takes_turns()) pass_turn(group_ ^ 1);
       ptx::wgmma_commit();
       ptx::wgmma_wait<1>();
       release(in_use_, k_tile > 0);
@@ -146,8 +204,7 @@ class Consumer {
   HEDDLE_DEVICE void finish(Sums& sums, bool started) const {
     ptx::wgmma_wait<0>();
     release(in_use_, started);
-    repeat<P::row_blocks * words<N>>(
-        [&](int i) { ptx::wgmma_fence_register(sums[i / words<N>][i % words<N>]); });
+    for_each_word<N>([&](int block, int i) { ptx::wgmma_fence_register(sums[block][i]); });
   }
 
   // The products with low parts are small enough to make one long run.
@@ -163,23 +220,23 @@ class Consumer {
          left -= length, length = least(left, longest), scale = 1) {
       start<N>(part, 0, length);
       finish<N>(part, true);
-      repeat<P::row_blocks * words<N>>([&](int i) {
-        std::uint32_t& sum = total[i / words<N>][i % words<N>];
-        sum = bit_cast<std::uint32_t>(bit_cast<float>(sum) +
-                                      scale * bit_cast<float>(part[i / words<N>][i % words<N>]));
+      for_each_word<N>([&](int block, int i) {
+        total[block][i] =
+            detail::bit_cast<std::uint32_t>(detail::bit_cast<float>(total[block][i]) +
+                                            scale * detail::bit_cast<float>(part[block][i]));
       });
     }
   }
 
-  // Every block of the cluster writes into this one's stages, so lane i tells block i.
   HEDDLE_DEVICE void release(std::uint32_t barrier, bool wanted) const {
-    ptx::mbarrier_arrive_cluster(barrier, ptx::lane_index(),
-                                 wanted && ptx::lane_index() < layout_.cluster());
+    ptx::mbarrier_arrive_cluster(barrier, tells_, wanted && tells_ >= 0);
   }
 
   const BlockLayout& layout_;
   Ring ring_;
   int group_;
+  int top_;
+  int tells_;                 // The rank of the block to which this lane hands stages back, or -1.
   std::uint32_t in_use_ = 0;  // The empty barrier of the stage that the running k-tile reads.
 };
 

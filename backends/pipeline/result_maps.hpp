@@ -3,20 +3,17 @@
 #pragma once
 
 #include <heddle/backends/epilogue/nodes.hpp>
-#include <heddle/backends/pipeline/block_layout.hpp>
+#include <heddle/backends/pipeline/lay_out.hpp>
 #include <heddle/backends/plan/job.hpp>
 #include <heddle/backends/ptx/tma.hpp>
 
 namespace heddle::backends::pipeline {
 
-/// The size of Hopper's L2.
-inline constexpr int l2_bytes = 50 << 20;
-
 /// Whether the kernel with the Policies @p P has a BoxWriter for the Epilogue @p E. The output and
 /// the matrices that it reads must all have plain rows of one width.
 template <class P, class E, int Bits = bits_of<typename E::Element>>
 inline constexpr bool writes_boxes =
-    has_boxes(P::plan, Bits, E::Expression::matrices) && E::Layout::interleave == 0 &&
+    pipeline::has_boxes(P::plan, Bits, E::Expression::matrices) && E::Layout::interleave == 0 &&
     E::Expression::template rows_of<Bits>;
 
 /// The tensor maps of the Epilogue @p E, for the Policies @p P.
@@ -31,39 +28,49 @@ struct ResultMaps {
   static constexpr int strip = 8 * line_bytes / bits_of<T>;
   /// The matrices that the expression reads in strips.
   static constexpr int inputs = writes_boxes<P, E> ? E::Expression::matrices : 0;
-  /// The size of one matrix's strip.
-  static constexpr int strip_bytes = P::tile_m * line_bytes;
 
   /// The output, and then each input.
   Array<ptx::TensorMap, 1 + inputs> maps;
-  /// For a wide and a narrow tile that end in the middle of a strip: the output as overlapping
-  /// parts, one at every `width_step` columns, that are as wide as that rest. TMA cuts the strip
-  /// off there.
+  /// For a wide and a narrow tile that end in the middle of a strip. Transposed, the rest of the
+  /// strip is a box of fewer lines. Otherwise the map shows the output as overlapping parts, one at
+  /// every `width_step` columns, that are as wide as the rest, and TMA cuts the strip off there.
   Array<ptx::TensorMap, 2> rests;
-  int columns;      ///< Columns of the output, if TMA can address it.
+  int width;        ///< Columns of a wide tile.
+  int columns;      ///< Columns of the problem, as the kernel sees it.
   unsigned shared;  ///< A bit for each input that several products of a batch share.
   bool stores;      ///< Whether TMA can address the output.
   bool streams;     ///< Whether the output is too large to wait in L2 for its next reader.
 
-  /// Encodes the maps of @p epilogue, for @p choice in a problem of @p size.
-  cudaError_t prepare(const E& epilogue, const Extents& size, const Choice& choice) {
+  /// Where the kernel's (@p row, @p column) of matrix @p batch is in a map.
+  HEDDLE_DEVICE static ptx::Corner corner(int row, int column, int batch) {
+    return P::exchanged ? ptx::Corner{row, column, batch} : ptx::Corner{column, row, batch};
+  }
+
+  /// Encodes the maps of @p epilogue.
+  cudaError_t prepare(const E& epilogue, const Launching& how) {
+    const Choice& choice = how.choice;
+    const Extents& size = how.call.size;
     cudaError_t error = cudaSuccess;
-    const auto encode_output = [&](ptx::TensorMap& map, Index length) {
+    const auto encode_output = [&](ptx::TensorMap& map, int rest) {
       const auto& out = epilogue.out;
+      const Index length = P::exchanged || rest == strip ? size.n : rest;
       const ptx::Axis parts{(size.n - length) / width_step + 1, width_step};
       const ptx::Boxes<4> boxes{
-          out.data, sizeof(T), false,
-          16,       length,    {{{size.m, out.ld}, {size.batch, out.batch_stride}, parts}}};
+          out.data, sizeof(T),
+          false,    P::exchanged ? rest : P::Mma::m,
+          length,   {{{size.m, out.ld}, {size.batch, out.batch_stride}, parts}}};
       if (error == cudaSuccess) error = ptx::encode(map, boxes);
     };
-    columns = static_cast<int>(size.n);
-    stores =
-        requirement_met(epilogue.out, size.m, size.n, size.batch) == OperandRequirement::tensor_map;
-    streams = bytes_of<T>(size.batch * size.m * size.n) > l2_bytes;
-    if (stores) encode_output(maps[0], size.n);
-    for (int i = 0; stores && i < (choice.narrow > 0 ? 2 : 1); ++i) {
-      const int width = choice.tile.n - i * width_step;
-      if (width % strip != 0 && width < size.n) encode_output(rests[i], width % strip);
+    // Blocks that add their sums in a cluster each write a share of the tile's columns.
+    width = ceil_div(choice.tile.n / width_step, choice.cluster.k) * width_step;
+    columns = static_cast<int>(choice.oriented(size).n);
+    stores = how.call.output_meets == OperandRequirement::tensor_map;
+    streams = bytes_of<T>(size.batch * size.m * size.n) > how.context.device.l2_bytes;
+    if (stores) encode_output(maps[0], strip);
+    const bool two_widths = choice.narrow > 0 || width * choice.cluster.k != choice.tile.n;
+    for (int i = 0; stores && i < (two_widths ? 2 : 1); ++i) {
+      const int own = width - i * choice.narrow_by;
+      if (own % strip != 0 && own < columns) encode_output(rests[i], own % strip);
     }
     if constexpr (inputs > 0) {
       nodes::for_each_leaf<false>(epilogue.tree, [&]<class Node>(const Node& leaf) {
@@ -71,8 +78,9 @@ struct ResultMaps {
           const auto& view = leaf.view;
           constexpr int slot = Node::slot;
           const ptx::Axis matrices{view.batch_stride == 0 ? 1 : size.batch, view.batch_stride};
-          const ptx::Boxes<3> boxes{view.data, sizeof(T), false,
-                                    P::tile_m, size.n,    {{{size.m, view.ld}, matrices}}};
+          const ptx::Boxes<3> boxes{view.data, sizeof(T),
+                                    false,     P::exchanged ? strip : choice.tile.m,
+                                    size.n,    {{{size.m, view.ld}, matrices}}};
           if (error == cudaSuccess && view.data != nullptr)
             error = ptx::encode(maps[1 + slot], boxes);
           shared |= (view.batch_stride == 0 && size.batch > 1 ? 1U : 0U) << slot;

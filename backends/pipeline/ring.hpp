@@ -9,8 +9,19 @@
 
 namespace heddle::backends::pipeline {
 
+/// The size of an mbarrier.
+inline constexpr int mbarrier_bytes = 8;
+
 /// The `slice` of the Tile that tells consumers that there are no more.
 inline constexpr int no_more_tiles = -1;
+
+/// This block's place in the cluster of @p layout. Ranks count down, then across, then along k.
+HEDDLE_DEVICE ClusterPlace place_in_cluster(const BlockLayout& layout) {
+  const int rank = ptx::cluster_rank();
+  const int column = rank >> (layout.cluster_m - 1);
+  return {rank & (layout.cluster_m - 1), column & (layout.cluster_n - 1),
+          column >> (layout.cluster_n - 1)};
+}
 
 /// One role's place in the ring.
 ///
@@ -25,7 +36,8 @@ class Ring {
   /// The first stage of the first lap. All lanes of a warp construct it together.
   HEDDLE_DEVICE explicit Ring(const BlockLayout& layout)
       : layout_(layout),
-        base_(ptx::uniform(static_cast<int>(ptx::shared_address(ptx::shared_memory())))) {}
+        base_(static_cast<std::uint32_t>(
+            ptx::uniform(static_cast<int>(ptx::shared_address(ptx::shared_memory()))))) {}
 
   /// Sets up stage number @p stage for @p fillers and @p emptiers arrivals.
   HEDDLE_DEVICE void set_up(int stage, int fillers, int emptiers) const {
@@ -58,7 +70,7 @@ class Ring {
 
   /// Waits until this lap's contents have landed in the stage.
   HEDDLE_DEVICE void wait_until_full() const { ptx::mbarrier_wait(full(), parity_); }
-  /// Waits until the whole cluster is done with the last lap's. On the first lap it is.
+  /// Waits until all blocks that share loads are done with the last lap's. On the first lap it is.
   HEDDLE_DEVICE void wait_until_empty() const { ptx::mbarrier_wait(empty(), parity_ ^ 1); }
 
   /// Moves to the next stage.
@@ -69,8 +81,15 @@ class Ring {
     }
   }
 
+  /// Moves past @p count stages.
+  HEDDLE_DEVICE void skip(int count) {
+    const auto laps = static_cast<int>(static_cast<unsigned>(stage_ + count) /
+                                       static_cast<unsigned>(layout_.stages));
+    stage_ += count - laps * layout_.stages;
+    parity_ ^= laps & 1;
+  }
+
  private:
-  static constexpr int mbarrier_bytes = 8;
   static_assert(sizeof(Tile<Index>) == BlockLayout::label_bytes - 2 * mbarrier_bytes);
 
   [[nodiscard]] HEDDLE_DEVICE int label(int stage) const {

@@ -33,12 +33,13 @@ HEDDLE_ERROR(ClusterTakesTurns,
 namespace heddle::backends::pipeline {
 
 /// The first rule of the warp-specialised kernel that the detail::Blueprint @p B breaks.
+/// @tparam Exchanged  whether the kernel exchanges the factors
 /// @ingroup pipeline
-template <class B>
+template <class B, bool Exchanged>
 class Rules {
   using Mma = typename B::Mma;
-  static constexpr Shape tile = B::geometry.tile;
-  static constexpr Shape warps = B::geometry.warps;
+  static constexpr Shape tile = B::geometry.tile.transposed(Exchanged);
+  static constexpr Shape warps = B::geometry.warps.transposed(Exchanged);
   static constexpr Shape cluster = B::request.cluster;
   static constexpr int stages = B::geometry.stages;
 

@@ -3,7 +3,9 @@
 #pragma once
 
 #include <heddle/backends/pipeline/box_writer.hpp>
+#include <heddle/backends/pipeline/cluster_sum.hpp>
 #include <heddle/backends/pipeline/consumer.hpp>
+#include <heddle/backends/pipeline/mend_overflow.hpp>
 #include <heddle/backends/pipeline/producer.hpp>
 #include <heddle/backends/pipeline/staged_writer.hpp>
 #include <heddle/backends/schedule/concepts.hpp>
@@ -33,15 +35,14 @@ struct SpecialisedKernel {
   HEDDLE_DEVICE void operator()() const {
     const int warp = ptx::warp_index();
     Producer<P, Maps> producer(a, b, results, layout);
-    // A block starts only when the last kernel's has left its SM, so nothing hides its start. The
-    // warps therefore share it: some set up the mbarriers while another finds the first tile.
+    // A block starts only when the last kernel's has left its SM, so little hides its start. Each
+    // role therefore finds the first tile by itself, and gets as far as it can without its data.
     set_up(warp);
     ptx::cluster_arrive_relaxed();
-    ptx::let_next_kernel_start();
-    Tile<typename P::Count> first{};
+    Tile<Count> first{};
     if (!P::general && warp == P::warps) {
-      first = producer.tile_of(scheduler, scheduler.first_item(layout.cluster()));
-      if (ptx::elect_one()) producer.warm_up(first, k_begin(first));
+      first = producer.tile_of(scheduler, ptx::cluster_index());
+      if (layout.looks_ahead && ptx::elect_one()) producer.warm_up(first, k_begin(first));
     }
     ptx::cluster_wait();
 
@@ -51,7 +52,7 @@ struct SpecialisedKernel {
       if (P::general || (warp == P::warps && ptx::elect_one())) produce(producer, first);
     } else {
       ptx::setmaxnreg<P::registers, P::consumer_registers>();
-      consume();
+      consume(producer);
     }
   }
 
@@ -59,6 +60,7 @@ struct SpecialisedKernel {
   using Sums = typename Consumer<P>::Sums;
   using Count = typename P::Count;
   static constexpr bool has_boxes = writes_boxes<P, E>;
+  using Writer = std::conditional_t<has_boxes, BoxWriter<P, E>, NoWriter>;
 
   [[nodiscard]] HEDDLE_DEVICE Count k_begin(const Tile<Count>& tile) const {
     return scheduler.template k_begin<Count>(tile.slice);
@@ -68,19 +70,24 @@ struct SpecialisedKernel {
     const Ring ring(layout);
     if (warp < P::warps && ptx::elect_one()) {
       if (warp == P::warps - 1) prefetch_maps();
+      const int readers =
+          Consumer<P>::cooperate(layout) ? 8 : 4;  // The warps that read each stage.
+      if constexpr (P::fitted) {
+        if (warp == P::warps - 2 && layout.cluster_k > 1) ClusterSum<P>::set_up(layout, readers);
+      }
       HEDDLE_NO_UNROLL
       for (int stage = warp; stage < layout.stages; stage += P::warps)
-        ring.set_up(stage, P::general ? P::loaders : 1, P::warps * layout.cluster());
+        ring.set_up(stage, P::general ? P::loaders : 1, readers * layout.sharers());
       ptx::fence_mbarrier_init();
     }
   }
 
   HEDDLE_DEVICE void prefetch_maps() const {
     if constexpr (!P::general) {
-      if (scheduler.size.k > 0) ptx::prefetch_tensor_map(a.map);
-      if (scheduler.size.k > 0) ptx::prefetch_tensor_map(b.map);
+      if (scheduler.size.k > 0) a.prefetch_maps();
+      if (scheduler.size.k > 0) b.prefetch_maps();
       if (results.stores) ptx::prefetch_tensor_map(results.maps[0]);
-      if (results.stores && layout.tile_n % Maps::strip != 0 && layout.tile_n < results.columns)
+      if (results.stores && results.width % Maps::strip != 0 && results.width < results.columns)
         ptx::prefetch_tensor_map(results.rests[0]);
     }
   }
@@ -99,44 +106,43 @@ struct SpecialisedKernel {
     const auto sync = [] {
       if constexpr (P::general) ptx::named_barrier_sync<P::loaders, false>(producer_barrier);
     };
-    ptx::wait_for_earlier_kernels();
+    if (P::general || !layout.looks_ahead || live_inputs() != 0) ptx::wait_for_earlier_kernels();
     if (live_inputs() != 0) ptx::spin(layout.stagger * ptx::block_index());
     char* scratch = ptx::shared_memory() + layout.scratch();
     // The first tile has been found already. Items that are drawn may come to it later, or never.
-    Count found = scheduler.first_item(layout.cluster());
-    scheduler.template for_each<Count>(
-        scratch, producer.leads(), sync, layout.cluster(), [&](Count item) {
-          if (P::general || item != found) tile = producer.tile_of(scheduler, item);
-          found = item;
-          if (!nodes::needs_product(writer.epilogue.tree)) tile.depth = 0;
-          producer.send(tile, k_begin(tile), live_inputs());
-        });
+    Count found = ptx::cluster_index();
+    scheduler.template for_each<Count>(scratch, producer.leads(), sync, ptx::cluster_index(),
+                                       ptx::cluster_count(), [&](Count item) {
+                                         if (P::general || item != found)
+                                           tile = producer.tile_of(scheduler, item);
+                                         found = item;
+                                         if (!nodes::needs_product(writer.epilogue.tree))
+                                           tile.depth = 0;
+                                         producer.send(tile, k_begin(tile), live_inputs());
+                                       });
     producer.finish();
   }
 
-  HEDDLE_DEVICE void consume() const {
+  HEDDLE_DEVICE void consume(const Producer<P, Maps>& producer) const {
     const int warp = ptx::warp_index();  // Asked again, or the producer would hold it too.
-    const int top = warp / 4 * 64 * P::row_blocks + warp % 4 * P::Mma::m;
-    char* space = ptx::shared_memory() + layout.results(warp);
     Consumer<P> consumer(layout, warp / 4);
+    if (warp >= 4 && !consumer.cooperate(layout) && !P::alternates) return;
+    Writer boxes(writer.epilogue, results, layout, warp);
+    Tile<Count> tile{};
+    if constexpr (!P::general && !P::alternates)
+      tile = producer.tile_of(scheduler, ptx::cluster_index());
     ptx::wait_for_earlier_kernels();
-    std::conditional_t<has_boxes, BoxWriter<P, E>, NoWriter> boxes(writer.epilogue, results, layout,
-                                                                   space);
-    HEDDLE_NO_UNROLL
-    for (auto tile = consumer.next_tile(); tile.slice != no_more_tiles;
-         tile = consumer.next_tile()) {
-      Sums sums;
-      consumer.multiply(sums, tile, boxes, [&] {
-        if (layout.boxes > 0) boxes.begin(tile.part(top, 0, P::Mma::m, P::tile_n));
-      });
-      if constexpr (has_boxes) {
-        if (layout.boxes > 0) {
-          write_strips(consumer, boxes, sums, top);
-          continue;
-        }
+    ptx::let_next_kernel_start();
+    if constexpr (P::alternates) {
+      take_in_turn(consumer, boxes, warp);
+    } else {
+      if (P::general || !layout.looks_ahead || !nodes::needs_product(writer.epilogue.tree))
+        tile = consumer.next_tile();
+      HEDDLE_NO_UNROLL
+      for (; tile.slice != no_more_tiles; tile = consumer.next_tile()) {
+        take(tile, consumer, boxes, warp);
+        if (P::fitted && layout.cluster_k > 1) break;
       }
-      write_staged<P>(writer, sums, tile, top, space);
-      boxes.forget();
     }
     boxes.flush();
     consumer.end();
@@ -144,28 +150,82 @@ struct SpecialisedKernel {
     ptx::tma_store_wait_read<0>();
   }
 
-  template <class Writer>
-  HEDDLE_DEVICE void write_strips(Consumer<P>& consumer, Writer& boxes, const Sums& sums,
+  // Multiplies a `tile` and writes its results.
+  HEDDLE_DEVICE void take(const Tile<Count>& tile, Consumer<P>& consumer, Writer& boxes,
+                          int warp) const {
+    const bool in_cluster = P::fitted && layout.cluster_k > 1;
+    const bool boxed = P::exchanged || (has_boxes && layout.boxes > 0);
+    const int top = consumer.top() + warp % 4 / Writer::team * P::Mma::m;
+    Tile<Count> own = tile;
+    Sums sums;
+    consumer.multiply(sums, tile, boxes, [&] {
+      if constexpr (P::fitted) {
+        if (in_cluster) own = ClusterSum<P>::share_of(layout, tile);
+      }
+      if (boxed) boxes.begin(own.part(top, 0, Writer::team * P::Mma::m, P::tile_n));
+    });
+    mend(sums, tile, consumer, warp);
+    if constexpr (P::fitted) {
+      if (in_cluster) ClusterSum<P>::add(sums[0], layout, own, warp);
+    }
+    if constexpr (has_boxes) {
+      if (boxed) return write_strips(consumer, boxes, sums, top);
+    }
+    if constexpr (!P::exchanged) {
+      pipeline::write_staged<P>(writer, sums, own, top,
+                                ptx::shared_memory() + layout.results(warp));
+      boxes.forget();
+    }
+  }
+
+  // Takes every other tile, whole, and evaluates it while the other consumer has the tensor cores.
+  HEDDLE_DEVICE void take_in_turn(Consumer<P>& consumer, Writer& boxes, int warp) const {
+    const int stride = ptx::cluster_count();
+    const auto items = static_cast<int>(scheduler.items);
+    const int depth =
+        nodes::needs_product(writer.epilogue.tree) ? static_cast<int>(scheduler.size.k) : 0;
+    HEDDLE_NO_UNROLL
+    for (int item = ptx::cluster_index() + warp / 4 * stride; item < items; item += 2 * stride) {
+      if (item >= stride) consumer.skip_tile(depth);
+      const Tile<int> tile = consumer.next_tile();
+      int top = warp % 4 * P::Mma::m;
+      Sums sums;
+      consumer.multiply(sums, tile, boxes, [&] {
+        if (item + stride < items) consumer.let_other_start();
+        boxes.begin(tile.part(top, 0, P::Mma::m, P::tile_n));
+      });
+      mend(sums, tile, consumer, warp);
+      HEDDLE_NO_UNROLL
+      for (;;) {
+        write_strips(consumer, boxes, sums, top);
+        if ((top += wgmma_rows) >= P::tile_m) break;
+        sums[0] = sums[1];  // The lower rows go through the same code.
+        boxes.begin(tile.part(top, 0, P::Mma::m, P::tile_n));
+      }
+    }
+  }
+
+  HEDDLE_DEVICE void mend([[maybe_unused]] Sums& sums, [[maybe_unused]] const Tile<Count>& tile,
+                          [[maybe_unused]] const Consumer<P>& consumer,
+                          [[maybe_unused]] int warp) const {
+    if constexpr (P::tma_rounds) {
+      const Tile<int> part =
+          tile.part(consumer.top() + warp % 4 * P::Mma::m, 0, P::tile_m, P::tile_n);
+      pipeline::mend_overflow<P>(sums, part, a.view, b.view, k_begin(tile));
+    }
+  }
+
+  template <class Boxes>
+  HEDDLE_DEVICE void write_strips(Consumer<P>& consumer, Boxes& boxes, const Sums& sums,
                                   int top) const {
     const bool staged = live_inputs() != 0;
-    repeat<Writer::strips>([&](int strip) {
+    detail::repeat<Boxes::strips>([&](int strip) {
       if (Maps::inputs > 0 && strip * Maps::strip >= layout.tile_n) return;
       const char* stage = staged ? consumer.take_stage() : ptx::shared_memory();
-      boxes.add(sums[0], strip, stage + top * line_bytes);
+      boxes.add(sums[0], strip, {stage + top * line_bytes, layout.tile_m * line_bytes});
       if (staged) consumer.give_stage_back();
     });
   }
-
-  // Stands in for the BoxWriter of a kernel that cannot have one.
-  struct NoWriter {
-    template <class... Ts>
-    HEDDLE_DEVICE explicit NoWriter(const Ts&... /*arguments*/) {}
-    HEDDLE_DEVICE static void begin(const Tile<Count>& /*part*/) {}
-    HEDDLE_DEVICE static bool waiting() { return false; }
-    HEDDLE_DEVICE static void send_one() {}
-    HEDDLE_DEVICE static void flush() {}
-    HEDDLE_DEVICE static void forget() {}
-  };
 };
 
 }  // namespace heddle::backends::pipeline

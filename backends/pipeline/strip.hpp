@@ -18,8 +18,9 @@ namespace heddle::backends::pipeline {
 ///
 /// They are loaded together, while the tile's last k-tile runs. Each lane holds its own two rows'
 /// values, or two in every 64 columns', which it passes to the lanes that need them.
+/// @tparam Exchanged  whether the tile is of the output's transpose
 /// @ingroup pipeline
-template <class E, int Width>
+template <class E, int Width, bool Exchanged>
 class HeldVectors {
   using Value = typename E::Value;
 
@@ -31,7 +32,7 @@ class HeldVectors {
     nodes::for_each_leaf<true>(epilogue.tree, [&]<class Node>(const Node& vector) {
       if constexpr (nodes::InputOf<Node, Kind::per_row>) {
         using V = decltype(vector.view);
-        constexpr bool across = V::Layout::along == Along::row;
+        constexpr bool across = (V::Layout::along == Along::row) != Exchanged;
         const int lane = ptx::lane_index();
         const char* start = vector.start(part.batch);
         HEDDLE_UNROLL
@@ -39,7 +40,8 @@ class HeldVectors {
           const int at = across
                              ? part.column + least(i / 2 * 64 + 2 * lane + i % 2, part.columns - 1)
                              : part.row + least(8 * i + (lane >> 2), part.rows - 1);
-          values_[Node::slot][i] = read_run<OnDevice, Value, typename V::Element, 1>(start, at)[0];
+          values_[Node::slot][i] =
+              backends::read_run<OnDevice, Value, typename V::Element, 1>(start, at)[0];
         }
       }
     });
@@ -59,7 +61,16 @@ class HeldVectors {
   Array<Array<Value, per_lane>, most(E::Expression::vectors, 1)> values_;
 };
 
+/// Where one strip of each of the expression's matrices lies in shared memory.
+struct StripInputs {
+  const char* first;  ///< The box of the first matrix.
+  int pitch;          ///< The bytes to that of the next.
+};
+
 /// A lane's share of the results in a warp's 16 rows, one line of 128 bytes wide. Models Sink.
+///
+/// In shared memory it is a box of 16 lines. If the kernel exchanges the factors, the output's
+/// lines run down it, and the strips of a warpgroup's four warps lie side by side in squares.
 /// @tparam P  the Policies
 /// @tparam E  the Epilogue
 /// @ingroup pipeline
@@ -72,16 +83,17 @@ class Strip {
   static constexpr int columns = line_bytes / sizeof(T);
 
  public:
-  using Box = SwizzledLayout<T, true, 16, columns>;           ///< How it lies in shared memory.
-  using Vectors = HeldVectors<E, P::tile_n>;                  ///< Where it finds vectors.
+  using Box = SwizzledLayout<T, !P::exchanged, P::exchanged ? wgmma_rows : 16,
+                             columns>;                        ///< How it lies in shared memory.
+  using Vectors = HeldVectors<E, P::tile_n, P::exchanged>;    ///< Where it finds vectors.
   static constexpr int registers = sizeof(T) == 1 ? 32 : 16;  ///< Its size.
 
   /// Becomes strip number @p number of the results at @p part.
-  /// @param inputs  the same part of the expression's first matrix, in shared memory
+  /// @param inputs  the same strip of the expression's matrices
   template <int Words>
   HEDDLE_DEVICE void evaluate(const E& epilogue, const Array<std::uint32_t, Words>& sums,
                               int number, const Tile<int>& part, const Vectors& vectors,
-                              const char* inputs) {
+                              const StripInputs& inputs) {
     HEDDLE_UNROLL
     for (int first = 0; first < least(columns, P::tile_n - number * columns) / 8;
          first += Group::blocks) {
@@ -92,13 +104,12 @@ class Strip {
         const int row = (ptx::lane_index() >> 2) + r / 2 % 2 * 8;
         const int column = (ptx::lane_index() & 3) * 2 + 8 * cells.block_of(r) + r % 2;
         cells.live[r] = row < part.rows && column < part.columns;
-        // A cell outside the output is never stored, but the user's function must survive it.
-        const bool wanted = !E::Expression::has_functor || cells.live[r];
         if constexpr (E::Expression::has_position) {
-          cells.row[r] = part.row + least(row, part.rows - 1);
-          cells.column[r] = part.column + least(column, part.columns - 1);
+          (P::exchanged ? cells.column : cells.row)[r] = part.row + least(row, part.rows - 1);
+          (P::exchanged ? cells.row : cells.column)[r] =
+              part.column + least(column, part.columns - 1);
         }
-        cells.sums[r][0] = wanted ? P::Mma::pair(sums, cells.block_of(r), r / 2 % 2)[r % 2] : Sum{};
+        cells.sums[r][0] = P::Mma::pair(sums, cells.block_of(r), r / 2 % 2)[r % 2];
       }
       epilogue.emit(cells, *this);
     }
@@ -111,7 +122,7 @@ class Strip {
     for (int r = 0; r < cells.runs; r += 2) {
       const Array<C, 2> pair{values[r][0], values[r + 1][0]};
       pairs_[cells.first % (columns / 8) * 2 + r / 2] =
-          detail::bit_cast<Pair>(convert_each<T>(pair));
+          detail::bit_cast<Pair>(detail::convert_each<T>(pair));
     }
   }
 
@@ -120,8 +131,12 @@ class Strip {
     HEDDLE_UNROLL
     for (int i = 0; i < pairs_.size; i += sizeof(T) == 2 ? 4 : 1) {
       if constexpr (sizeof(T) == 2) {
-        ptx::stmatrix(ptx::shared_address(box) + matrix_row(i / 2),
-                      {pairs_[i][0], pairs_[i + 1][0], pairs_[i + 2][0], pairs_[i + 3][0]});
+        ptx::stmatrix<P::exchanged>(
+            ptx::shared_address(box) + matrix_row(i / 2),
+            {pairs_[i][0], pairs_[i + 1][0], pairs_[i + 2][0], pairs_[i + 3][0]});
+      } else if constexpr (P::exchanged) {
+        ptx::store_shared(box + offset_of(i / 2, i % 2), pairs_[i][0]);
+        ptx::store_shared(box + offset_of(i / 2, i % 2, 1), pairs_[i][1]);
       } else {
         ptx::store_shared(box + offset_of(i / 2, i % 2), pairs_[i]);
       }
@@ -129,14 +144,24 @@ class Strip {
   }
 
  private:
-  HEDDLE_DEVICE static int offset_of(int block, int half) {
-    return Box::offset(ptx::lane_index() >> 2, 8 * block + (ptx::lane_index() & 3) * 2) +
-           half * 8 * line_bytes;
+  // The warp's first row in the Box.
+  HEDDLE_DEVICE static int top() { return P::exchanged ? (ptx::thread_index() >> 5 & 3) * 16 : 0; }
+
+  // This lane's value in `column` (0 or 1) of its pair, in a `block` of 8 columns and a `half`.
+  HEDDLE_DEVICE static int offset_of(int block, int half, int column = 0) {
+    const int row = ptx::lane_index() >> 2;
+    const int in_block = (ptx::lane_index() & 3) * 2 + column;
+    if constexpr (P::exchanged)
+      return Box::offset(top() + 8 * half + row, in_block) + block * 8 * line_bytes;
+    return Box::offset(row, 8 * block + in_block) + half * 8 * line_bytes;
   }
 
-  // The row that this lane names, for `ldmatrix` or `stmatrix` on a `block` and the next.
+  // The line that this lane names, for `ldmatrix` or `stmatrix` on a `block` and the next.
   HEDDLE_DEVICE static int matrix_row(int block) {
-    return Box::offset(ptx::lane_index() & 15, 8 * block + (ptx::lane_index() >> 4) * 8);
+    const int lane = ptx::lane_index();
+    if constexpr (P::exchanged)
+      return Box::offset(top() + (lane & 8), (lane >> 4) * 8 + (lane & 7)) + block * 8 * line_bytes;
+    return Box::offset(lane & 15, 8 * block + (lane >> 4) * 8);
   }
 
   // A lane's cells in a few blocks of 8 columns, which read operands for themselves.
@@ -145,32 +170,36 @@ class Strip {
     static constexpr bool reads_operands = true;
     static constexpr int blocks = group_blocks;
     const Vectors& vectors;
-    const char* inputs;
+    const StripInputs& inputs;
     int first;
 
     [[nodiscard]] HEDDLE_DEVICE int block_of(int r) const { return first + r / 4; }
 
     template <class C, class Input>
     [[nodiscard]] HEDDLE_DEVICE Values<C, Group> matrix(int slot) const {
-      const char* strip = inputs + slot * P::tile_m * line_bytes;
+      const char* strip = inputs.first + slot * inputs.pitch;
       if constexpr (sizeof(Input) == 2) {
         Array<Array<C, 8>, blocks / 2> values;
         HEDDLE_UNROLL
         for (int i = 0; i < blocks / 2; ++i) {
           const char* row = strip + matrix_row(block_of(8 * i) % (columns / 8));
-          values[i] = convert_each<C>(bit_cast<Array<Input, 8>>(ptx::ldmatrix<false>(row)));
+          values[i] = detail::convert_each<C>(
+              detail::bit_cast<Array<Input, 8>>(ptx::ldmatrix<P::exchanged>(row)));
         }
-        return bit_cast<Values<C, Group>>(values);
+        return detail::bit_cast<Values<C, Group>>(values);
       } else {
+        constexpr int together = P::exchanged ? 1 : 2;
         return nodes::tabulate<C, Group>([&](int r, int /*i*/) {
-          return convert<C>(ptx::load_shared<Array<Input, 2>>(
-              strip + offset_of(block_of(r) % (columns / 8), r / 2 % 2))[r % 2]);
+          const int offset = offset_of(block_of(r) % (columns / 8), r / 2 % 2, r % 2 / together);
+          return detail::convert<C>(
+              ptx::load_shared<Array<Input, together>>(strip + offset)[r % together]);
         });
       }
     }
 
     template <class C>
-    [[nodiscard]] HEDDLE_DEVICE Values<C, Group> vector(int slot, bool across) const {
+    [[nodiscard]] HEDDLE_DEVICE Values<C, Group> vector(int slot, bool along_rows) const {
+      const bool across = along_rows != P::exchanged;
       Values<C, Group> values;
       HEDDLE_UNROLL
       for (int r = 0; r < Group::runs; ++r) {

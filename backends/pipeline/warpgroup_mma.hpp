@@ -15,18 +15,18 @@ namespace heddle::backends::pipeline {
 /// @ingroup pipeline
 template <bool AlongK>
 struct PanelDescriptor {
-  /// The bytes from one instruction's part of the panel to the next's.
-  static constexpr int step_bytes = AlongK ? 32 : 16 * line_bytes;
+  /// What the descriptor grows by, from one instruction's 32 bytes of k to the next's.
+  static constexpr int step = (AlongK ? 32 : 16 * line_bytes) / 16;
 
-  /// The descriptor of part number @p step of the panel at the shared @p address.
-  HEDDLE_DEVICE static std::uint64_t at(std::uint32_t address, int step) {
+  /// The descriptor of the panel at the shared @p address.
+  HEDDLE_DEVICE static std::uint64_t at(std::uint32_t address) {
     // Its fields count 16 bytes: the address, at bit 16 the distance between squares, at bit 32
     // that between groups of eight lines, and at bit 62 the swizzle.
     constexpr std::uint32_t square = AlongK ? 16 : 64 * line_bytes;
     constexpr std::uint32_t eight_lines = 8 * line_bytes;
     constexpr std::uint32_t swizzle_128 = 1U << 30;
     return std::uint64_t{swizzle_128 | eight_lines >> 4} << 32 |
-           ((address >> 4) + ((square << 16) + step * step_bytes) / 16);
+           ((address >> 4) + (square >> 4 << 16));
   }
 };
 
@@ -48,10 +48,12 @@ struct WarpgroupMma {
   /// The same for the right factor.
   static constexpr bool b_along_k = P::Right::along_k || !Float16<B>;
 
+  using Exchanged = WarpgroupMma<typename P::Exchanged, Part>;  ///< The same for the transpose.
+
   static constexpr int m = 16;                           ///< A warp's rows.
   static constexpr int n = 16;                           ///< Widths are multiples of this.
   static constexpr int k = line_bytes / int{sizeof(A)};  ///< The depth of a panel.
-  static constexpr int k_steps = 4;                      ///< Instructions along a panel.
+  static constexpr int k_steps = ptx::wgmma_chain;       ///< Instructions along a panel.
   static constexpr int products = splits ? split_products<P> : 1;  ///< Passes over k.
   static constexpr int rate =
       32768 / bits_of<A> / products;  ///< Multiply-adds of an SM in a clock.
@@ -69,6 +71,8 @@ struct WarpgroupMma {
   template <int N>
   struct Form {
     static constexpr int words = bytes_of<Sum>(N) / 8;  ///< The registers of its accumulator.
+    static constexpr int a_step = PanelDescriptor<a_along_k>::step;  ///< From one to the next.
+    static constexpr int b_step = PanelDescriptor<b_along_k>::step;  ///< The same in b.
     /// As PTX spells it.
     static constexpr Spelling opcode = Spelling{} + "wgmma.mma_async.sync.aligned.m64n" + N + "k" +
                                        k / k_steps + "." + name_of<Sum> + "." + ptx_name_of<A> +
@@ -86,13 +90,13 @@ struct WarpgroupMma {
       (splits ? (products == 2 ? ", 2 on split floats" : ", 3 on split floats") : "") +
       (run_length > 0 ? ", promoted to f32 in runs" : "");
 
-  /// Starts @p sums = @p a * @p b, plus @p sums if @p add is set, on part number @p step of the
-  /// panels at those shared addresses.
+  /// Starts @p sums = @p a * @p b, plus @p sums if @p add is set, on the panels at those shared
+  /// addresses.
   template <int N, int Words>
   HEDDLE_DEVICE static void multiply(Array<std::uint32_t, Words>& sums, std::uint32_t a,
-                                     std::uint32_t b, int step, bool add) {
-    ptx::wgmma<Form<N>>(sums, PanelDescriptor<a_along_k>::at(a, step),
-                        PanelDescriptor<b_along_k>::at(b, step), add);
+                                     std::uint32_t b, bool add) {
+    ptx::wgmma<Form<N>>(sums, PanelDescriptor<a_along_k>::at(a), PanelDescriptor<b_along_k>::at(b),
+                        add);
   }
 
   /// This lane's sums in columns 8 @p block + 2 (lane % 4) and the next, of its warp's row
@@ -101,10 +105,10 @@ struct WarpgroupMma {
   HEDDLE_DEVICE static Array<Sum, 2> pair(const Array<std::uint32_t, Words>& sums, int block,
                                           int half) {
     if constexpr (sizeof(Sum) == 2) {
-      return bit_cast<Array<Sum, 2>>(sums[2 * block + half]);
+      return detail::bit_cast<Array<Sum, 2>>(sums[2 * block + half]);
     } else {
-      return {bit_cast<Sum>(sums[4 * block + 2 * half]),
-              bit_cast<Sum>(sums[4 * block + 2 * half + 1])};
+      return {detail::bit_cast<Sum>(sums[4 * block + 2 * half]),
+              detail::bit_cast<Sum>(sums[4 * block + 2 * half + 1])};
     }
   }
 };

@@ -6,18 +6,15 @@
 
 namespace heddle::backends {
 
-/// What a kernel adds to the CostModel, for one Choice.
+/// What a kernel adds to the CostModel: clocks for each byte that passes through registers.
 struct Overheads {
-  double launch = 0;     ///< Clocks, once.
-  double b_traffic = 1;  ///< A factor on the bytes that it loads of the right factor.
-  double unaligned_a =
-      0;  ///< Clocks for each byte of the left factor that passes through registers.
-  double unaligned_b = 0;  ///< The same for the right factor.
-  double input_gain = 1;   ///< A factor on the rate at which it reads the expression's matrices.
+  double unaligned_a = 0;  ///< Of the left factor.
+  double unaligned_b = 0;  ///< Of the right factor.
 };
 
 /// Counts the clocks of a Choice: waves of tiles, each step of which waits for the slower of the
-/// tensor cores and L2, and all of which wait for DRAM.
+/// tensor cores and L2, and all of which wait for DRAM. It serves every kernel but those that TMA
+/// feeds, which have a pipeline::Cost.
 ///
 /// The constants are not a data sheet's. They were fitted on an H100, to the times of 5,000 choices
 /// for 190 problems, so that the lowest estimate loses least against the fastest choice. They are
@@ -59,6 +56,16 @@ class CostModel {
     return copying() + launching() + side_by_side(multiplying(), streaming()) + reducing();
   }
 
+  /// Its part that is for copying factors into the workspace.
+  [[nodiscard]] double copying() const {
+    const auto copy = [&](const FactorState& given, const FactorPlan& read, Index mn) {
+      return copy_clocks +
+             factor_bytes(given, mn, given.bits + read.bits * read.parts) / (copy_rate * call_.sms);
+    };
+    return (choice_.copy_a ? copy(call_.a, plan_.a, size_.m) : 0) +
+           (choice_.copy_b ? copy(call_.b, plan_.b, size_.n) : 0);
+  }
+
  private:
   static double real(Index count) { return static_cast<double>(count); }
 
@@ -70,7 +77,7 @@ class CostModel {
 
   [[nodiscard]] double launching() const {
     return latency + block_clocks * least(items() * choice_.cluster.count(), call_.sms) +
-           part_line_clocks * part_lines() * least(rows() / 16, 1) + own_.launch;
+           part_line_clocks * part_lines() * least(rows() / 16, 1);
   }
 
   [[nodiscard]] double multiplying() const {
@@ -91,8 +98,7 @@ class CostModel {
   [[nodiscard, gnu::noinline]] double one_tile(int width, double busy, double together) const {
     const Shape& tile = choice_.tile;
     const double a = step_bytes(plan_.a, choice_.copy_a, rows());
-    const double b =
-        step_bytes(plan_.b, choice_.copy_b, real(least(size_.n, tile.n))) * own_.b_traffic;
+    const double b = step_bytes(plan_.b, choice_.copy_b, real(least(size_.n, tile.n)));
     const double from_l2 = (a / choice_.cluster.n + b / choice_.cluster.m) / l2_rate;
     const double arithmetic = (width + extra_columns) * tile.m * tile.k / plan_.rate;
     const double waiting = latency / most(choice_.stages - 1, 1) / together;
@@ -116,7 +122,7 @@ class CostModel {
     if (choice_.slices > 1) return results * plan_.sum_bytes / partial_rate;
     const double bytes = results * call_.output_bits / 8;
     const double reading = call_.inputs * bytes * (1 + part_line_share * part_lines()) / input_rate;
-    return bytes / output_rate + reading / own_.input_gain;
+    return bytes / output_rate + reading;
   }
 
   // L2 must fetch the rest of a line that a tile covers in part: 1 for a quarter, 0.5 for a half.
@@ -143,17 +149,8 @@ class CostModel {
     return (a + b + rereading * again + output * (1 + call_.inputs)) / (dram_rate * call_.sms);
   }
 
-  [[nodiscard]] double copying() const {
-    const auto copy = [&](const FactorState& given, const FactorPlan& read, Index mn) {
-      return copy_clocks +
-             factor_bytes(given, mn, given.bits + read.bits * read.parts) / (copy_rate * call_.sms);
-    };
-    return (choice_.copy_a ? copy(call_.a, plan_.a, size_.m) : 0) +
-           (choice_.copy_b ? copy(call_.b, plan_.b, size_.n) : 0);
-  }
-
   [[nodiscard]] double reducing() const {
-    if (choice_.slices == 1) return 0;
+    if (choice_.partial_sums() == 1) return 0;
     return reduce_clocks +
            real(slice_bytes(size_, plan_.sum_bytes)) * choice_.slices / (reduce_rate * call_.sms);
   }

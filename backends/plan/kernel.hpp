@@ -36,6 +36,7 @@ concept Bundle =
 /// A main loop, with all that the rest of the library needs to know about it.
 ///
 /// - `complete` gives defaults to what a Geometry leaves open.
+/// - `wants` says whether a default tile is worth compiling for a description.
 /// - `Rules` has the `Verdict` on the detail::Blueprint @p B, and `Bundle` its policies.
 /// - `needs_workspace` says whether it cannot run an instruction without one.
 /// - `offer` lists its ways to run a call, with their costs, starting from the plainest.
@@ -44,6 +45,7 @@ template <class K, class B>
 concept Kernel = requires(Geometry asked, const Plan& plan, Choice plainest,
                           const CallProfile& call, Offers& offers) {
   { K::template complete<B>(asked) } -> std::same_as<Geometry>;
+  { K::template wants<B> } -> std::convertible_to<bool>;
   typename K::template Rules<B>::Verdict;
   typename K::template Bundle<B>;
   { K::template needs_workspace<typename B::Mma> } -> std::convertible_to<bool>;

@@ -67,10 +67,18 @@ struct CallProfile {
   /// The highest requirement that all of those meet, if they and the output have plain rows of one
   /// width. Otherwise it is `nothing`.
   OperandRequirement inputs_meet;
-  Index workspace_bytes;  ///< The size of the workspace.
-  int sms;                ///< The multiprocessors that may be used.
-  bool limited;           ///< Whether those are not all, so that each gets only one block.
-  int shared_bytes;       ///< The most shared memory that a block may have.
+  OperandRequirement output_meets;  ///< The highest requirement that the output meets.
+  int effort;              ///< About how many instructions the expression takes for an element.
+  Index workspace_bytes;   ///< The size of the workspace.
+  int sms;                 ///< The multiprocessors that may be used.
+  bool limited;            ///< Whether those are not all, so that each gets only one block.
+  int shared_bytes;        ///< The most shared memory that a block may have.
+  ClusterCounts clusters;  ///< The GPU's room for clusters.
+
+  /// How many clusters of @p blocks run at once.
+  [[nodiscard]] int room_for(int blocks) const {
+    return least(sms / blocks, blocks == 1 ? sms : clusters.of_size[blocks]);
+  }
 
   /// Whether all are the same.
   friend bool operator==(const CallProfile&, const CallProfile&) = default;
@@ -111,9 +119,12 @@ struct Plan {
   FactorPlan a;          ///< How it reads the left factor.
   FactorPlan b;          ///< How it reads the right factor.
   bool fitted;           ///< Whether each call may take a narrower tile, to fill the GPU.
-  Index count_limit;     ///< It counts sizes and items below this.
+  bool exchanged;     ///< Whether it exchanges the factors. Its tile and warps are then as it sees
+                      ///< them.
+  Index count_limit;  ///< It counts sizes and items below this.
   /// Its Kernel's `offer`.
   void (*offer)(const Plan&, Choice, const CallProfile&, Offers&);
+  bool alternates = false;  ///< Whether two groups of its warps take whole tiles in turn.
 };
 
 /// The kernels among which a call chooses.

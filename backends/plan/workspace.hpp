@@ -66,7 +66,7 @@ struct WorkspaceLayout {
     layout.b =
         take(choice.copy_b ? CopyShape::of(plan.b, size.n, size.k, call.b.matrices).bytes : 0);
     const bool serial = choice.slices > 1 && call.request.serial;
-    const int copies = choice.slices == 1 ? 0 : (serial ? 1 : choice.slices);
+    const int copies = choice.partial_sums() == 1 ? 0 : (serial ? 1 : choice.slices);
     layout.sums = take(capped_product({copies, slice_bytes(size, plan.sum_bytes)}));
     // Counted for the smallest tile that any kernel might take, so that the need is one number.
     const Index tiles = capped_product({size.batch, ceil_div(size.m, least(plan.tile.m, 32)),

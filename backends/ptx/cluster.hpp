@@ -18,6 +18,40 @@ HEDDLE_DEVICE void cluster_arrive_relaxed() {
 /// Waits until all the cluster's threads have called cluster_arrive_relaxed.
 HEDDLE_DEVICE void cluster_wait() { asm volatile("barrier.cluster.wait.aligned;" ::: "memory"); }
 
+/// This block's number in its cluster.
+HEDDLE_DEVICE int cluster_rank() {
+  int rank = 0;
+  asm("mov.u32 %0, %%cluster_ctarank;" : "=r"(rank));
+  return rank;
+}
+
+/// This cluster's number in the grid. A block that was launched in none is a cluster of one.
+HEDDLE_DEVICE int cluster_index() {
+  int index = 0;
+  asm("mov.u32 %0, %%clusterid.x;" : "=r"(index));
+  return index;
+}
+
+/// The number of clusters in the grid.
+HEDDLE_DEVICE int cluster_count() {
+  int count = 0;
+  asm("mov.u32 %0, %%nclusterid.x;" : "=r"(count));
+  return count;
+}
+
+/// Starts to store @p words at the shared @p address of the cluster's block number @p rank. Their
+/// bytes arrive at that block's mbarrier at @p barrier.
+HEDDLE_DEVICE void store_async_cluster(std::uint32_t address, const Array<std::uint32_t, 4>& words,
+                                       std::uint32_t barrier, int rank) {
+  asm volatile(
+      "{ .reg .b32 to, at; mapa.shared::cluster.u32 to, %0, %6; mapa.shared::cluster.u32 at, %5, "
+      "%6;"
+      " st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.b32 [to], {%1, %2, %3, %4}, "
+      "[at]; }" ::"r"(address),
+      "r"(words[0]), "r"(words[1]), "r"(words[2]), "r"(words[3]), "r"(barrier), "r"(rank)
+      : "memory");
+}
+
 /// Waits until @p Threads threads, in whole warps, have reached the block's named barrier number
 /// @p id (1 to 15), and orders their memory accesses.
 /// @tparam Converged  whether the lanes of each warp come together

@@ -30,6 +30,25 @@ __global__ void __launch_bounds__(Kernel::threads, Kernel::blocks_per_sm)
 template <class Unit>
 __global__ void __launch_bounds__(this_pass == Generation::sm90 ? 64 : 32) probe() {}
 
+/// Fills in the `clusters` of @p device, by asking about blocks that take all of an SM.
+template <class Unit>
+cudaError_t count_clusters(Device& device) {
+  const auto* function = reinterpret_cast<const void*>(&probe<Unit>);
+  cudaError_t error = cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                           device.shared_bytes);
+  for (unsigned size = 1; size <= most_in_cluster && error == cudaSuccess; ++size) {
+    cudaLaunchAttribute cluster{};
+    cluster.id = cudaLaunchAttributeClusterDimension;
+    cluster.val.clusterDim = {size, 1, 1};
+    const cudaLaunchConfig_t config{
+        dim3(size), dim3(32), static_cast<std::size_t>(device.shared_bytes), nullptr, &cluster, 1};
+    int count = 0;
+    error = cudaOccupancyMaxActiveClusters(&count, function, &config);
+    device.clusters.of_size[size] = static_cast<std::int16_t>(count);
+  }
+  return error;
+}
+
 /// Describes the calling thread's current GPU in @p device. A thread that has no context gets the
 /// device's primary one, as it would from a launch: the driver's own functions need it.
 template <class Unit>
@@ -52,6 +71,7 @@ cudaError_t describe_device(Device& device) {
                          10 * attribute(cudaDevAttrComputeCapabilityMinor);
     known.sms = attribute(cudaDevAttrMultiProcessorCount);
     known.shared_bytes = attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
+    known.l2_bytes = attribute(cudaDevAttrL2CacheSize);
     cudaFuncAttributes image{};
     // This loads code, for which the runtime makes a context current.
     if (error == cudaSuccess) error = cudaFuncGetAttributes(&image, probe<Unit>);
@@ -61,6 +81,8 @@ cudaError_t describe_device(Device& device) {
     }
     known.built_for = 10 * image.ptxVersion;
     known.generation = generation_of(known.built_for, image.maxThreadsPerBlock == 64);
+    if (error == cudaSuccess && known.generation == Generation::sm90)
+      error = ptx::count_clusters<Unit>(known);
     known.programmatic_launch = known.built_for >= 900;
     knows = error == cudaSuccess && identify_context(known_context);
   }
@@ -107,20 +129,12 @@ template <class Unit>
     attributes[count].id = cudaLaunchAttributeClusterDimension;
     attributes[count++].val.clusterDim = {static_cast<unsigned>(shape.cluster), 1, 1};
   }
-  cudaLaunchConfig_t config{.gridDim = dim3(static_cast<unsigned>(shape.blocks)),
-                            .blockDim = dim3(static_cast<unsigned>(function.threads)),
-                            .dynamicSmemBytes = static_cast<std::size_t>(shape.shared_bytes),
-                            .stream = stream,
-                            .attrs = attributes,
-                            .numAttrs = count};
-  if (shape.cluster > 2) {
-    // A cluster's SMs are neighbours, so some are left over: an H100 may fit 30 fours, not 33.
-    // Blocks stride through their work, and any that had to wait would double the time.
-    int fitting = 0;
-    const cudaError_t error = cudaOccupancyMaxActiveClusters(&fitting, function.address, &config);
-    if (error != cudaSuccess) return error;
-    config.gridDim.x = static_cast<unsigned>(least(shape.blocks, most(fitting, 1) * shape.cluster));
-  }
+  const cudaLaunchConfig_t config{.gridDim = dim3(static_cast<unsigned>(shape.blocks)),
+                                  .blockDim = dim3(static_cast<unsigned>(function.threads)),
+                                  .dynamicSmemBytes = static_cast<std::size_t>(shape.shared_bytes),
+                                  .stream = stream,
+                                  .attrs = attributes,
+                                  .numAttrs = count};
   void* arguments = const_cast<void*>(argument);  // NOLINT(cppcoreguidelines-pro-type-const-cast)
   return cudaLaunchKernelExC(&config, function.address, &arguments);
 }

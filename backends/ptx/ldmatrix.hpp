@@ -40,9 +40,11 @@ HEDDLE_DEVICE Array<std::uint32_t, Count> ldmatrix(const char* row) {
 }
 
 /// Stores four 8 x 8 matrices of 16-bit values in shared memory: the reverse of `ldmatrix`.
+template <bool Transpose = false>
 HEDDLE_DEVICE void stmatrix(std::uint32_t row, const Array<std::uint32_t, 4>& r) {
-  asm volatile("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(row),
-               "r"(r[0]), "r"(r[1]), "r"(r[2]), "r"(r[3])
+  using Form = std::conditional_t<Transpose, Word<'.', 't', 'r', 'a', 'n', 's'>, Word<>>;
+  asm volatile("stmatrix.sync.aligned.m8n8.x4%5.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(row),
+               "r"(r[0]), "r"(r[1]), "r"(r[2]), "r"(r[3]), "C"(Form::letters)
                : "memory");
 }
 

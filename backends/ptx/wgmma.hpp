@@ -34,9 +34,14 @@ HEDDLE_DEVICE void wgmma_fence_register(std::uint32_t& word) {
   asm volatile("" : "+r"(word)::"memory");
 }
 
-/// Starts the instruction that @p Form names: @p d = @p a * @p b, plus @p d if @p add is set.
-/// @tparam Form  has the `opcode`, the `options` that follow the operands, and the count of `words`
-/// @param d      the accumulator, of which the first `Form::words` are used
+/// The wgmma instructions in a chain.
+inline constexpr int wgmma_chain = 4;
+
+/// Starts a chain of the instruction that @p Form names, along k: @p d = @p a * @p b, plus @p d if
+/// @p add is set. They are one statement, which spares the compiler most of its time.
+/// @tparam Form  has the `opcode`, the `options` that follow the operands, the count of `words`,
+///               and `a_step` and `b_step`, by which the descriptors grow along the chain
+/// @param d      holds the accumulator, in its first `Form::words` words
 /// @param a, b   descriptors of the factors in shared memory
 template <class Form, int Words>
 HEDDLE_DEVICE void wgmma([[maybe_unused]] Array<std::uint32_t, Words>& d,
@@ -45,21 +50,30 @@ HEDDLE_DEVICE void wgmma([[maybe_unused]] Array<std::uint32_t, Words>& d,
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
   using Opcode = WordOf<Form::opcode>;
   using Options = WordOf<Form::options>;
-  // Inline PTX has no lists, so the preprocessor writes out one statement for each length.
+  // Inline PTX has no lists, so the preprocessor writes out one statement for each length n. Its
+  // operands are the n words of d, and then a, b, add, the opcode, the options and the two steps.
   // clang-format off
 #define HEDDLE_PLACE(z, i, unused) "%" #i ", "
 #define HEDDLE_WORD(z, i, unused) "+r"(d[i]),
 #define HEDDLE_1(n) BOOST_PP_INC(n)
 #define HEDDLE_2(n) HEDDLE_1(HEDDLE_1(n))
+#define HEDDLE_3(n) HEDDLE_1(HEDDLE_2(n))
+#define HEDDLE_4(n) HEDDLE_2(HEDDLE_2(n))
 #define HEDDLE_AT(n) "%" BOOST_PP_STRINGIZE(n)
-#define HEDDLE_WGMMA(n)                                                                          \
-  if constexpr (Form::words == n) {                                                              \
-    asm volatile("{ .reg .pred add; setp.ne.b32 add, " HEDDLE_AT(HEDDLE_2(n)) ", 0; "            \
-                 HEDDLE_AT(HEDDLE_1(HEDDLE_2(n))) " {"                                            \
-                 BOOST_PP_REPEAT(BOOST_PP_DEC(n), HEDDLE_PLACE, ~) HEDDLE_AT(BOOST_PP_DEC(n)) "}, " \
-                 HEDDLE_AT(n) ", " HEDDLE_AT(HEDDLE_1(n)) ", add" HEDDLE_AT(HEDDLE_2(HEDDLE_2(n))) "; }" \
-                 : BOOST_PP_REPEAT(BOOST_PP_DEC(n), HEDDLE_WORD, ~) "+r"(d[n - 1])                \
-                 : "l"(a), "l"(b), "r"(static_cast<int>(add)), "C"(Opcode::letters), "C"(Options::letters)); \
+#define HEDDLE_CHAIN(one, next) one next one next one next one
+#define HEDDLE_WGMMA(n)                                                                            \
+  if constexpr (Form::words == n) {                                                                \
+    asm volatile("{ .reg .pred add; .reg .b64 a, b; .reg .b32 a0, a1, b0, b1;"                     \
+                 " mov.b64 {a0, a1}, " HEDDLE_AT(n) "; mov.b64 {b0, b1}, " HEDDLE_AT(HEDDLE_1(n))  \
+                 "; setp.ne.b32 add, " HEDDLE_AT(HEDDLE_2(n)) ", 0;" HEDDLE_CHAIN(                 \
+                   " mov.b64 a, {a0, a1}; mov.b64 b, {b0, b1}; " HEDDLE_AT(HEDDLE_3(n)) " {"       \
+                   BOOST_PP_REPEAT(BOOST_PP_DEC(n), HEDDLE_PLACE, ~) HEDDLE_AT(BOOST_PP_DEC(n))    \
+                   "}, a, b, add" HEDDLE_AT(HEDDLE_4(n)) ";",                                      \
+                   " add.u32 a0, a0, " HEDDLE_AT(HEDDLE_1(HEDDLE_4(n))) "; add.u32 b0, b0, "       \
+                   HEDDLE_AT(HEDDLE_2(HEDDLE_4(n))) "; setp.eq.b32 add, 0, 0;") " }"               \
+                 : BOOST_PP_REPEAT(BOOST_PP_DEC(n), HEDDLE_WORD, ~) "+r"(d[n - 1])                 \
+                 : "l"(a), "l"(b), "r"(static_cast<int>(add)), "C"(Opcode::letters),               \
+                   "C"(Options::letters), "n"(Form::a_step), "n"(Form::b_step));                   \
   }
   HEDDLE_WGMMA(4) HEDDLE_WGMMA(8) HEDDLE_WGMMA(12) HEDDLE_WGMMA(16) HEDDLE_WGMMA(20) HEDDLE_WGMMA(24)
   HEDDLE_WGMMA(28) HEDDLE_WGMMA(32) HEDDLE_WGMMA(36) HEDDLE_WGMMA(40) HEDDLE_WGMMA(44) HEDDLE_WGMMA(48)
@@ -67,7 +81,10 @@ HEDDLE_DEVICE void wgmma([[maybe_unused]] Array<std::uint32_t, Words>& d,
   HEDDLE_WGMMA(88) HEDDLE_WGMMA(96) HEDDLE_WGMMA(104) HEDDLE_WGMMA(112) HEDDLE_WGMMA(120) HEDDLE_WGMMA(128)
   // clang-format on
 #undef HEDDLE_WGMMA
+#undef HEDDLE_CHAIN
 #undef HEDDLE_AT
+#undef HEDDLE_4
+#undef HEDDLE_3
 #undef HEDDLE_2
 #undef HEDDLE_1
 #undef HEDDLE_WORD

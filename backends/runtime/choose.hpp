@@ -15,6 +15,7 @@ inline Choice plainest(Plans plans, int number, const CallProfile& call) {
   Choice choice;
   choice.plan = number;
   choice.tile = plan.tile;
+  choice.exchanged = plan.exchanged;
   choice.stages = plan.stages;
   choice.shared_bytes = plan.shared_bytes;
   choice.slices = most(call.request.slices, 1);
@@ -71,7 +72,7 @@ struct BestOffer final : Offers {
   thread_local Memory memories[64];
   const Extents& size = call.size;
   auto hash = static_cast<std::uint64_t>(reinterpret_cast<std::uintptr_t>(plans.first));
-  for (const Index value : {size.m, size.n, size.k, size.batch}) {
+  for (const Index value : {size.m, size.n, size.k, size.batch, call.workspace_bytes}) {
     hash = (hash ^ static_cast<std::uint64_t>(value)) *
            0x9E3779B97F4A7C15;  // 2^64 over the golden ratio.
   }

@@ -31,14 +31,17 @@ struct Narrator {
     const Plan& plan = plans.first[choice.plan];
     std::string lines =
         heading(plan, choice.tile, choice.stages, choice.shared_bytes) + factors(plan);
-    const Shape cluster = choice.cluster.transposed(transposed);
+    const Shape cluster = choice.cluster.transposed(transposed != plan.exchanged);
     lines += text({"  raster ", choice.band, ", cluster ", cluster.m, "x", cluster.n, ", ",
                    choice.slices, choice.slices == 1 ? " slice of k" : " slices of k, added ",
-                   choice.slices == 1 ? "" : (call.request.serial ? "in turn" : "by a second pass"),
+                   choice.slices == 1
+                       ? ""
+                       : (cluster.k > 1 ? "in the cluster"
+                                        : (call.request.serial ? "in turn" : "by a second pass")),
                    ", ", WorkspaceLayout::of(plan, choice, call).bytes(), " bytes of workspace\n"});
     if (choice.narrow > 0) {
-      const Shape narrow{choice.tile.m, choice.tile.n - width_step, choice.tile.k};
-      lines += text({"  the last tiles are ", shape(narrow), ", to fill the last wave\n"});
+      const Shape narrow{choice.tile.m, choice.tile.n - choice.narrow_by, choice.tile.k};
+      lines += text({"  the last tiles are ", shape(plan, narrow), ", to fill the last wave\n"});
     }
     if (call.size.k > 0) {
       lines += placing(name_a, plan.a, call.a, choice.copy_a) +
@@ -58,15 +61,15 @@ struct Narrator {
   }
 
  private:
-  [[nodiscard]] std::string shape(Shape numbers) const {
-    numbers = numbers.transposed(transposed);
+  [[nodiscard]] std::string shape(const Plan& plan, Shape numbers) const {
+    numbers = numbers.transposed(transposed != plan.exchanged);
     return text({numbers.m, "x", numbers.n, "x", numbers.k});
   }
 
   [[nodiscard]] std::string heading(const Plan& plan, Shape tile, int stages,
                                     int shared_bytes) const {
-    return text({plan.backend, " ", family_name(plan.family), ": tile ", shape(tile), ", warps ",
-                 shape(plan.warps), ", ",
+    return text({plan.backend, " ", family_name(plan.family), ": tile ", shape(plan, tile),
+                 ", warps ", shape(plan, plan.warps), ", ",
                  stages == 0 ? "as many stages as fit"
                              : text({stages, stages == 1 ? " stage, " : " stages, ", shared_bytes,
                                      " bytes of shared memory"}),

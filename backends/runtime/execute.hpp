@@ -4,6 +4,7 @@
 
 #include <heddle/backends/passes/reduce_kernel.hpp>
 #include <heddle/backends/passes/repack_kernel.hpp>
+#include <heddle/backends/plan/effort.hpp>
 #include <heddle/backends/plan/kernel.hpp>
 #include <heddle/backends/runtime/choose.hpp>
 
@@ -39,10 +40,13 @@ CallProfile profile_of(const Job<P, E>& job, const Request& request, const Conte
           bits_of<typename E::Element>,
           E::Expression::matrices,
           inputs_meet,
+          backends::requirement_met(job.epilogue.out, size.m, size.n, size.batch),
+          effort_of<typename E::Expression>,
           context.workspace_bytes,
           context.sms(),
           context.limited(),
-          context.device.shared_bytes};
+          context.device.shared_bytes,
+          context.device.clusters};
 }
 
 /// The outcome of a call whose launches ended in @p error.
@@ -112,12 +116,12 @@ struct Execution : Launching {
                                ld,
                                size.m,
                                serial ? 0 : size.batch * size.m * ld,
-                               choice.slices};
+                               choice.partial_sums()};
     if (error != cudaSuccess) return error;
     error = Policies::template launch<Unit, CompiledFor>(
         a, b, scheduler, TileWriter<E>{job.epilogue, partials}, *this);
     if constexpr (Reduces) {
-      if (choice.slices > 1 && error == cudaSuccess) error = reduce(partials);
+      if (partials.slices > 1 && error == cudaSuccess) error = reduce(partials);
     }
     return error;
   }

@@ -2,7 +2,7 @@
 /// What a kernel asks of the policy that orders its work.
 #pragma once
 
-#include <heddle/backends/tile/tile.hpp>
+#include <heddle/backends/schedule/tiling.hpp>
 
 #include <concepts>
 
@@ -16,9 +16,8 @@ concept Scheduler = requires(const S scheduler, Index item, int number, char* sc
                              void (*sync)(), void (*visit)(Index)) {
   { scheduler.size } -> std::convertible_to<Extents>;
   { scheduler.items } -> std::convertible_to<Index>;
-  { scheduler.first_item(number) } -> std::same_as<int>;
-  scheduler.template for_each<Index>(scratch, true, sync, number, visit);
-  { scheduler.at(item, number, number) } -> std::same_as<Tile<Index>>;
+  scheduler.template for_each<Index>(scratch, true, sync, number, number, visit);
+  { scheduler.at(item, ClusterPlace{}) } -> std::same_as<Tile<Index>>;
   { scheduler.template k_begin<Index>(number) } -> std::same_as<Index>;
 };
 

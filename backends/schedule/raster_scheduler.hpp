@@ -18,6 +18,7 @@ struct RasterScheduler {
   Extents size;       ///< The problem.
   Tiling tiling;      ///< Its items.
   unsigned* tickets;  ///< For slices that are added in turn: a zeroed counter. Otherwise null.
+  Extents tiled = tiling.oriented(size);                  ///< The problem as it is tiled.
   Index rows = tiling.rows(size);                         ///< Items down a matrix.
   Index columns = tiling.columns(size);                   ///< Items across it.
   Index items = tiling.count(size);                       ///< Items of all matrices and slices.
@@ -39,12 +40,13 @@ struct RasterScheduler {
   /// @param scratch  4 bytes of shared memory that are free between items
   /// @param leads    whether this thread is the one that draws
   /// @param sync     waits for all of them
-  /// @param cluster  how many blocks take each item together: 1, 2 or 4
+  /// @param taker    the number of this block, or of its cluster
+  /// @param takers   how many of those there are
   template <class Int, class Sync, class Visit>
-  HEDDLE_DEVICE void for_each(char* scratch, bool leads, Sync sync, int cluster,
+  HEDDLE_DEVICE void for_each(char* scratch, bool leads, Sync sync, int taker, int takers,
                               Visit visit) const {
     HEDDLE_NO_UNROLL
-    for (Int item = first_item(cluster);; item += ptx::block_count() >> cluster / 2) {
+    for (Int item = taker;; item += takers) {
       if (tickets != nullptr) {
         ptx::wait_for_earlier_kernels();
         if (leads) ptx::store_shared(scratch, ptx::take_ticket(tickets));
@@ -57,24 +59,22 @@ struct RasterScheduler {
     }
   }
 
-  /// The number of this block's first item, unless items are drawn.
-  HEDDLE_DEVICE static int first_item(int cluster) { return ptx::block_index() >> cluster / 2; }
-
   /// The first k of slice number @p slice.
   template <class Int>
   [[nodiscard]] HEDDLE_DEVICE Int k_begin(int slice) const {
     return (slice * static_cast<Int>(k_tiles) + least(slice, long_slices)) * tiling.tile.k;
   }
 
-  /// The tile of item number @p item that is for the block at (@p down, @p across) of its cluster.
+  /// The tile of item number @p item that is for the block at @p place in its cluster.
   /// @tparam Int  holds the problem's sizes and its number of items. 32 bits take half the time
   template <class Int>
-  [[nodiscard]] HEDDLE_DEVICE Tile<Int> at(Int item, int down = 0, int across = 0) const {
+  [[nodiscard]] HEDDLE_DEVICE Tile<Int> at(Int item, ClusterPlace place) const {
     const auto tall = static_cast<Int>(rows);
     const Int per_matrix = tall * static_cast<Int>(columns);
     const Int per_slice = per_matrix * static_cast<Int>(size.batch);
-    const auto slice = static_cast<int>(tiling.slices == 1 ? 0 : quotient(item, per_slice));
-    const Int number = item - slice * per_slice;
+    const Int pass = tiling.slices == tiling.cluster.k ? 0 : quotient(item, per_slice);
+    const int slice = static_cast<int>(pass) + place.deep;
+    const Int number = item - pass * per_slice;
     const Int batch = per_slice == per_matrix ? 0 : quotient(number, per_matrix);
     const Int in_matrix = number - batch * per_matrix;
 
@@ -83,7 +83,7 @@ struct RasterScheduler {
     const bool narrow = in_matrix >= tall * wide;
     const Int broad = narrow ? tiling.narrow : wide;
     const Int in_part = narrow ? in_matrix - tall * wide : in_matrix;
-    const int width = tiling.tile.n - (narrow ? width_step : 0);
+    const int width = tiling.tile.n - (narrow ? tiling.narrow_by : 0);
 
     const Int band_start = in_part < band * broad ? 0 : quotient(in_part, band * broad) * band;
     const Int height = least(tall - band_start, band);
@@ -91,9 +91,9 @@ struct RasterScheduler {
     const Int j = quotient(in_band, height);
     const Int i = band_start + in_band - j * height;
 
-    const Int row = (i * tiling.cluster.m + down) * tiling.tile.m;
+    const Int row = (i * tiling.cluster.m + place.down) * tiling.tile.m;
     const Int column =
-        ((narrow ? wide * tiling.tile.n : 0) + j * width) * tiling.cluster.n + across * width;
+        ((narrow ? wide * tiling.tile.n : 0) + j * width) * tiling.cluster.n + place.across * width;
     const Int k_end = least(k_begin<Int>(slice + 1), static_cast<Int>(size.k));
     return {batch,
             row,
@@ -101,8 +101,8 @@ struct RasterScheduler {
             number,
             most(k_end - k_begin<Int>(slice), 0),
             slice,
-            static_cast<std::int16_t>(inside(static_cast<Int>(size.m) - row, tiling.tile.m)),
-            static_cast<std::int16_t>(inside(static_cast<Int>(size.n) - column, width))};
+            static_cast<std::int16_t>(inside(static_cast<Int>(tiled.m) - row, tiling.tile.m)),
+            static_cast<std::int16_t>(inside(static_cast<Int>(tiled.n) - column, width))};
   }
 
  private:

@@ -13,24 +13,41 @@ inline constexpr int width_step = 16;
 /// How a problem is cut into items, each of which is one tile for every block of a cluster.
 /// @ingroup schedule
 struct Tiling {
-  Shape tile{};            ///< A block's tile. Slices of k start at multiples of its depth.
-  Shape cluster{1, 1, 1};  ///< Blocks that take an item together.
-  int narrow = 0;  ///< The last columns of items, whose tiles are one `width_step` narrower.
-  int slices = 1;  ///< Slices of k.
-  int band = 1;    ///< Rows of items that are taken together.
+  Shape tile{};  ///< A block's tile. Slices of k start at multiples of its depth.
+  /// Blocks that take an item together. Along k they take different slices of one tile.
+  Shape cluster{1, 1, 1};
+  int narrow = 0;              ///< How many columns of items, the last ones, have narrower tiles.
+  int narrow_by = width_step;  ///< By how many columns.
+  int slices = 1;              ///< Slices of k.
+  int band = 1;                ///< Rows of items that are taken together.
+  /// Whether the kernel exchanges the factors, and so tiles the output's transpose.
+  bool exchanged = false;
 
+  /// A problem of @p size, as it is tiled.
+  [[nodiscard]] Extents oriented(const Extents& size) const {
+    return exchanged ? Extents{size.n, size.m, size.k, size.batch} : size;
+  }
   /// Items down a matrix of a problem of @p size.
   [[nodiscard]] Index rows(const Extents& size) const {
-    return ceil_div(size.m, tile.m * cluster.m);
+    return ceil_div(oriented(size).m, tile.m * cluster.m);
   }
   /// Items across it.
   [[nodiscard]] Index columns(const Extents& size) const {
-    return ceil_div(size.n + Index{narrow} * width_step * cluster.n, tile.n * cluster.n);
+    return ceil_div(oriented(size).n + Index{narrow} * narrow_by * cluster.n, tile.n * cluster.n);
   }
+  /// The items of each tile, whose sums meet in the workspace.
+  [[nodiscard]] int partial_sums() const { return slices / cluster.k; }
   /// All items.
   [[nodiscard]] Index count(const Extents& size) const {
-    return rows(size) * columns(size) * size.batch * slices;
+    return rows(size) * columns(size) * size.batch * partial_sums();
   }
+};
+
+/// A block's place in its cluster.
+struct ClusterPlace {
+  int down = 0;    ///< Along m.
+  int across = 0;  ///< Along n.
+  int deep = 0;    ///< Along k.
 };
 
 }  // namespace heddle::backends

@@ -19,14 +19,15 @@ struct Sm90 {
   static constexpr bool asynchronous = true;       ///< Whether it has `cp.async`.
   static constexpr int shared_bytes = 227 * 1024;  ///< The most that a block may have.
 
-  /// The default tiles of a form of wgmma. Each direct one stands for all narrower ones too.
+  /// The default tiles of a form of wgmma. Pipeline says which it compiles, and how it fits them.
   template <class Mma>
   struct Tiles {
     /// Sums that are promoted need two sets of registers, so their tiles are narrower.
     static constexpr int width = Mma::run_length > 0 ? 192 : 256;
     /// The tiles.
-    static constexpr TileSet set{{{128, width, Mma::k}, {64, width / 2, Mma::k}, {}},
-                                 {128, 128, Mma::k}};
+    static constexpr TileSet set{
+        {{128, width, Mma::k}, {width, 128, Mma::k}, {128, 128, Mma::k}, {64, width / 2, Mma::k}},
+        {128, 128, Mma::k}};
   };
 
   /// The row of one form of wgmma. TMA's boxes cannot follow an interleaved factor.

@@ -52,7 +52,7 @@ struct Geometry {
 
 /// The tiles that are compiled for a description that names none.
 struct TileSet {
-  Shape direct[3];  ///< For aligned factors, the largest first. Unused places are zero.
+  Shape direct[4];  ///< For aligned factors, the largest first. Unused places are zero.
   Shape general;    ///< For factors at any alignment.
 };
 

@@ -41,6 +41,9 @@ struct Product {
   static constexpr Precision precision = Mode;  ///< How `float` may use tensor cores.
   static constexpr bool xor_bits = Xor;         ///< Whether `b1` counts differing bits.
 
+  /// The product that gives the transpose.
+  using Exchanged = Product<FactorB, FactorA, SumType, Mode, Xor>;
+
   /// Whether both factors hold @p T and the accumulator is one of @p Sums.
   template <class T, class... Sums>
   static constexpr bool is = std::is_same_v<A, T> && std::is_same_v<B, T> && OneOf<Sum, Sums...>;

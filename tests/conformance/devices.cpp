@@ -34,6 +34,24 @@ const Check default_stages(
       expect_right(subject, {20, 24, 5 * subject.spec.block().k});
     });
 
+// TMA is slow over lines that are not in the matrix.
+const Check boxes_inside(
+    "NoBoxHangsOverTheLastLine",
+    [](const Spec& spec) {
+      return spec.backend == Backend::sm90 && spec.family != Family::mma && !spec.pins_tile();
+    },
+    [](const Subject& subject) {
+      emulator::BoxCounts boxes;
+      const emulator::Scope card({.gpu = emulator::hopper, .boxes = &boxes});
+      for (Case problem : {Case(200, 328, 256), Case(40, 1000, 128), Case(520, 72, 192)}) {
+        problem.aligned = true;
+        expect_right(subject, problem.with_scalars(1, 0));
+      }
+      EXPECT_GT(boxes.loaded, 0);
+      EXPECT_TRUE(boxes.overhanging[1] == 0 ||
+                  (subject.spec.uses(Role::c) && !is_linear(subject.spec)));
+    });
+
 const Check too_old(
     "CardIsTooOld", [](const Spec& spec) { return spec.backend >= Backend::sm75; },
     [](const Subject& subject) {

@@ -77,6 +77,26 @@ const Check any_size(
       }
     });
 
+// With no workspace, Hopper adds the slices of a small output inside a cluster.
+const Check in_cluster(
+    "SlicesInAClusterRepeat",
+    [](const Spec& spec) {
+      return spec.backend == Backend::sm90 && !spec.pins_tile() && !spec.needs_workspace();
+    },
+    [](const Subject& subject) {
+      for (Case problem : {Case(72, 56, sized(20000, 3000)), Case(8, 136, sized(9000, 1500))}) {
+        problem.aligned = true;
+        problem.workspace = 0;
+        expect_right(subject, problem);
+        Trial trial(subject, problem.with_factors(reals(-2, 2), reals(-2, 2)));
+        trial.run();
+        const std::vector<std::uint8_t> first = trial.output_bytes();
+        machine::reshuffle(2);
+        trial.run();
+        ASSERT_TRUE(trial.output_bytes() == first);
+      }
+    });
+
 // Real numbers show the order of a sum. On the emulator, each run has another order of threads.
 const Check repeatable("SameBitsEachTime", may_slice, [](const Subject& subject) {
   const Case problem(33, 24, sized(10000, 1000));

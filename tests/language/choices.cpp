@@ -32,7 +32,8 @@ TEST_P(Choice, DeepProblemsAreSlicedIfThereIsAWorkspace) {
   const std::string with = ask(halves, {GetParam(), deep, plenty});
   EXPECT_GE(slices(with) * 128 * 128 / tile_area(with), GetParam().sms / 3) << with;
   const std::string without = ask(halves, {GetParam(), deep});
-  EXPECT_EQ(slices(without), 1);
+  EXPECT_EQ(used(without), 0);
+  EXPECT_EQ(slices(without) > 1, GetParam().architecture == 900) << without;  // In a cluster.
   EXPECT_THAT(without, HasSubstr("a workspace of " + std::to_string(used(with))));
   EXPECT_EQ(
       slices(ask(halves, {.gpu = GetParam(), .problem = deep, .workspace = plenty, .sms = 1})), 1);

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import mutate
 
-CHECKS = ["Small", "Depths", "Waves", "ZeroAlpha", "SlicesOnOneSm", "WorthRepacking"]
+CHECKS = ["Small", "Depths", "Waves", "ZeroAlpha", "SlicesOnOneSm", "WorthRepacking", "SlicesInA*"]
 
 # The suite has lost its point if no mutant of one of these kinds fails.
 ESSENTIAL = [

@@ -11,7 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from library import CCCL, CUDA, INCLUDES, ROOT, is_checked
+from library import CCCL, CUDA, INCLUDES, ROOT
 
 # These are given only built-in numbers, pointers to them, or braced lists, which have no namespace.
 PLAIN = {
@@ -72,7 +72,7 @@ def unqualified_calls():
     for match in ask_clang():
         path, line, column, text = place_of("callee", match)
         name = re.match(r"[\w:]*", text)[0]
-        if "::" in name or name in PLAIN | CUBLAS or CUDAS.match(name) or not is_checked(path):
+        if "::" in name or name in PLAIN | CUBLAS or CUDAS.match(name):
             continue
         home = place_of("namespace", match)
         calls[path, line, column, name] = home and re.search(r"(\w+) \{", home[3])[1]

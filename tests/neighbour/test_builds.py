@@ -6,7 +6,7 @@ import subprocess
 import tempfile
 import unittest
 
-from library import BOOST, CCCL, CUDA, HERE, INCLUDES, ROOT, is_checked
+from library import BOOST, CCCL, CUDA, HERE, INCLUDES, ROOT
 
 CXX = os.environ.get("CXX", "g++")
 NVCC = [CUDA / "bin/nvcc", f"-I{ROOT}/include", f"-Xcompiler=-idirafter{BOOST}"]
@@ -57,8 +57,8 @@ class Nvcc(Build):
         flags.append("-Xcompiler=" + ",".join([*WARNINGS, "-fsyntax-only"]))
         output = output_of(*NVCC, *flags, HERE / "every_kernel.cu")
         self.assertNotRegex(output, r"\berror\b")
-        warnings = re.findall(r"^(([^\s:(]+)\S* warning.*)", output, re.MULTILINE)
-        self.assertEqual(sorted({line for line, path in warnings if is_checked(path)}), [])
+        warnings = re.findall(r"^[^\s:(]+\S* warning.*", output, re.MULTILINE)
+        self.assertEqual(sorted(set(warnings)), [])
 
     def test_relocatable_code_gets_a_warning_that_is_no_error(self):
         flags = ["-std=c++20", "-arch=compute_90a", "-ptx", "-Werror=all-warnings", "-rdc=true"]

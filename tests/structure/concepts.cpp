@@ -51,9 +51,9 @@ LACKS(publish);
 LACKS(prepare);
 LACKS(load);
 LACKS(prefetch);
+LACKS(boxes_of);
 LACKS(at);
 LACKS(for_each);
-LACKS(first_item);
 LACKS(k_begin);
 LACKS(take);
 LACKS(emit);
@@ -102,12 +102,13 @@ static_assert(pipeline::PanelLoader<Hopper::LoaderA> && pipeline::PanelLoader<Ga
 static_assert(!pipeline::PanelLoader<Lacks_prepare<Hopper::LoaderA>> &&
               !pipeline::PanelLoader<Lacks_load<Hopper::LoaderA>> &&
               !pipeline::PanelLoader<Lacks_prefetch<Hopper::LoaderA>> &&
+              !pipeline::PanelLoader<Lacks_boxes_of<Hopper::LoaderA>> &&
               !pipeline::PanelLoader<Lacks_at<Gather>>);
 
 static_assert(Scheduler<RasterScheduler>);
 static_assert(!Scheduler<Lacks_at<RasterScheduler>> &&
               !Scheduler<Lacks_for_each<RasterScheduler>> &&
-              !Scheduler<Lacks_first_item<RasterScheduler>> &&
+
               !Scheduler<Lacks_k_begin<RasterScheduler>>);
 
 static_assert(Epilogue<E> && !Epilogue<Lacks_emit<E>>);

@@ -34,6 +34,18 @@ HEDDLE_HOST_DEVICE constexpr Generations only(Generation generation) {
 /// The set of @p first and all later ones.
 constexpr Generations since(Generation first) { return ~(only(first) - 1); }
 
+/// The most blocks that any GPU puts in a cluster.
+inline constexpr int most_in_cluster = 8;
+
+/// How many clusters of each size a GPU runs at once, with one block on each SM. A cluster's SMs
+/// are neighbours, so some are left over: an H100 has 132, and may fit only 30 clusters of four.
+struct ClusterCounts {
+  std::int16_t of_size[most_in_cluster + 1] = {};  ///< The counts.
+
+  /// Whether all are the same.
+  friend bool operator==(const ClusterCounts&, const ClusterCounts&) = default;
+};
+
 /// A GPU, as one translation unit's code sees it.
 struct Device {
   int architecture = 0;  ///< The card's own: 900 for an H100.
@@ -41,6 +53,8 @@ struct Device {
   Generation generation = Generation::none;  ///< The generation of that code.
   int sms = 0;                               ///< Multiprocessors.
   int shared_bytes = 0;                      ///< The most shared memory that a block may have.
+  int l2_bytes = 0;                          ///< The size of its L2 cache.
+  ClusterCounts clusters{};                  ///< Its room for clusters, where the code has them.
   /// Whether a kernel may start while the last one ends: from Hopper on, unless the call forbids
   /// it.
   bool programmatic_launch = false;

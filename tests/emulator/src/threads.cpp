@@ -34,6 +34,12 @@ int lane_index() { return thread_index() % 32; }
 int block_index() { return Block::running().index; }
 int block_count() { return Block::running().cluster.grid.blocks; }
 int cluster_rank() { return Block::running_on_hopper("%cluster_ctarank").rank; }
+int cluster_index() {
+  return block_index() / Block::running_on_hopper("%clusterid").cluster.grid.cluster;
+}
+int cluster_count() {
+  return block_count() / Block::running_on_hopper("%nclusterid").cluster.grid.cluster;
+}
 
 void wait_for_earlier_kernels() { Thread::running().may_use_global = true; }
 

@@ -11,6 +11,8 @@
 namespace heddle::emulator {
 
 int cluster_rank();
+int cluster_index();
+int cluster_count();
 void cluster_arrive_relaxed();
 void cluster_wait(std::source_location place);
 void named_barrier_sync(int id, int threads, bool aligned, std::source_location place);

@@ -9,6 +9,8 @@ namespace heddle::backends::ptx {
 
 // NOLINTBEGIN(misc-unused-using-decls): they are this header's interface.
 using emulator::cluster_arrive_relaxed;
+using emulator::cluster_count;
+using emulator::cluster_index;
 using emulator::cluster_rank;
 using emulator::elect_one;
 using emulator::uniform;

@@ -20,6 +20,8 @@ void wgmma_wait() {
 
 inline void wgmma_fence_register(std::uint32_t& /*word*/) {}
 
+inline constexpr int wgmma_chain = 4;
+
 template <class Form, int Words>
 void wgmma(Array<std::uint32_t, Words>& d, std::uint64_t a, std::uint64_t b, bool add) {
   static_assert(Form::words <= Words);
@@ -27,7 +29,8 @@ void wgmma(Array<std::uint32_t, Words>& d, std::uint64_t a, std::uint64_t b, boo
   if (product == nullptr) {
     product = &emulator::decode_wgmma(Form::opcode.letters, Form::options.letters, Form::words);
   }
-  emulator::wgmma(*product, &d[0], a, b, add);
+  for (int i = 0; i < wgmma_chain; ++i)
+    emulator::wgmma(*product, &d[0], a + i * Form::a_step, b + i * Form::b_step, add || i > 0);
 }
 
 }  // namespace heddle::backends::ptx

@@ -1,0 +1,149 @@
+/// @file
+/// An estimate of the time that Hopper's kernel takes, when TMA feeds it.
+#pragma once
+
+#include <heddle/backends/pipeline/block_layout.hpp>
+#include <heddle/backends/pipeline/cost_constants.hpp>
+#include <heddle/backends/plan/cost_model.hpp>
+
+namespace heddle::backends::pipeline {
+
+/// Counts the clocks of a Choice: waves of tiles, each k-tile of which waits for the slowest of the
+/// tensor cores, L2 and TMA, and all of which wait for DRAM.
+/// @ingroup pipeline
+class Cost {
+ public:
+  /// The model of running @p plan in the way of @p choice, with its @p layout.
+  Cost(const Plan& plan, const Choice& choice, const CallProfile& call, const BlockLayout& layout,
+       const CostConstants& gpu)
+      : plan_(plan), choice_(choice), call_(call), layout_(layout), gpu_(gpu) {}
+
+  /// The estimate.
+  [[nodiscard]] double clocks() const {
+    const double start = gpu_.start + (busy_ > 0.5 ? gpu_.crowded_start : 0) +
+                         (layout_.cluster() > 1 ? gpu_.cluster_start : 0);
+    return CostModel(plan_, choice_, call_, {}).copying() + start +
+           side_by_side(all_waves(), streaming()) + ending();
+  }
+
+ private:
+  static double real(Index count) { return static_cast<double>(count); }
+
+  // The longer of two times, and up to a fifth more as they get in each other's way.
+  static double side_by_side(double a, double b) {
+    return std::sqrt(std::sqrt(a * a * a * a + b * b * b * b));
+  }
+
+  [[nodiscard]] double all_waves() const {
+    const double waves = std::ceil(items_ / room_);
+    const double wide_waves =
+        std::ceil((items_ - real(choice_.rows(call_.size)) * choice_.narrow) / room_);
+    const double width =
+        least(real(size_.n), choice_.tile.n - choice_.narrow_by * (1 - wide_waves / waves));
+    const double last = (items_ - (waves - 1) * room_) * layout_.cluster() / call_.sms;
+    return (waves - 1) * one_tile(width, busy_) + one_tile(width, last);
+  }
+
+  // A tile of some `width`, while a share of the SMs is `busy`.
+  [[nodiscard, gnu::noinline]] double one_tile(double width, double busy) const {
+    const double k_tiles = real(ceil_div(ceil_div(size_.k, choice_.tile.k), choice_.slices));
+    const double multiplying = k_tiles * k_tile(width, busy);
+    const double results = rows_ * width / layout_.cluster_k;
+    const double bytes =
+        results * (choice_.partial_sums() > 1 ? plan_.sum_bytes : call_.output_bits / 8.0);
+    double finishing = gpu_.tile + bytes / (layout_.boxes > 0 ? gpu_.box_rate : gpu_.staged_rate);
+    if (choice_.partial_sums() == 1) {
+      finishing += choice_.tile.m * width / layout_.cluster_k * call_.effort * gpu_.instruction +
+                   call_.inputs * bytes / gpu_.input_rate;
+    }
+    if (call_.inputs > 0 && layout_.boxes > 0)
+      finishing += gpu_.late_strip *
+                   most(width * call_.output_bits / (8 * line_bytes) - layout_.stages + 1, 0);
+    if (!plan_.exchanged && width < real(size_.n) &&
+        (choice_.narrow > 0 || choice_.tile.n * call_.output_bits % 1024 != 0))
+      finishing += gpu_.part_line;
+    const double working = plan_.alternates && items_ > room_ ? side_by_side(multiplying, finishing)
+                                                              : multiplying + finishing;
+    return side_by_side(working, bytes / gpu_.store_rate);
+  }
+
+  [[nodiscard]] double k_tile(double width, double busy) const {
+    const int passes = a_.parts + b_.parts - 1;
+    const double line = choice_.tile.k * a_.bits / 8.0 * passes;
+    const double a = line * (a_.along_k ? rows_ : choice_.tile.m);
+    const double b = line * (b_.along_k ? width : std::ceil(width / 64) * 64);
+    const double ragged = !b_.along_k && choice_.tile.n % 64 != 0 ? gpu_.off_square : 0;
+    const double from_l2 =
+        (a * straddling(a_, size_.m) / layout_.cluster_n +
+         b * (straddling(b_, size_.n) + ragged) *
+             (layout_.cluster_m > 1 ? 0.5 : (size_.m > choice_.tile.m ? gpu_.next_door : 1))) *
+        busy / gpu_.l2_rate;
+    const double into_sm = (a + b) / gpu_.port_rate;
+    const double boxes =
+        (a_.along_k ? 1 : choice_.tile.m / 64.0) + (b_.along_k ? 1 : std::ceil(width / 64));
+    const double waiting =
+        passes * most(gpu_.latency / layout_.stages, gpu_.step + gpu_.box * boxes);
+
+    const double columns = side_by_side(width, gpu_.least_columns) +
+                           (choice_.tile.m == wgmma_rows ? gpu_.lone_columns : 0) +
+                           (plan_.tile.n % 128 != 0 ? gpu_.promoting_columns : 0);
+    const double arithmetic = columns * choice_.tile.m * choice_.tile.k / plan_.rate;
+    const double slowest =
+        side_by_side(side_by_side(arithmetic, waiting), side_by_side(from_l2, into_sm));
+    return slowest + gpu_.l2_share * from_l2 + gpu_.lockstep * (layout_.cluster_m - 1);
+  }
+
+  // What loads of a factor cost for their alignment. Its lines are taken to have no gaps.
+  [[nodiscard]] double straddling(const FactorPlan& factor, Index extent) const {
+    return (factor.along_k ? size_.k : extent) % (1024 / factor.bits) == 0 ? 1 : 1 + gpu_.off_line;
+  }
+
+  [[nodiscard]] double streaming() const {
+    const auto factor = [&](const FactorPlan& read, Index extent, Index matrices, Index readers) {
+      return real(extent) * real(size_.k) * real(matrices) * read.bits * read.parts *
+             (1 + gpu_.rereading * (1 - 1 / real(readers)));
+    };
+    const double bits = factor(a_, size_.m, (plan_.exchanged ? call_.b : call_.a).matrices,
+                               choice_.columns(call_.size)) +
+                        factor(b_, size_.n, (plan_.exchanged ? call_.a : call_.b).matrices,
+                               choice_.rows(call_.size)) +
+                        real(size_.m) * real(size_.n) * real(size_.batch) * call_.output_bits *
+                            (gpu_.writing + call_.inputs);
+    const double again =
+        choice_.narrow > 0 ? gpu_.second_reading * real(size_.m) * real(size_.k) * a_.bits : 0;
+    return (bits + again) / 8 * (1 + gpu_.idle_dram * (1 - busy_)) / (gpu_.dram_rate * call_.sms);
+  }
+
+  // Adding slices, and the last tile's results, behind which nothing runs.
+  [[nodiscard]] double ending() const {
+    const double results = rows_ * real(least(size_.n, choice_.tile.n));
+    const double share = 1.0 / layout_.cluster_k;
+    double clocks = results * share * call_.output_bits / 8 / gpu_.store_rate;
+    if (plan_.alternates && items_ > room_) clocks += results * call_.effort * gpu_.instruction;
+    if (layout_.cluster_k > 1) {
+      clocks += gpu_.cluster_sum + gpu_.cluster_slice * layout_.cluster_k +
+                results * plan_.sum_bytes * (1 - share) / gpu_.sum_rate;
+    }
+    if (choice_.partial_sums() > 1) {
+      clocks += gpu_.reduce + real(slice_bytes(call_.size, plan_.sum_bytes)) * choice_.slices /
+                                  (gpu_.reduce_rate * call_.sms);
+    }
+    return clocks;
+  }
+
+  const Plan& plan_;
+  const Choice& choice_;
+  const CallProfile& call_;
+  const BlockLayout& layout_;
+  const CostConstants& gpu_;
+  // The problem and its factors, as the kernel sees them.
+  Extents size_ = choice_.oriented(call_.size);
+  const FactorPlan& a_ = plan_.exchanged ? plan_.b : plan_.a;
+  const FactorPlan& b_ = plan_.exchanged ? plan_.a : plan_.b;
+  double rows_ = real(least(size_.m, choice_.tile.m));
+  double items_ = real(choice_.count(call_.size));
+  double room_ = call_.room_for(layout_.cluster());  // For so many items at once.
+  double busy_ = least(items_, room_) * layout_.cluster() / call_.sms;  // The share of the SMs.
+};
+
+}  // namespace heddle::backends::pipeline

@@ -1,0 +1,91 @@
+/// @file
+/// Divides a block's shared memory, for one way to run a call.
+#pragma once
+
+#include <heddle/backends/pipeline/block_layout.hpp>
+
+namespace heddle::backends::pipeline {
+
+/// The size of the StagingTile of a warp of @p plan: 8 padded rows of up to 128 sums.
+constexpr int staging_bytes(const Plan& plan) {
+  return 8 * (least(plan.tile.n, 128) * plan.sum_bytes + 32);
+}
+
+/// Whether a BoxWriter takes an output with elements of @p bits, and @p inputs matrices like it.
+constexpr bool fits_boxes(int bits, int inputs) { return bits >= 8 && bits <= 32 && inputs <= 3; }
+
+/// Whether @p plan has one for those. Without TMA the loads set the pace, so it would only take
+/// time to compile.
+constexpr bool has_boxes(const Plan& plan, int bits, int inputs) {
+  return plan.a.requirement != OperandRequirement::nothing && plan.tile.m == 16 * plan.warps.m &&
+         fits_boxes(bits, inputs);
+}
+
+/// The layout of @p plan for @p choice, in a problem that it sees with @p m rows.
+/// @param boxes  a warp's boxes of results
+constexpr BlockLayout layout_of(const Plan& plan, const Choice& choice, Index m, int boxes) {
+  const Shape& tile = choice.tile;
+  const FactorPlan& a = plan.exchanged ? plan.b : plan.a;
+  const FactorPlan& b = plan.exchanged ? plan.a : plan.b;
+  const int panels = tile.k * a.bits / (8 * line_bytes);
+  // Of a few rows only those are loaded, which leaves room for more stages. The instruction reads
+  // on into other data, for sums that are never stored.
+  const bool trims = plan.fitted && a.along_k && m < tile.m;
+  const int rows = trims ? round_up(static_cast<int>(m), 8 * choice.cluster.n) : tile.m;
+  const int panel = (rows + panel_rows(tile.n, b.along_k)) * line_bytes;
+  const int warp = boxes == 0 ? staging_bytes(plan) : boxes * box_bytes;
+  const int warps = tile.m == wgmma_rows ? 4 : plan.warps.m;
+  const int results = most(warps * warp, (tile.m - rows) * line_bytes);
+  return {tile.m,
+          tile.n,
+          choice.cluster.m,
+          choice.cluster.n,
+          choice.cluster.k,
+          rows * line_bytes,
+          panel,
+          panels * panel,
+          choice.stages,
+          boxes,
+          warp,
+          choice.stages * panels * panel + results,
+          tile.n / width_step / choice.cluster.k,
+          tile.n / width_step % choice.cluster.k};
+}
+
+/// The layout in which @p plan runs @p call in the way of @p choice: as many stages as fit beside
+/// the results.
+inline BlockLayout lay_out(const Plan& plan, Choice choice, const CallProfile& call) {
+  const Index waves = ceil_div(choice.count(call.size), call.room_for(choice.cluster.count()));
+  const auto fit = [&](int boxes) {
+    const Index m = choice.oriented(call.size).m;
+    choice.stages = 0;
+    const BlockLayout bare = layout_of(plan, choice, m, boxes);
+    const int fitting =
+        (call.shared_bytes - bare.bytes()) / (bare.stage_bytes + BlockLayout::label_bytes);
+    choice.stages =
+        plan.stages != 0 ? plan.stages : most(least(fitting, BlockLayout::most_stages), 2);
+    BlockLayout layout = layout_of(plan, choice, m, boxes);
+    return layout;
+  };
+  // The expression's matrices come through the ring, which a ClusterSum takes for itself.
+  BlockLayout layout = fit(2);
+  if (!has_boxes(plan, call.output_bits, call.inputs) ||
+      call.inputs_meet != OperandRequirement::tensor_map || choice.partial_sums() > 1 ||
+      (choice.cluster.k > 1 && call.inputs > 0) ||
+      call.inputs * choice.tile.m * line_bytes > layout.stage_bytes)
+    return fit(0);
+  // Room for a whole tile's results lets all its stores overlap the next tile. That is worth a
+  // stage only where tiles are so short that storing is most of the work.
+  const int wanted = call.size.k <= 4 * choice.tile.k ? least(layout.stages, 3) : layout.stages;
+  if (const BlockLayout roomy = fit(4);
+      roomy.stages >= wanted && roomy.bytes() <= call.shared_bytes)
+    layout = roomy;
+  // Blocks that run in step would all ask DRAM for the expression's matrices at once, and leave it
+  // idle while they multiply. Over enough waves it pays to spread their starts over the time that
+  // DRAM takes for one wave's, at about 8 bytes a clock for each SM. A full last wave has no time.
+  if (waves * call.inputs >= 8 && choice.narrow == 0)
+    layout.stagger = choice.tile.m * choice.tile.n * call.output_bits * call.inputs / 64 / call.sms;
+  return layout;
+}
+
+}  // namespace heddle::backends::pipeline

@@ -1,0 +1,143 @@
+/// @file
+/// How TMA brings a factor's panels into Hopper's stages.
+#pragma once
+
+#include <heddle/backends/pipeline/block_layout.hpp>
+#include <heddle/backends/pipeline/concepts.hpp>
+#include <heddle/backends/ptx/tma.hpp>
+
+namespace heddle::backends::pipeline {
+
+/// Has TMA copy a factor's panels, which costs the SM one instruction for each box. Models
+/// PanelLoader.
+///
+/// A panel whose lines run along k is one box, and any other a row of squares of 64 x 64. Where two
+/// blocks want the same panel, each loads half of the lines of every box, and multicasts them.
+///
+/// TMA fills lines past a matrix's edge with zeros, but takes several times as long over them as
+/// over real ones. Where the lines are rows of the factor, that would slow every k-tile. So a box
+/// that lies outside is left out, and one that would hang over comes from a second tensor map, with
+/// fewer lines. What then stays in the stage reaches only sums that are never stored.
+/// @tparam Parts  2 if each matrix of high parts is followed by one of low parts
+/// @ingroup pipeline
+template <class T, bool AlongK, int Parts>
+struct TmaLoader {
+  using Source = View<T, PlainLines<AlongK>>;           ///< What it reads.
+  static constexpr const char* name = "TMA";            ///< For `explain`.
+  static constexpr int depth = line_bytes / sizeof(T);  ///< The depth of a panel.
+  static constexpr int square = 64;  ///< The side of a box whose lines do not run along k.
+
+  ptx::TensorMap map;   ///< The factor and its boxes.
+  ptx::TensorMap edge;  ///< The same with shorter boxes, if there are `edge_lines`.
+  Source view;          ///< The factor.
+  int extent;           ///< Its rows: m or n.
+  int lines;            ///< The lines in a box.
+  int edge_lines;       ///< Those in the box at the edge, or 0 if it is whole.
+  int shares;           ///< The blocks that load each panel together.
+  int matrix_step;      ///< The map's matrices for each of the batch: 0 if all share one.
+  bool streams;         ///< Whether each panel is read only once.
+
+  /// One block's share of a panel.
+  struct Boxes {
+    const ptx::TensorMap* shape;  ///< The map that has them.
+    ptx::Corner corner;           ///< Where the first starts.
+    int skipped;                  ///< The lines of each that come before the share.
+    int count;                    ///< How many lie side by side.
+    int bytes;                    ///< What all shares together bring.
+  };
+
+  /// Prepares to load from @p source.
+  cudaError_t prepare(const Source& source, const FactorTiling& tiling) {
+    view = source;
+    extent = static_cast<int>(tiling.extent);
+    shares = tiling.shares;
+    lines = (AlongK ? tiling.rows : square) / shares;
+    edge_lines = AlongK ? static_cast<int>(tiling.last) % lines : 0;
+    matrix_step = view.batch_stride == 0 ? 0 : Parts;
+    streams = tiling.reads == 1 && (tiling.batch == 1 || view.batch_stride != 0);
+    const Index real_lines = AlongK ? tiling.extent : tiling.k;
+    const ptx::Axis matrices{(view.batch_stride == 0 ? 1 : tiling.batch) * Parts,
+                             Parts == 1 ? view.batch_stride : real_lines * view.ld};
+    // Reading ahead suits DRAM, but only burdens L2 in a long run of panels that are mostly there.
+    ptx::Boxes<3> boxes{view.data,
+                        sizeof(T),
+                        std::is_same_v<T, float>,
+                        lines,
+                        AlongK ? tiling.k : tiling.extent,
+                        {{{real_lines, view.ld}, matrices}},
+                        tiling.reads < 4 || bytes_of<T>(tiling.k) < 4096};
+    const cudaError_t error = ptx::encode(map, boxes);
+    boxes.box_lines = edge_lines;
+    return error == cudaSuccess && edge_lines > 0 ? ptx::encode(edge, boxes) : error;
+  }
+
+  /// Starts to fetch its tensor maps.
+  HEDDLE_DEVICE void prefetch_maps() const {
+    ptx::prefetch_tensor_map(map);
+    if (edge_lines > 0) ptx::prefetch_tensor_map(edge);
+  }
+
+  /// Share number @p share of @p panel, of whose rows the first @p wanted are needed.
+  [[nodiscard]] HEDDLE_DEVICE Boxes boxes_of(const Panel& panel, int wanted, int share) const {
+    const auto first = static_cast<int>(panel.first);
+    const auto k = static_cast<int>(panel.k);
+    const int matrix = static_cast<int>(panel.batch) * matrix_step + panel.part;
+    const int skipped = share * lines;
+    if constexpr (AlongK) {
+      const auto lines_from = [&](int line) {
+        return wanted <= line
+                   ? 0
+                   : (extent - first - line == edge_lines && edge_lines > 0 ? edge_lines : lines);
+      };
+      const int own = lines_from(skipped);
+      return {own == lines ? &map : &edge,
+              {k, first + skipped, matrix},
+              skipped,
+              own > 0 ? 1 : 0,
+              (lines_from(0) + (shares > 1 ? lines_from(lines) : 0)) * line_bytes};
+    } else {
+      const int squares = ceil_div(wanted, square);
+      return {&map, {first, k + skipped, matrix}, skipped, squares, squares * square * line_bytes};
+    }
+  }
+
+  /// Moves @p boxes on to the next panel along k.
+  HEDDLE_DEVICE static void advance(Boxes& boxes) {
+    (AlongK ? boxes.corner.at : boxes.corner.line) += depth;
+  }
+
+  /// Starts to copy @p boxes into the panel at the shared address @p to. One thread calls it, and
+  /// the bytes arrive at the mbarrier @p barrier.
+  /// @tparam Multicast  whether they go to both of @p blocks, from one read of L2
+  template <bool Multicast>
+  HEDDLE_DEVICE void load(std::uint32_t to, const Boxes& boxes, std::uint16_t blocks,
+                          std::uint32_t barrier) const {
+    for_each_box(boxes, [&](ptx::Corner corner, int line) {
+      if constexpr (Multicast) {
+        ptx::tma_load_multicast(to + line * line_bytes, *boxes.shape, corner, barrier, blocks,
+                                streams);
+      } else {
+        ptx::tma_load(to + line * line_bytes, *boxes.shape, corner, barrier, streams);
+      }
+    });
+  }
+
+  /// Starts to fetch @p boxes into L2.
+  HEDDLE_DEVICE static void prefetch(const Boxes& boxes) {
+    for_each_box(
+        boxes, [&](ptx::Corner corner, int /*line*/) { ptx::tma_prefetch(*boxes.shape, corner); });
+  }
+
+  /// Calls @p visit with the corner of each of @p boxes, and its line in a stage.
+  template <class Visit>
+  HEDDLE_DEVICE static void for_each_box(const Boxes& boxes, Visit visit) {
+    HEDDLE_NO_UNROLL
+    for (int i = 0; i < boxes.count; ++i) {
+      visit({boxes.corner.at + i * square, boxes.corner.line, boxes.corner.matrix},
+            boxes.skipped + i * square);
+      if (AlongK) break;
+    }
+  }
+};
+
+}  // namespace heddle::backends::pipeline

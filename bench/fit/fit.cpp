@@ -1,0 +1,149 @@
+// Fits the constants of Hopper's cost model to sweeps, and says how well the model then chooses.
+//
+// Usage: heddle_fit ROUNDS FITTED HELD_OUT. The two are files of heddle_sweep's. With 0 rounds it
+// only reports on the library's constants. Otherwise it starts from those, and prints better ones.
+#include <heddle/backends/pipeline/cost.hpp>
+#include <heddle/backends/pipeline/lay_out.hpp>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <fstream>
+#include <iomanip>
+#include <iterator>
+#include <map>
+#include <numeric>
+#include <random>
+
+#include "record.hpp"
+
+namespace heddle::detail::bench {
+namespace {
+
+using backends::pipeline::CostConstants;
+using Numbers = std::array<double, sizeof(CostConstants) / sizeof(double)>;
+
+/// A Record, ready to be estimated many times.
+class Sample {
+ public:
+  explicit Sample(Record swept) : record_(std::move(swept)) {
+    for (const auto& [choice, microseconds] : record_.choices) {
+      layouts_.push_back(
+          backends::pipeline::lay_out(record_.plans.at(choice.plan), choice, record_.call));
+      times_.push_back(std::log(microseconds));
+    }
+  }
+
+  [[nodiscard]] const std::string& kernel() const { return record_.kernel; }
+
+  /// The logarithm of the time of the model's favourite over that of the fastest.
+  [[nodiscard]] double loss(const CostConstants& constants) const {
+    const std::vector<double> guesses = estimates(constants);
+    return times_[std::ranges::min_element(guesses) - guesses.begin()] - std::ranges::min(times_);
+  }
+
+  /// That loss made smooth: choices count by how near their estimates are to the lowest. The
+  /// estimates' errors count a little too, which keeps them clocks that other kernels' compare
+  /// with.
+  [[nodiscard]] double objective(const CostConstants& constants) const {
+    constexpr double nearness = 0.012;
+    constexpr double clocks_per_microsecond = 1750;
+    const std::vector<double> guesses = estimates(constants);
+    const double lowest = std::ranges::min(guesses);
+    const double fastest = std::ranges::min(times_);
+    double weights = 0;
+    double lost = 0;
+    double errors = 0;
+    for (std::size_t i = 0; i < guesses.size(); ++i) {
+      const double weight = std::exp((lowest - guesses[i]) / nearness);
+      weights += weight;
+      lost += weight * (times_[i] - fastest);
+      errors += std::abs(guesses[i] - times_[i] - std::log(clocks_per_microsecond));
+    }
+    lost /= weights;
+    return lost + 4 * lost * lost + 0.2 * errors / static_cast<double>(guesses.size());
+  }
+
+ private:
+  [[nodiscard]] std::vector<double> estimates(const CostConstants& constants) const {
+    std::vector<double> logarithms(layouts_.size());
+    for (std::size_t i = 0; i < layouts_.size(); ++i) {
+      const backends::Choice& choice = record_.choices[i].choice;
+      const backends::pipeline::Cost cost(record_.plans[choice.plan], choice, record_.call,
+                                          layouts_[i], constants);
+      logarithms[i] = std::log(cost.clocks());
+    }
+    return logarithms;
+  }
+
+  Record record_;
+  std::vector<backends::pipeline::BlockLayout> layouts_;
+  std::vector<double> times_;  // Their logarithms.
+};
+
+std::vector<Sample> read_samples(const std::string& path) {
+  std::ifstream file(path);
+  std::vector<Sample> samples{std::istream_iterator<Record>(file), std::istream_iterator<Record>()};
+  if (samples.empty()) throw std::invalid_argument("there are no records in " + path);
+  return samples;
+}
+
+/// Scales a few constants at a time by random factors, and keeps each change that helps.
+CostConstants fit(const std::vector<Sample>& samples, int rounds) {
+  const auto objective = [&](const Numbers& numbers) {
+    return std::accumulate(samples.begin(), samples.end(), 0.0, [&](double sum, const Sample& one) {
+      return sum + one.objective(std::bit_cast<CostConstants>(numbers));
+    });
+  };
+  std::mt19937 random(rounds);
+  std::normal_distribution<double> normal;
+  auto best = std::bit_cast<Numbers>(CostConstants{});
+  double least = objective(best);
+  for (int round = 0; round < rounds; ++round) {
+    Numbers tried = best;
+    const double reach = 0.5 / (1 << random() % 4);
+    for (int i = 0; i <= round % 3; ++i)
+      tried.at(random() % tried.size()) *= std::exp(reach * normal(random));
+    if (const double value = objective(tried); value < least) {
+      least = value;
+      best = tried;
+    }
+  }
+  return std::bit_cast<CostConstants>(best);
+}
+
+void report(const std::string& title, const std::vector<Sample>& samples,
+            const CostConstants& constants) {
+  std::map<std::string, std::vector<double>> losses;
+  for (const Sample& sample : samples) {
+    for (const std::string& key : {sample.kernel(), std::string("all")})
+      losses[key].push_back(sample.loss(constants));
+  }
+  std::cout << title << ": time of the model's choice over the fastest (calls, mean, worst)\n";
+  for (const auto& [kernel, all] : losses) {
+    const double mean =
+        std::accumulate(all.begin(), all.end(), 0.0) / static_cast<double>(all.size());
+    std::cout << "  " << kernel << ' ' << all.size() << ' ' << std::exp(mean) << ' '
+              << std::exp(std::ranges::max(all)) << '\n';
+  }
+}
+
+}  // namespace
+}  // namespace heddle::detail::bench
+
+int main(int argc, char** argv) try {
+  using namespace heddle::detail::bench;
+  if (argc != 4) throw std::invalid_argument("usage: heddle_fit ROUNDS FITTED HELD_OUT");
+  const std::vector<Sample> fitted = read_samples(argv[2]);
+  const std::vector<Sample> held_out = read_samples(argv[3]);
+  const CostConstants constants = fit(fitted, std::stoi(argv[1]));
+  std::cout << std::setprecision(4);
+  report("fitted", fitted, constants);
+  report("held out", held_out, constants);
+  std::cout << std::setprecision(3) << "constants, in the order of CostConstants:";
+  for (const double number : std::bit_cast<Numbers>(constants)) std::cout << ' ' << number;
+  std::cout << '\n';
+} catch (const std::exception& error) {
+  std::cerr << "heddle_fit: " << error.what() << '\n';
+  return 1;
+}
