@@ -68,14 +68,21 @@ concept CatalogueRow = requires {
 
 /// A row as data. Models CatalogueRow.
 /// @ingroup plan
-template <class KernelType, bool Accepts, Family F, class MmaPolicy, class DefaultTiles>
-struct KernelRow {
-  static constexpr bool accepts = Accepts;  ///< Whether the instruction can compute the product.
+template <class KernelType, class Accepts, Family F, class MmaPolicy, class DefaultTiles>
+struct RowData {
+  /// Whether the instruction can compute the product.
+  static constexpr bool accepts = Accepts::value;
   static constexpr Family family = F;       ///< The instruction's family.
   using Kernel = KernelType;                ///< What runs it.
   using Mma = MmaPolicy;                    ///< The instruction.
   using Tiles = DefaultTiles;               ///< Its `set` is compiled if no clause names a tile.
 };
+
+/// The RowData of a kernel @p K. The condition becomes a type, as nvcc would otherwise keep its
+/// text, and misspell it for the host compiler wherever a user's code names a policy.
+/// @ingroup plan
+template <class K, bool Accepts, Family F, class MmaPolicy, class Tiles>
+using KernelRow = RowData<K, std::bool_constant<Accepts>, F, MmaPolicy, Tiles>;
 
 /// A generation of GPUs: the code that `runs_in` it, and its `Catalogue` for the Product @p P,
 /// which is a Hana sequence of rows, fastest first. Sm75 explains the constants.
