@@ -33,10 +33,12 @@ class MainLoop {
   /// Adds the product over k in [@p begin, @p end) to @p warp. Shared memory is then free.
   HEDDLE_DEVICE void run(WarpTile<P>& warp, Index begin, Index end) {
     if constexpr (P::in_order) {
-      // Only the first tile of a pass can be short, so a short one at the end is a pass by itself.
+      // Only the first tile of a pass can be at an edge, so such a one at the end is a pass by
+      // itself: one that is short, or that may hold the last line of a factor that runs across k.
+      constexpr int spared = P::Left::Read::along_k && P::Right::Read::along_k ? 0 : 1;
       HEDDLE_NO_UNROLL
       while (begin < end) {
-        const Index whole = (end - begin) / P::tile_k * P::tile_k;
+        const Index whole = (end - begin - spared) / P::tile_k * P::tile_k;
         const Index next = whole > 0 ? begin + whole : end;
         pass(warp, begin, next);
         begin = next;

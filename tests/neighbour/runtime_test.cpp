@@ -71,6 +71,12 @@ cudaError_t cudaFuncSetAttribute(const void* /*function*/, cudaFuncAttribute /*w
   return bytes + fake.static_bytes > 227 * 1024 ? cudaErrorInvalidValue : cudaSuccess;
 }
 
+cudaError_t cudaOccupancyMaxActiveClusters(int* count, const void* /*function*/,
+                                           const cudaLaunchConfig_t* config) {
+  *count = fake.sms / static_cast<int>(config->gridDim.x);
+  return cudaSuccess;
+}
+
 cudaError_t cudaGetDriverEntryPointByVersion(const char* name, void** found, unsigned /*version*/,
                                              unsigned long long /*flags*/,
                                              cudaDriverEntryPointQueryResult* /*result*/) {
