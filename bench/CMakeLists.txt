@@ -13,8 +13,8 @@ target_link_libraries(heddle_bench_frame PUBLIC heddle::heddle benchmark::benchm
 target_compile_options(heddle_bench_frame PRIVATE -O0)
 
 # The rest of the program, but for Heddle's kernels.
-add_library(heddle_bench_gpu OBJECT measure_case.cu peers/cublaslt.cpp peers/unfused.cu)
-target_link_libraries(heddle_bench_gpu PUBLIC heddle_bench_frame CUDA::cublasLt)
+add_library(heddle_bench_gpu OBJECT measure_case.cu peers/cublas.cpp peers/cublaslt.cpp peers/unfused.cu)
+target_link_libraries(heddle_bench_gpu PUBLIC heddle_bench_frame CUDA::cublas CUDA::cublasLt)
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS kernels.hpp)
 file(READ kernels.hpp table)
@@ -43,18 +43,19 @@ endfunction()
 heddle_add_bench(heddle_bench "${HEDDLE_BENCH_GROUPS}" ${HEDDLE_BENCH_EXTRA_SOURCES})
 set_property(TARGET heddle_bench PROPERTY EXCLUDE_FROM_ALL ON)
 
-add_subdirectory(fit)
-
-if(HEDDLE_CUTLASS_PEERS)
-  target_link_libraries(heddle_bench PRIVATE ${HEDDLE_CUTLASS_PEERS})
-  target_sources(heddle_bench PRIVATE peers/cutlass.cpp)
-elseif(HEDDLE_CUTLASS_DIR)
+set(cutlass_peers ${HEDDLE_CUTLASS_PEERS})
+if(HEDDLE_CUTLASS_DIR AND NOT cutlass_peers)
   add_subdirectory(cutlass EXCLUDE_FROM_ALL)
-  target_link_libraries(heddle_bench PRIVATE heddle_cutlass_peers)
+  set(cutlass_peers heddle_cutlass_peers)
+endif()
+if(cutlass_peers)
+  target_link_libraries(heddle_bench PRIVATE ${cutlass_peers})
   target_sources(heddle_bench PRIVATE peers/cutlass.cpp)
 else()
   message(STATUS "heddle_bench will not compare with CUTLASS: HEDDLE_CUTLASS_DIR is not set")
 endif()
+
+add_subdirectory(fit)
 
 add_executable(benchmark_linear examples/benchmark_linear.cu)
 target_link_libraries(benchmark_linear PRIVATE heddle::heddle benchmark::benchmark heddle_warnings)

@@ -8,16 +8,25 @@
 
 namespace kernels {
 
+/// The contender that calls @p g in the way of @p calling. Only one that @p Explains has a plan.
+template <bool Explains, class G>
+detail::bench::Contender called(const G& g, const Problem& problem, Calling calling) {
+  auto made = detail::bench::contender_of<Explains>(g, problem, calling != Calling::no_workspace);
+  for (detail::bench::Parameter& each : made.signature.parameters)
+    each.by_table = calling == Calling::pointer_array && each.has_rows && each.has_columns;
+  return made;
+}
+
 struct Add {
   /// @param shapes  as `--shapes` takes them
   /// @param peers   as `--peers` takes them
   /// @return true, so that a call can initialise a variable
   template <class G>
   bool operator()(const std::string& name, G g, const char* shapes, const char* peers,
-                  BenchmarkOptions options = {}, Workspace workspace = Workspace::given) const {
+                  BenchmarkOptions options = {}, Calling calling = Calling::usual) const {
     using namespace detail::bench;
     catalogue().add_kernel({name, shapes, peers, options, [=](const Problem& problem) {
-                              return contender_of(g, problem, workspace == Workspace::given);
+                              return called<true>(g, problem, calling);
                             }});
     return true;
   }

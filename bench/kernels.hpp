@@ -15,8 +15,12 @@ using namespace heddle;
 using R = row_major;
 using C = col_major;
 
-/// Whether a kernel gets the workspace that it asks for.
-enum class Workspace : std::uint8_t { given, none };
+/// How a kernel is called.
+enum class Calling : std::uint8_t {
+  usual,         ///< With the workspace that it asks for.
+  no_workspace,  ///< Without one.
+  pointer_array  ///< With one, and with a table of pointers for each matrix.
+};
 
 /// d = a b
 template <class A, class B, class D, class LayoutA = R, class LayoutB = C, class LayoutD = R>
@@ -27,15 +31,32 @@ constexpr auto product =
 template <class T, class LayoutA = R, class LayoutB = C, class LayoutD = R>
 constexpr auto plain = product<T, T, T, LayoutA, LayoutB, LayoutD>;
 
+/// The drawn sets of problems that are not large layers, as bits.
+enum Sets : std::uint8_t { thin = 1, batches = 2, general = 4, bare = 8 };
+
+/// Adds @p g on some of those @p sets. `bare` is the general one without a workspace.
+void drawn_sets(auto add, const std::string& name, auto g, int sets) {
+  if ((sets & thin) != 0) add("thin/" + name, g, "thin", "cublaslt-or-gemv");
+  if ((sets & batches) != 0) {
+    add("batch/" + name, g, "small-batches", "cublaslt");
+    add("pointers/" + name, g, "small-batches,2048x2048x2048x4", "cublas-batched", {},
+        Calling::pointer_array);
+  }
+  if ((sets & general) != 0) add("general/" + name, g, "general", "cublaslt");
+  if ((sets & bare) != 0) {
+    add("general/" + name + "/no-workspace", g, "general", "cublaslt-no-workspace", {},
+        Calling::no_workspace);
+  }
+}
+
 // Descriptions with no scheduling clause.
 
 void auto_bf16(auto add) {
   add("auto/bf16/rcr", plain<bf16>,
-      "forward,square,prefill,decode,deep-and-shallow,attention,unaligned,"
-      "thin,small-batches,general",
-      "cublaslt");
+      "forward,square,prefill,decode,deep-and-shallow,attention,unaligned", "cublaslt");
+  drawn_sets(add, "bf16/rcr", plain<bf16>, thin | batches | general | bare);
   add("auto/bf16/rcr/no-workspace", plain<bf16>, "forward", "cublaslt-no-workspace", {},
-      Workspace::none);
+      Calling::no_workspace);
   add("host-time/bf16/rcr", plain<bf16>, "512,16x4096x4096", "cublaslt", {.host_time = true});
 }
 
@@ -49,9 +70,13 @@ void auto_bf16_rrr_ccc(auto add) {
   add("auto/bf16/ccc", plain<bf16, C, C, C>, "4096,8192,deepbench", "cublaslt,auto/bf16/rcr");
 }
 
-void auto_bf16_crr_crc(auto add) {
+void auto_bf16_crr(auto add) {
   add("backward/bf16/crr", plain<bf16, C, R, R>, "dw", "cublaslt");
+  drawn_sets(add, "bf16/crr", plain<bf16, C, R, R>, thin | general | bare);
   add("auto/bf16/crr", plain<bf16, C, R, R>, "4096,8192", "cublaslt,auto/bf16/rcr");
+}
+
+void auto_bf16_crc(auto add) {
   add("auto/bf16/crc", plain<bf16, C, R, C>, "4096,8192", "cublaslt,auto/bf16/rcr");
 }
 
@@ -77,12 +102,31 @@ void auto_s8(auto add) {
   add("auto/s8/rcr", product<int8_t, int8_t, int32_t>, "forward,4096", "cublaslt");
 }
 
-void auto_tf32(auto add) { add("auto/tf32/rcr", plain<float> | tf32, "4096", "cublaslt"); }
+void auto_tf32(auto add) {
+  add("auto/tf32/rcr", plain<float> | tf32, "4096", "cublaslt");
+  drawn_sets(add, "tf32/rcr", plain<float> | tf32, batches | general | bare);
+}
 
-void auto_f64(auto add) { add("auto/f64/rcr", plain<double>, "4096", "cublaslt"); }
+void auto_tf32_crr(auto add) {
+  drawn_sets(add, "tf32/crr", plain<float, C, R, R> | tf32, general | bare);
+}
+
+void auto_f32(auto add) { drawn_sets(add, "f32/rcr", plain<float>, thin | batches | general); }
+
+void auto_f32_crr(auto add) { drawn_sets(add, "f32/crr", plain<float, C, R, R>, thin | general); }
+
+void auto_f64(auto add) {
+  add("auto/f64/rcr", plain<double>, "4096", "cublaslt");
+  drawn_sets(add, "f64/rcr", plain<double>, thin | batches | general);
+}
+
+void auto_f64_crr(auto add) { drawn_sets(add, "f64/crr", plain<double, C, R, R>, thin | general); }
 
 void auto_c64(auto add) {
-  add("auto/c64/rcr", plain<cuda::std::complex<double>>, "4096", "cublaslt");
+  using c64 = cuda::std::complex<double>;
+  add("auto/c64/rcr", plain<c64>, "4096", "cublaslt");
+  drawn_sets(add, "c64/rcr", plain<c64>, general);
+  drawn_sets(add, "c64/crr", plain<c64, C, R, R>, general);
 }
 
 void fused(auto add) {
@@ -129,9 +173,12 @@ template <class LayoutA, class LayoutB, class LayoutD>
 constexpr auto ampere = plain<f16, LayoutA, LayoutB, LayoutD> | sm80 | aligned<16>;
 
 void sm80_f16(auto add) {
+  add("sm80/f16/rcr", ampere<R, C, R>, "forward,4096,8192", "cutlass-sm80");
+}
+
+void sm80_bias_relu(auto add) {
   constexpr auto ab = matmul(matrix<"a", f16, R>, matrix<"b", f16, C>);
   constexpr auto linear = gemm(matrix<"d", f16, R> = relu(ab + per_column<"bias", float>));
-  add("sm80/f16/rcr", ampere<R, C, R>, "4096,8192", "cutlass-sm80");
   add("sm80/f16/rcr/bias-relu", linear | sm80 | aligned<16>, "4096,8192", "sm80/f16/rcr");
 }
 
@@ -155,12 +202,12 @@ void sm80_types(auto add) {
 }
 
 void sm75_f16(auto add) {
-  add("sm75/f16/rcr", plain<f16> | sm75 | aligned<16>, "4096", "cutlass-sm75");
+  add("sm75/f16/rcr", plain<f16> | sm75 | aligned<16>, "forward,4096", "cutlass-sm75");
 }
 
 // Later GPUs only emulate Volta's other instruction, m8n8k4.
 void sm70_wmma(auto add) {
-  add("sm70/wmma/f16/rcr", plain<f16> | sm70 | wmma | aligned<16>, "4096", "cutlass-wmma");
+  add("sm70/wmma/f16/rcr", plain<f16> | sm70 | wmma | aligned<16>, "forward,4096", "cutlass-wmma");
 }
 
 void simt_floats(auto add) {

@@ -28,9 +28,10 @@ struct LayoutRules<G, hana::basic_tuple<hana::basic_type<Ops>...>> {
 
 /// One kernel that @p G might compile, as a backends::Kernel is asked about it: a catalogue's @p
 /// Row of the backend @p Gpu, on the tile @p TileDims.
-/// @tparam FewerStages  if not 0, the stages that it has in place of its default
+/// @tparam OwnStages  if not 0, the stages that it has in place of its default
+/// @tparam OwnWarps     if not zeros, the Dims of the warps that it has in place of its default
 template <class G, class Gpu, backends::CatalogueRow Row, class TileDims, bool General,
-          int FewerStages = 0>
+          int OwnStages = 0, class OwnWarps = backends::Dims<0, 0, 0>>
 struct Blueprint {
   using Backend = Gpu;                                     ///< The backend.
   using Product = typename Anatomy<G>::Product;            ///< What to compute.
@@ -56,7 +57,8 @@ struct Blueprint {
       (Tile::m * bits_of<typename Product::A> + Tile::n * bits_of<typename Product::B>) / 8;
   /// The tile, the warps and the stages, with the kernel's defaults.
   static constexpr backends::Geometry geometry = Row::Kernel::template complete<Blueprint>(
-      {backends::shape_of<Tile>, asked.warps, most(asked.stages, FewerStages)});
+      {backends::shape_of<Tile>, OwnWarps::m != 0 ? backends::shape_of<OwnWarps> : asked.warps,
+       most(asked.stages, OwnStages)});
   using Warps =
       backends::Dims<geometry.warps.m, geometry.warps.n, geometry.warps.k>;  ///< The warps.
   /// Whether each warp's share of the tile is whole steps.

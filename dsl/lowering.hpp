@@ -9,6 +9,7 @@
 #include <heddle/backends/sm75/sm75.hpp>
 #include <heddle/backends/sm80/sm80.hpp>
 #include <heddle/backends/sm90/sm90.hpp>
+#include <heddle/dsl/extra_kernels.hpp>
 #include <heddle/dsl/fewer_stages.hpp>
 #include <heddle/dsl/rules.hpp>
 
@@ -120,6 +121,25 @@ constexpr bool fits() {
 template <class Row, class G>
 struct Fits : std::bool_constant<fits<Row, G>()> {};
 
+/// Whether a catalogue's @p Row is one of the multistage kernel.
+template <class Row>
+struct IsMultistage : std::is_same<typename Row::Kernel, backends::Multistage> {};
+
+/// The candidates for small and thin problems, beside the first of @p Rows. Its extra tiles are the
+/// multistage kernel's, on the first instruction that that has. A backend from outside the library
+/// is run only by its own kernels.
+template <class G, class Backend, class Rows>
+auto extras_on() {
+  using Row = Found<Rows, void, IsMultistage>;
+  if constexpr (!leaves_tiles_open<G> || std::is_void_v<Row> ||
+                std::is_same_v<Filtered<Backends, std::is_same, Backend>, Types<>>) {
+    return Types<>{};
+  } else {
+    return Joined<typename ExtraTiles<G, Backend, typename Front<Rows>::Tiles, Row>::Candidates,
+                  decltype(detail::thin_beside<G, Backend, Front<Rows>>())>{};
+  }
+}
+
 /// The candidates of @p G on a GPU backend: those of the first row that fits. One that cannot run
 /// without a workspace brings the next along, or under `invariant` gives way to it: two
 /// instructions would not round alike.
@@ -138,7 +158,8 @@ auto candidates_on() {
     if constexpr (Schedule<G>::template has<keys::Invariant>) {
       return typename Back<Attempts>::Candidates{};
     } else {
-      return decltype(detail::candidates_in(Attempts{})){};
+      return Joined<decltype(detail::candidates_in(Attempts{})),
+                    decltype(detail::extras_on<G, Backend, Rows>())>{};
     }
   }
 }

@@ -47,8 +47,9 @@ struct OutputFragment {
   Array<Index, Runs> row;               ///< Each run's row.
   Array<Index, Runs> column;            ///< Each run's first column.
   Array<Array<Sum, Width>, Runs> sums;  ///< Each cell's sum.
-  /// Whether each run is in the output. One that is not repeats the place of one that is, so that
-  /// loads need no branch, but no Sink may count it and no function of the user's sees it.
+  /// Whether each run is in the output. If the expression reads operands, one that is not repeats
+  /// the place of one that is, so that loads need no branch. No Sink may count it, and no function
+  /// of the user's sees it.
   Array<bool, Runs> live;
 };
 

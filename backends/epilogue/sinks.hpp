@@ -3,6 +3,7 @@
 #pragma once
 
 #include <heddle/backends/epilogue/output_fragment.hpp>
+#include <heddle/backends/ptx/arithmetic.hpp>
 
 namespace heddle::backends {
 
@@ -26,12 +27,17 @@ struct Store : Out {
     Values<Unpacked<T>, At> results;
     HEDDLE_UNROLL
     for (int r = 0; r < At::runs; ++r) results[r] = detail::convert_each<T>(values[r]);
-    char* base = this->matrix(at.batch);
+    // Runs mostly lie at constant distances from the first, which then cost no multiplications.
+    // Left to itself, the compiler would work out the first again for each.
+    constexpr bool linear = Out::Layout::interleave == 0 && !Packed<T>;
+    const Index row = linear ? at.row[0] : 0;
+    const Index column = linear ? at.column[0] : 0;
+    char* first = ptx::opaque(this->matrix(at.batch) + this->byte_offset(row, column));
     HEDDLE_UNROLL
     for (int r = 0; r < At::runs; ++r) {
       if (at.live[r])
-        backends::write_run<typename At::Where, T>(base, this->offset(at.row[r], at.column[r]),
-                                                   results[r]);
+        backends::write_run<typename At::Where, T>(
+            first, this->offset(at.row[r] - row, at.column[r] - column), results[r]);
     }
   }
 };

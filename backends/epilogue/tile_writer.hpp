@@ -75,42 +75,55 @@ struct TileWriter {
   template <class Staging, class Int>
   HEDDLE_DEVICE void write(const Staging& staging, const Tile<Int>& part) const {
     constexpr int width = least(least(per_chunk<typename E::Element>, Staging::group), 16);
-    // Each run also takes registers for its place, and the sums of later bands still hold theirs.
-    constexpr int in_flight = least(128 / int{sizeof(typename E::Value)} / width, 4);
-    constexpr int runs =
-        most(least(Staging::rows * Staging::columns / width / Staging::threads, in_flight), 1);
     if (epilogue.aligned && part.columns % width == 0) {
-      write_runs<runs, width>(staging, part);
+      write_runs<width>(staging, part);
     } else {
-      write_runs<4, 1>(staging, part);
+      write_runs<1>(staging, part);
     }
   }
 
-  template <int Runs, int Width, class Staging, class Int>
+  // A thread goes down a column of runs, so that each address follows from the last by an addition.
+  template <int Width, class Staging, class Int>
   HEDDLE_DEVICE void write_runs(const Staging& staging, const Tile<Int>& part) const {
     using Sum = typename Staging::Sum;
-    constexpr unsigned per_row = Staging::columns / Width;
+    constexpr unsigned lanes = lanes_for<Staging>(Staging::columns / Width);
+    constexpr int step = Staging::threads / lanes;
+    // Each run also takes registers for its place, and the sums of later bands still hold theirs.
+    constexpr bool reads = E::Expression::matrices + E::Expression::vectors > 0;
+    constexpr int in_flight = least(128 / int{sizeof(typename E::Value)} / Width, reads ? 4 : 8);
+    constexpr int runs = most(least(Staging::rows / step, in_flight), 1);
     // The two halves of a byte must go to one thread.
     constexpr int together = Packed<typename E::Element> && Width == 1 ? 2 : 1;
+    const auto thread = static_cast<unsigned>(staging.thread);
     HEDDLE_NO_UNROLL
-    for (unsigned first = 0; first < part.rows * per_row; first += Runs * Staging::threads) {
-      OutputFragment<OnDevice, Sum, Runs, Width> cells;
-      cells.batch = part.batch;
-      HEDDLE_UNROLL
-      for (int r = 0; r < Runs; ++r) {
-        const unsigned run =
-            first + (r / together * Staging::threads + staging.thread) * together + r % together;
-        auto i = static_cast<int>(run / per_row);
-        auto j = static_cast<int>(run % per_row * Width);
-        cells.live[r] = i < part.rows && j < part.columns;
-        i = least(i, part.rows - 1);
-        j = j < part.columns ? j : 0;
-        cells.row[r] = part.row + i;
-        cells.column[r] = part.column + j;
-        cells.sums[r] = ptx::load_shared<Array<Sum, Width>>(staging.at(i, j));
+    for (unsigned turn = 0;; ++turn) {
+      const auto j = static_cast<int>(
+          ((turn / together * lanes + thread % lanes) * together + turn % together) * Width);
+      if (j >= part.columns) return;
+      HEDDLE_NO_UNROLL
+      for (auto top = static_cast<int>(thread / lanes); top < part.rows; top += runs * step) {
+        OutputFragment<OnDevice, Sum, runs, Width> cells;
+        cells.batch = part.batch;
+        HEDDLE_UNROLL
+        for (int r = 0; r < runs; ++r) {
+          cells.live[r] = top + r * step < part.rows;
+          cells.row[r] = Index{part.row + top} + (cells.live[r] || !reads ? r * step : 0);
+          cells.column[r] = part.column + j;
+          const bool staged = Staging::rows % (runs * step) == 0 || cells.live[r];
+          cells.sums[r] =
+              ptx::load_shared<Array<Sum, Width>>(staging.at(top + (staged ? r * step : 0), j));
+        }
+        epilogue.emit(cells, epilogue.out);
       }
-      epilogue.emit(cells, epilogue.out);
     }
+  }
+
+  // The threads that share a row of so many `runs`: a power of two that divides all of them.
+  template <class Staging>
+  HEDDLE_DEVICE static constexpr int lanes_for(int runs) {
+    int lanes = power_of_two_in(Staging::threads);
+    while (lanes / 2 >= runs) lanes /= 2;
+    return lanes;
   }
 };
 

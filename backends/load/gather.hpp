@@ -11,7 +11,8 @@ namespace heddle::backends {
 /// 16 bytes in registers.
 using Chunk = Array<std::uint32_t, 4>;
 
-/// The bytes of one matrix, from its first element to just past its last. All may be read.
+/// The bytes of one matrix, or of a packed batch, from its first element to just past its last. All
+/// may be read.
 struct Span {
   const char* begin;  ///< The first byte.
   const char* end;    ///< Just past the last.
@@ -19,8 +20,10 @@ struct Span {
   /// The span of the @p rows x @p columns matrix number @p batch of @p view.
   template <class V>
   HEDDLE_DEVICE static Span of(const V& view, Index batch, Index rows, Index columns) {
-    const char* begin = view.matrix(batch);
-    return {begin, begin + bytes_of<typename V::Element>(view.offset(rows - 1, columns - 1) + 1)};
+    const bool packed = view.last_packed > 0;
+    const char* last = view.matrix(packed ? view.last_packed : batch);
+    return {packed ? view.data : last,
+            last + bytes_of<typename V::Element>(view.offset(rows - 1, columns - 1) + 1)};
   }
 
   /// Whether it holds all that the ShiftedChunk of each address from @p first to @p last reads.

@@ -35,9 +35,11 @@ struct GemmKernel {
           HEDDLE_NO_UNROLL
           for (int run = 0;; ++run) {
             WarpTile<P> warp(warp_index);
-            multiply(warp, scheduler.at(item, {}), run);
-            // The main loop has no registers to spare for remembering where the tile goes.
-            const bool last = finish(warp, scheduler.at(ptx::afresh(item), {}), run, totals,
+            Tile<Index> tile = scheduler.at(item, {});
+            multiply(warp, tile, run);
+            // A large tile's main loop has no registers to spare for remembering where it goes.
+            if constexpr (P::crowded) tile = scheduler.at(ptx::afresh(item), {});
+            const bool last = finish(warp, tile, run, totals,
                                      static_cast<int>(warp_index % (P::warps_m * P::warps_n)));
             ptx::sync_block();
             if (last) return;
@@ -55,6 +57,7 @@ struct GemmKernel {
   // Adds run number `run` of the tile's slice of k to `warp`. Most slices are one run.
   HEDDLE_DEVICE void multiply(WarpTile<P>& warp, const Tile<Index>& tile, int run) const {
     ptx::wait_for_earlier_kernels();
+    ptx::let_next_kernel_start();
     if (tile.depth <= 0 || !nodes::needs_product(writer.epilogue.tree)) return;
     const Index done = Index{run} * short_run;
     const Index length =

@@ -4,9 +4,9 @@
 
 #include <heddle/backends/load/async_loader.hpp>
 #include <heddle/backends/load/shifted_loader.hpp>
+#include <heddle/backends/multistage/cost.hpp>
 #include <heddle/backends/multistage/gemm_kernel.hpp>
 #include <heddle/backends/plan/choices.hpp>
-#include <heddle/backends/plan/cost_model.hpp>
 #include <heddle/backends/plan/kernel.hpp>
 
 namespace heddle::backends::multistage {
@@ -49,20 +49,15 @@ struct FactorPolicies {
                                    bits_of<T>,
                                    Read::along_k,
                                    Read::Layout::interleave,
-                                   1};
+                                   1,
+                                   reading == Reading::elements || reading == Reading::strided,
+                                   !Copier::asynchronous};
 };
 
 /// Offers @p plan on its one tile, with each number of slices that is worth a look.
 inline void offer(const Plan& plan, Choice plainest, const CallProfile& call, Offers& offers) {
-  // Small elements that are read at any alignment pass through registers, 6 bytes in a clock.
-  const auto unaligned = [](const FactorPlan& factor) {
-    return factor.requirement == OperandRequirement::nothing && factor.bits < 32 ? 1.0 / 6 : 0;
-  };
-  const Overheads own{.unaligned_a = unaligned(plan.a), .unaligned_b = unaligned(plan.b)};
-  for_each_slicing(plan, plainest, call, [&](const Choice& choice) {
-    if (has_room(plan, choice, call))
-      offers.take(choice, CostModel(plan, choice, call, own).clocks());
-  });
+  for_each_slicing(plan, plainest, call,
+                   [&](const Choice& choice) { offer_if_room<Cost>(plan, choice, call, offers); });
 }
 
 /// Everything that a GemmKernel is made of. Models Bundle. `lowered_t` names one of these.
@@ -112,7 +107,11 @@ struct Policies {
   /// Blocks that must fit an SM's 65536 registers. A thread gets 160 at least, as its epilogue
   /// would otherwise spill.
   static constexpr int blocks_per_sm =
-      least(most(65536 / (threads * least(most(registers, 160), 256)), 1), 4);
+      least(most(65536 / (threads * least(most(registers, 160), 256)), 1), 12);
+
+  /// Whether its main loop needs nearly all the registers that it has.
+  static constexpr bool crowded = registers - (General ? 48 : 24) >
+                                  least(65536 / (threads * blocks_per_sm), 256) - 32;
 
   /// All of it as a value.
   static constexpr Plan plan{Backend::name,
@@ -130,7 +129,9 @@ struct Policies {
                              false,
                              false,
                              INT64_MAX,
-                             &offer};
+                             &offer,
+                             false,
+                             OneOf<typename Mma::Sum, double, c64>};
 
   /// Enqueues the kernel.
   template <class Unit, Generations CompiledFor, class S, class E>
@@ -138,9 +139,7 @@ struct Policies {
                             const TileWriter<E>& writer, const Launching& how) {
     const auto& [context, call, choice] = how;
     const GemmKernel<Policies, E, S> kernel{a, b, scheduler, writer};
-    // Too few blocks to fill the GPU would, if they started early, crowd onto the first free SMs.
-    const bool early = blocks_per_sm == 1 || scheduler.items >= context.sms() * blocks_per_sm;
-    const Launch shape{context.blocks_for(scheduler.items), choice.shared_bytes, 1, early};
+    const Launch shape{context.blocks_for(scheduler.items), choice.shared_bytes, 1, choice.early};
     return ptx::launch<Unit, CompiledFor>(kernel, shape, context.device, context.stream);
   }
 };

@@ -25,26 +25,24 @@ struct ReduceKernel {
   E epilogue;            ///< What the totals go through.
   PartialSums partials;  ///< What is added.
   Extents size;          ///< The problem.
-  int teams;             ///< Threads for each run: a power of two, at most 8.
+  int teams;             ///< Threads for each run: a power of two, at most 32.
 
   /// One thread's work.
   HEDDLE_DEVICE void operator()() const {
     const int per_block = threads / teams;
     const int team = ptx::thread_index() / per_block;
     const Index runs = partials.per_slice / width;
-    ptx::wait_for_earlier_kernels();
-    ptx::let_next_kernel_start();
     for (Index first = Index{ptx::block_index()} * per_block; first < runs;
          first += Index{ptx::block_count()} * per_block) {
       const Index run = first + ptx::thread_index() % per_block;
       const Index line = run * width / partials.ld;
       const Index column = run * width - line * partials.ld;
       const bool wanted = run < runs && column < size.n;
+      const Index batch = size.batch == 1 ? 0 : line / size.m;
+      ptx::wait_for_earlier_kernels();  // After the divisions, which need not wait.
+      ptx::let_next_kernel_start();
       const Run total = add_teams(wanted ? add_slices(team, run * width) : Run{}, team, per_block);
-      if (wanted && team == 0) {
-        const Index batch = size.batch == 1 ? 0 : line / size.m;
-        write(total, batch, line - batch * size.m, column);
-      }
+      if (wanted && team == 0) write(total, batch, line - batch * size.m, column);
     }
   }
 
@@ -72,9 +70,14 @@ struct ReduceKernel {
     char* mine = ptx::shared_memory() + ptx::thread_index() * sizeof(Run);
     ptx::store_shared(mine, total);
     ptx::sync_block();
-    for (int other = 1; team == 0 && other < teams; ++other) {
-      total =
-          backends::add_each(total, ptx::load_shared<Run>(mine + sizeof(Run) * other * per_block));
+    constexpr int in_flight = 128 / sizeof(Run);
+    HEDDLE_NO_UNROLL
+    for (int first = 1; team == 0 && first < teams; first += in_flight) {
+      HEDDLE_UNROLL
+      for (int i = 0; i < in_flight; ++i) {
+        const char* other = mine + sizeof(Run) * (first + i) * per_block;
+        total = backends::add_each(total, first + i < teams ? ptx::load_shared<Run>(other) : Run{});
+      }
     }
     ptx::sync_block();
     return total;

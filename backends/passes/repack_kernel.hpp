@@ -28,9 +28,12 @@ struct RepackKernel {
   /// Chunks that a thread loads before it stores one.
   static constexpr int in_flight = turns ? 2 : 4;
 
-  Tree tree;       ///< The expression.
-  From from;       ///< The factor.
-  To to;           ///< Its copy.
+  Tree tree;  ///< The expression.
+  From from;  ///< The factor.
+  To to;      ///< Its copy.
+  /// If not null, matrices that are aligned are left where they are, and this table is filled with
+  /// a pointer to each matrix or to its copy.
+  char* table;
   Index mn;        ///< The factor's rows or columns.
   Index k;         ///< Its depth.
   Index matrices;  ///< How many different matrices it has.
@@ -58,6 +61,7 @@ struct RepackKernel {
     HEDDLE_NO_UNROLL
     for (Index piece = ptx::block_index(); piece < pieces * matrices; piece += ptx::block_count()) {
       const Index batch = matrices == 1 ? 0 : piece / pieces;
+      if (table != nullptr && spares(batch, piece == batch * pieces)) continue;
       const Index down = (piece - batch * pieces) / pieces_along;
       const Index along = piece - batch * pieces - down * pieces_along;
       copy(batch, down * lines() * in_flight + line, ((along << lane_bits()) + lane) * width);
@@ -66,6 +70,15 @@ struct RepackKernel {
 
  private:
   using Given = typename From::Element;
+
+  // Whether a matrix needs no copy. Its `first` piece enters it in the table.
+  [[nodiscard]] HEDDLE_DEVICE bool spares(Index batch, bool first) const {
+    const bool aligned = misalignment(from.matrix(batch)) == 0;
+    if (first && ptx::thread_index() == 0)
+      ptx::store_global(table + batch * sizeof(char*),
+                        aligned ? from.matrix(batch) : to.matrix(batch));
+    return aligned;
+  }
 
   HEDDLE_DEVICE void copy(Index batch, Index first_line, Index at) const {
     const Span span = Span::of(from, batch, mn, k);

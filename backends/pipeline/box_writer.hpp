@@ -144,9 +144,9 @@ class BoxWriter {
       HEDDLE_UNROLL
       for (int top = 0; top < team * P::Mma::m; top += Maps::strip) {
         if (top > 0 && top >= part_.rows) break;
-        ptx::tma_store(map, Maps::corner(part_.row + top, in_parts ? 0 : column, part_.batch),
-                       in_parts ? column / width_step : 0,
-                       ptx::shared_address(box) + top * line_bytes, maps_.streams);
+        ptx::Corner corner = Maps::corner(part_.row + top, in_parts ? 0 : column, part_.batch);
+        corner.part = in_parts ? column / width_step : 0;
+        ptx::tma_store(map, corner, ptx::shared_address(box) + top * line_bytes, maps_.streams);
       }
     }
     ptx::tma_store_commit();

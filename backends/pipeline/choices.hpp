@@ -4,9 +4,9 @@
 
 #include <heddle/backends/pipeline/cluster_sum.hpp>
 #include <heddle/backends/pipeline/cost.hpp>
+#include <heddle/backends/pipeline/gather_cost.hpp>
 #include <heddle/backends/pipeline/lay_out.hpp>
 #include <heddle/backends/plan/choices.hpp>
-#include <heddle/backends/plan/cost_model.hpp>
 
 namespace heddle::backends::pipeline {
 
@@ -106,10 +106,9 @@ class Bidder {
     const bool allowed = !(plan_.alternates && choice.slices > 1) &&
                          !((plan_.exchanged || plan_.alternates) && layout.boxes == 0);
     if (!sums_fit || !allowed || !has_room(plan_, choice, call_)) return false;
-    // Warpgroups that do nothing else gather 17 bytes in a clock.
-    constexpr Overheads gathering{.unaligned_a = 1.0 / 17, .unaligned_b = 1.0 / 17};
-    offers_.take(choice, gathers() ? CostModel(plan_, choice, call_, gathering).clocks()
-                                   : Cost(plan_, choice, call_, layout, {}).clocks());
+    offers_.take(choice, gathers() ? GatherCost(plan_, choice, call_).clocks()
+                                   : CallCost(plan_, choice, call_).copying() +
+                                         Cost(plan_, choice, call_, layout, {}).clocks());
     return true;
   }
 
@@ -121,6 +120,10 @@ class Bidder {
 /// Offers @p plan in each way that is worth a look. With the factors exchanged only TMA writes the
 /// output, so it must be able to address it, and to end its rows.
 inline void offer(const Plan& plan, Choice plainest, const CallProfile& call, Offers& offers) {
+  // Under a promise of alignment, the kernel that gathers counts on it too.
+  if (call.request.aligned && least(call.a.meets, call.b.meets) == OperandRequirement::nothing &&
+      plan.a.requirement == OperandRequirement::nothing)
+    return;
   const bool storable = call.output_meets == OperandRequirement::tensor_map &&
                         call.size.n % (128 / call.output_bits) == 0;
   if (!plan.exchanged || storable) Bidder(plan, call, offers).heights(plainest);

@@ -4,7 +4,9 @@
 
 #include <heddle/backends/pipeline/block_layout.hpp>
 #include <heddle/backends/pipeline/cost_constants.hpp>
-#include <heddle/backends/plan/cost_model.hpp>
+#include <heddle/backends/plan/workspace.hpp>
+
+#include <cmath>
 
 namespace heddle::backends::pipeline {
 
@@ -18,12 +20,11 @@ class Cost {
        const CostConstants& gpu)
       : plan_(plan), choice_(choice), call_(call), layout_(layout), gpu_(gpu) {}
 
-  /// The estimate.
+  /// The estimate, without any copies of the factors.
   [[nodiscard]] double clocks() const {
     const double start = gpu_.start + (busy_ > 0.5 ? gpu_.crowded_start : 0) +
                          (layout_.cluster() > 1 ? gpu_.cluster_start : 0);
-    return CostModel(plan_, choice_, call_, {}).copying() + start +
-           side_by_side(all_waves(), streaming()) + ending();
+    return start + side_by_side(all_waves(), streaming()) + ending();
   }
 
  private:
@@ -111,7 +112,8 @@ class Cost {
                             (gpu_.writing + call_.inputs);
     const double again =
         choice_.narrow > 0 ? gpu_.second_reading * real(size_.m) * real(size_.k) * a_.bits : 0;
-    return (bits + again) / 8 * (1 + gpu_.idle_dram * (1 - busy_)) / (gpu_.dram_rate * call_.sms);
+    return (bits + again) / 8 * (1 + gpu_.idle_dram * (1 - busy_)) /
+           (gpu_.dram_rate * call_.rates.dram * call_.sms);
   }
 
   // Adding slices, and the last tile's results, behind which nothing runs.

@@ -78,9 +78,9 @@ struct ResultMaps {
           const auto& view = leaf.view;
           constexpr int slot = Node::slot;
           const ptx::Axis matrices{view.batch_stride == 0 ? 1 : size.batch, view.batch_stride};
-          const ptx::Boxes<3> boxes{view.data, sizeof(T),
+          const ptx::Boxes<4> boxes{view.data, sizeof(T),
                                     false,     P::exchanged ? strip : choice.tile.m,
-                                    size.n,    {{{size.m, view.ld}, matrices}}};
+                                    size.n,    {{{size.m, view.ld}, matrices, {1, 0}}}};
           if (error == cudaSuccess && view.data != nullptr)
             error = ptx::encode(maps[1 + slot], boxes);
           shared |= (view.batch_stride == 0 && size.batch > 1 ? 1U : 0U) << slot;

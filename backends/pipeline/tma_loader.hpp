@@ -4,6 +4,7 @@
 
 #include <heddle/backends/pipeline/block_layout.hpp>
 #include <heddle/backends/pipeline/concepts.hpp>
+#include <heddle/backends/ptx/thread.hpp>
 #include <heddle/backends/ptx/tma.hpp>
 
 namespace heddle::backends::pipeline {
@@ -18,6 +19,9 @@ namespace heddle::backends::pipeline {
 /// over real ones. Where the lines are rows of the factor, that would slow every k-tile. So a box
 /// that lies outside is left out, and one that would hang over comes from a second tensor map, with
 /// fewer lines. What then stays in the stage reaches only sums that are never stored.
+///
+/// The host cannot see the pointers in a table. So for those the map shows a matrix at every 16
+/// bytes of the address space, and two coordinates spell the pointer out.
 /// @tparam Parts  2 if each matrix of high parts is followed by one of low parts
 /// @ingroup pipeline
 template <class T, bool AlongK, int Parts>
@@ -26,6 +30,8 @@ struct TmaLoader {
   static constexpr const char* name = "TMA";            ///< For `explain`.
   static constexpr int depth = line_bytes / sizeof(T);  ///< The depth of a panel.
   static constexpr int square = 64;  ///< The side of a box whose lines do not run along k.
+  /// Where the map of a table starts: the lowest aligned address that is not null.
+  static constexpr std::uintptr_t origin = 16;
 
   ptx::TensorMap map;   ///< The factor and its boxes.
   ptx::TensorMap edge;  ///< The same with shorter boxes, if there are `edge_lines`.
@@ -54,18 +60,23 @@ struct TmaLoader {
     lines = (AlongK ? tiling.rows : square) / shares;
     edge_lines = AlongK ? static_cast<int>(tiling.last) % lines : 0;
     matrix_step = view.batch_stride == 0 ? 0 : Parts;
-    streams = tiling.reads == 1 && (tiling.batch == 1 || view.batch_stride != 0);
+    streams = tiling.reads == 1 && (tiling.batch == 1 || view.batch_stride != 0 || view.table);
     const Index real_lines = AlongK ? tiling.extent : tiling.k;
     const ptx::Axis matrices{(view.batch_stride == 0 ? 1 : tiling.batch) * Parts,
                              Parts == 1 ? view.batch_stride : real_lines * view.ld};
     // Reading ahead suits DRAM, but only burdens L2 in a long run of panels that are mostly there.
-    ptx::Boxes<3> boxes{view.data,
+    ptx::Boxes<4> boxes{view.data,
                         sizeof(T),
                         std::is_same_v<T, float>,
                         lines,
                         AlongK ? tiling.k : tiling.extent,
-                        {{{real_lines, view.ld}, matrices}},
+                        {{{real_lines, view.ld}, matrices, {1, 0}}},
                         tiling.reads < 4 || bytes_of<T>(tiling.k) < 4096};
+    if (view.table) {
+      boxes.data = reinterpret_cast<const void*>(origin);  // NOLINT(performance-no-int-to-ptr)
+      boxes.axes[1] = {Index{1} << 28, per_chunk<T>};
+      boxes.axes[2] = {Index{1} << 25, (Index{1} << 32) / Index{sizeof(T)}};
+    }
     const cudaError_t error = ptx::encode(map, boxes);
     boxes.box_lines = edge_lines;
     return error == cudaSuccess && edge_lines > 0 ? ptx::encode(edge, boxes) : error;
@@ -81,7 +92,14 @@ struct TmaLoader {
   [[nodiscard]] HEDDLE_DEVICE Boxes boxes_of(const Panel& panel, int wanted, int share) const {
     const auto first = static_cast<int>(panel.first);
     const auto k = static_cast<int>(panel.k);
-    const int matrix = static_cast<int>(panel.batch) * matrix_step + panel.part;
+    int matrix = static_cast<int>(panel.batch) * matrix_step + panel.part;
+    int high = 0;
+    if (view.table) {
+      ptx::wait_for_earlier_kernels();
+      const auto offset = reinterpret_cast<std::uintptr_t>(view.matrix(panel.batch)) - origin;
+      matrix = static_cast<int>(static_cast<std::uint32_t>(offset) / 16);
+      high = static_cast<int>(offset >> 32);
+    }
     const int skipped = share * lines;
     if constexpr (AlongK) {
       const auto lines_from = [&](int line) {
@@ -91,13 +109,17 @@ struct TmaLoader {
       };
       const int own = lines_from(skipped);
       return {own == lines ? &map : &edge,
-              {k, first + skipped, matrix},
+              {k, first + skipped, matrix, high},
               skipped,
               own > 0 ? 1 : 0,
               (lines_from(0) + (shares > 1 ? lines_from(lines) : 0)) * line_bytes};
     } else {
       const int squares = ceil_div(wanted, square);
-      return {&map, {first, k + skipped, matrix}, skipped, squares, squares * square * line_bytes};
+      return {&map,
+              {first, k + skipped, matrix, high},
+              skipped,
+              squares,
+              squares * square * line_bytes};
     }
   }
 
@@ -133,8 +155,9 @@ struct TmaLoader {
   HEDDLE_DEVICE static void for_each_box(const Boxes& boxes, Visit visit) {
     HEDDLE_NO_UNROLL
     for (int i = 0; i < boxes.count; ++i) {
-      visit({boxes.corner.at + i * square, boxes.corner.line, boxes.corner.matrix},
-            boxes.skipped + i * square);
+      visit(
+          {boxes.corner.at + i * square, boxes.corner.line, boxes.corner.matrix, boxes.corner.part},
+          boxes.skipped + i * square);
       if (AlongK) break;
     }
   }

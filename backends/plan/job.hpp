@@ -26,8 +26,7 @@ struct Job {
 template <class T, class L>
 OperandRequirement requirement_met(const View<T, L>& view, Index rows, Index columns, Index batch) {
   // TMA takes 32-bit coordinates, with room for a tile past the edge, and strides of 40 bits.
-  const bool mappable = !view.table && view.batch_stride >= 0 &&
-                        most(most(rows, columns), batch) < 1 << 30 &&
+  const bool mappable = view.batch_stride >= 0 && most(most(rows, columns), batch) < 1 << 30 &&
                         bytes_of<T>(most(view.ld, view.batch_stride)) < Index{1} << 40;
   return !view.aligned
              ? OperandRequirement::nothing

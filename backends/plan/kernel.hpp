@@ -6,6 +6,7 @@
 #include <heddle/backends/plan/job.hpp>
 #include <heddle/backends/schedule/raster_scheduler.hpp>
 #include <heddle/backends/tile/concepts.hpp>
+#include <heddle/backends/tile/tile_sets.hpp>
 #include <heddle/core/verdict.hpp>
 
 /// @cond
@@ -72,10 +73,10 @@ template <class KernelType, class Accepts, Family F, class MmaPolicy, class Defa
 struct RowData {
   /// Whether the instruction can compute the product.
   static constexpr bool accepts = Accepts::value;
-  static constexpr Family family = F;       ///< The instruction's family.
-  using Kernel = KernelType;                ///< What runs it.
-  using Mma = MmaPolicy;                    ///< The instruction.
-  using Tiles = DefaultTiles;               ///< Its `set` is compiled if no clause names a tile.
+  static constexpr Family family = F;  ///< The instruction's family.
+  using Kernel = KernelType;           ///< What runs it.
+  using Mma = MmaPolicy;               ///< The instruction.
+  using Tiles = DefaultTiles;          ///< Its `set` is compiled if no clause names a tile.
 };
 
 /// The RowData of a kernel @p K. The condition becomes a type, as nvcc would otherwise keep its

@@ -20,12 +20,14 @@ enum class OperandRequirement : std::uint8_t {
 /// How a kernel reads one factor.
 struct FactorPlan {
   const char* loader;              ///< The Loader's name.
-  const char* layout;              ///< The StageLayout's name.
+  const char* layout;              ///< The StageLayout's name, or null if there is no stage.
   OperandRequirement requirement;  ///< What it asks of the factor.
   int bits;                        ///< The width of the elements that it reads.
   bool along_k;                    ///< Whether their lines run along k.
   int interleave;                  ///< The length of the lines' pieces, or 0.
   int parts;                       ///< The matrices that a copy makes of each: 2 if it is split.
+  bool by_element = false;         ///< Whether it is copied by element, and not 16 bytes at a time.
+  bool held = false;               ///< Whether it passes through registers.
 };
 
 /// What a description's clauses ask of each call. Zeros leave it to the cost model.
@@ -51,6 +53,13 @@ struct FactorState {
   OperandRequirement meets;  ///< The highest OperandRequirement that it meets as it is.
   int bits;                  ///< The width of its elements.
   Index matrices;            ///< How many different matrices it has.
+  /// Whether it is aligned if the pointers in its table are, which only the GPU can see.
+  bool hopeful = false;
+
+  /// Whether its copy for @p plan leaves out the matrices that turn out to be aligned.
+  [[nodiscard]] bool spares(const FactorPlan& plan) const {
+    return hopeful && plan.requirement != OperandRequirement::copy;
+  }
 
   /// Whether all are the same.
   friend bool operator==(const FactorState&, const FactorState&) = default;
@@ -74,6 +83,8 @@ struct CallProfile {
   bool limited;            ///< Whether those are not all, so that each gets only one block.
   int shared_bytes;        ///< The most shared memory that a block may have.
   ClusterCounts clusters;  ///< The GPU's room for clusters.
+  int l2_bytes;            ///< The size of its L2.
+  Rates rates;             ///< Its speeds.
 
   /// How many clusters of @p blocks run at once.
   [[nodiscard]] int room_for(int blocks) const {
@@ -92,6 +103,7 @@ struct Choice : Tiling {
   int shared_bytes = 0;  ///< Shared memory for a block.
   bool copy_a = false;   ///< Whether the left factor is first copied to the workspace.
   bool copy_b = false;   ///< Whether the right one is.
+  bool early = true;     ///< Whether its blocks may start while the last kernel ends.
 };
 
 /// Takes the choices that a kernel offers for a call.
@@ -125,6 +137,10 @@ struct Plan {
   /// Its Kernel's `offer`.
   void (*offer)(const Plan&, Choice, const CallProfile&, Offers&);
   bool alternates = false;  ///< Whether two groups of its warps take whole tiles in turn.
+  bool doubles = false;     ///< Whether it multiplies doubles.
+
+  /// Whether it is the thin kernel, which has no stages.
+  [[nodiscard]] constexpr bool thin() const { return family == Family::simt && stages == 0; }
 };
 
 /// The kernels among which a call chooses.

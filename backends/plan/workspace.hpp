@@ -13,14 +13,18 @@ struct CopyShape {
   Index batch_stride;  ///< Elements from one matrix to the next, or 0 if there is only one.
   Index bytes;         ///< The size of all of it.
 
+  /// The leading dimension for whole lines of some @p length, whose elements have so many @p bits.
+  /// Long lines start on a line of L2, and short ones on a sector.
+  static Index plain_ld(Index length, int bits) {
+    return round_up(length, (length > 4096 / bits ? 1024 : 256) / bits);
+  }
+
   /// The copy that @p plan reads of some @p matrices of @p mn x @p k.
   [[gnu::noinline]] static CopyShape of(const FactorPlan& plan, Index mn, Index k, Index matrices) {
     const Index length = plan.along_k ? k : mn;
     const Index lines = plan.along_k ? mn : k;
-    // Long lines start on a line of L2, and short ones on a sector.
-    const Index step = (length > 4096 / plan.bits ? 1024 : 256) / plan.bits;
-    const Index ld =
-        plan.interleave == 0 ? round_up(length, step) : capped_product({lines, plan.interleave});
+    const Index ld = plan.interleave == 0 ? plain_ld(length, plan.bits)
+                                          : capped_product({lines, plan.interleave});
     const Index each = capped_product(
         {ld, plan.interleave == 0 ? lines : ceil_div(length, plan.interleave), plan.parts});
     const Index bytes =
@@ -37,9 +41,10 @@ inline Index slice_bytes(const Extents& size, int sum_bytes) {
 
 /// The most slices that are considered when no clause gives their number. Shorter slices, or more
 /// partial sums than this, cost more to add than they save.
-inline int most_slices(const Extents& size, int sum_bytes) {
-  const Index by_memory = (Index{48} << 20) / most(slice_bytes(size, sum_bytes), 1);
-  return static_cast<int>(most(least(least(size.k / 256, by_memory), 512), 1));
+inline int most_slices(const Extents& size, const Plan& plan) {
+  const Index by_memory = (Index{48} << 20) / most(slice_bytes(size, plan.sum_bytes), 1);
+  const int shortest = plan.rate > 256 ? 256 : 128;
+  return static_cast<int>(most(least(least(size.k / shortest, by_memory), 1024), 1));
 }
 
 /// The parts of a workspace, as offsets from its first aligned byte.
@@ -47,11 +52,12 @@ inline int most_slices(const Extents& size, int sum_bytes) {
 struct WorkspaceLayout {
   static constexpr Index alignment = 256;  ///< Of each part.
 
-  Index a = 0;      ///< The left factor's copy.
-  Index b = 0;      ///< The right factor's copy.
-  Index sums = 0;   ///< The partial sums.
-  Index flags = 0;  ///< For slices that take turns: the counter of tickets, and then the flags.
-  Index end = 0;    ///< Just past the last part.
+  Index a = 0;       ///< The left factor's copy.
+  Index b = 0;       ///< The right factor's copy.
+  Index tables = 0;  ///< For copies that spare matrices: a table of pointers for each factor.
+  Index sums = 0;    ///< The partial sums.
+  Index flags = 0;   ///< For slices that take turns: the counter of tickets, and then the flags.
+  Index end = 0;     ///< Just past the last part.
 
   /// The layout for running @p plan in the way of @p choice.
   [[gnu::noinline]] static WorkspaceLayout of(const Plan& plan, const Choice& choice,
@@ -65,6 +71,9 @@ struct WorkspaceLayout {
         take(choice.copy_a ? CopyShape::of(plan.a, size.m, size.k, call.a.matrices).bytes : 0);
     layout.b =
         take(choice.copy_b ? CopyShape::of(plan.b, size.n, size.k, call.b.matrices).bytes : 0);
+    const bool spares =
+        (choice.copy_a && call.a.spares(plan.a)) || (choice.copy_b && call.b.spares(plan.b));
+    layout.tables = take(spares ? capped_product({2, size.batch, sizeof(void*)}) : 0);
     const bool serial = choice.slices > 1 && call.request.serial;
     const int copies = choice.partial_sums() == 1 ? 0 : (serial ? 1 : choice.slices);
     layout.sums = take(capped_product({copies, slice_bytes(size, plan.sum_bytes)}));
@@ -94,11 +103,11 @@ inline Index ample_workspace(Plans plans, const Extents& size, const Request& re
   call.size = size;
   call.request = request;
   call.a.matrices = call.b.matrices = size.batch;
+  call.a.hopeful = call.b.hopeful = true;
   Index bytes = 0;
   for (const Plan& plan : plans) {
     Choice choice;
-    choice.slices =
-        request.fixed_slices() != 0 ? request.fixed_slices() : most_slices(size, plan.sum_bytes);
+    choice.slices = request.fixed_slices() != 0 ? request.fixed_slices() : most_slices(size, plan);
     choice.copy_a = may_copy(plan, plan.a, request.aligned);
     choice.copy_b = may_copy(plan, plan.b, request.aligned);
     bytes = most(bytes, WorkspaceLayout::of(plan, choice, call).bytes());

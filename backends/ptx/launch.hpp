@@ -72,6 +72,12 @@ cudaError_t describe_device(Device& device) {
     known.sms = attribute(cudaDevAttrMultiProcessorCount);
     known.shared_bytes = attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
     known.l2_bytes = attribute(cudaDevAttrL2CacheSize);
+    // DRAM's bus moves a word on both edges of its clock.
+    const double dram = 2.0 * attribute(cudaDevAttrMemoryClockRate) *
+                        attribute(cudaDevAttrGlobalMemoryBusWidth) / 8;
+    known.rates = Rates::of(known.architecture,
+                            dram / most(attribute(cudaDevAttrClockRate), 1) / most(known.sms, 1),
+                            attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio));
     cudaFuncAttributes image{};
     // This loads code, for which the runtime makes a context current.
     if (error == cudaSuccess) error = cudaFuncGetAttributes(&image, probe<Unit>);

@@ -35,9 +35,11 @@ HEDDLE_DEVICE void mbarrier_arrive_expect_tx(std::uint32_t barrier, int bytes) {
 
 /// Arrives at the @p barrier of the cluster's block number @p rank, if it is @p wanted.
 HEDDLE_DEVICE void mbarrier_arrive_cluster(std::uint32_t barrier, int rank, bool wanted) {
+  // Under the predicate, `remote` would seem to keep its last value, and so hold a register for
+  // ever.
   asm volatile(
       "{ .reg .pred p; .reg .b32 remote; setp.ne.b32 p, %2, 0;"
-      " @p mapa.shared::cluster.u32 remote, %0, %1;"
+      " mapa.shared::cluster.u32 remote, %0, %1;"
       " @p mbarrier.arrive.shared::cluster.b64 _, [remote]; }" ::"r"(barrier),
       "r"(rank), "r"(static_cast<int>(wanted))
       : "memory");

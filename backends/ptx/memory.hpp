@@ -80,6 +80,21 @@ HEDDLE_DEVICE void load_global_if(Array<std::uint32_t, 4>& words, const char* fr
 #endif
 }
 
+/// The same for one element of up to 4 @p Bytes, which fills @p word with zeros above it.
+template <int Bytes>
+HEDDLE_DEVICE void load_global_if(std::uint32_t& word, const char* from, bool wanted) {
+  asm volatile("{ .reg .pred p; setp.ne.b32 p, %2, 0; @p ld.global.u%3 %0, [%1]; }"
+               : "+r"(word)
+               : "l"(from), "r"(static_cast<int>(wanted)), "n"(8 * Bytes));
+}
+
+/// The same for 8 bytes.
+HEDDLE_DEVICE void load_global_if(Array<std::uint32_t, 2>& words, const char* from, bool wanted) {
+  asm volatile("{ .reg .pred p; setp.ne.b32 p, %3, 0; @p ld.global.v2.b32 {%0, %1}, [%2]; }"
+               : "+r"(words[0]), "+r"(words[1])
+               : "l"(from), "r"(static_cast<int>(wanted)));
+}
+
 /// Writes global memory.
 template <class Value>
 HEDDLE_DEVICE void store_global(char* to, const Value& value) {

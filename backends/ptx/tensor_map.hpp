@@ -60,9 +60,10 @@ cudaError_t encode(TensorMap& map, const Boxes<Rank>& boxes) {
 
 /// Where a box starts in its tensor.
 struct Corner {
-  int at;      ///< The place in a line.
-  int line;    ///< The line.
-  int matrix;  ///< The matrix.
+  int at;        ///< The place in a line.
+  int line;      ///< The line.
+  int matrix;    ///< The matrix.
+  int part = 0;  ///< The place in the fourth dimension, which each map puts to its own use.
 };
 
 /// @}

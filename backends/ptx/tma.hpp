@@ -30,8 +30,8 @@ HEDDLE_DEVICE void prefetch_tensor_map(const TensorMap& map) {
 
 /// Starts to fetch the box at @p corner into L2.
 HEDDLE_DEVICE void tma_prefetch(const TensorMap& map, Corner corner) {
-  asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global [%0, {%1, %2, %3}];" ::"l"(&map),
-               "r"(corner.at), "r"(corner.line), "r"(corner.matrix)
+  asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global [%0, {%1, %2, %3, %4}];" ::"l"(&map),
+               "r"(corner.at), "r"(corner.line), "r"(corner.matrix), "r"(corner.part)
                : "memory");
 }
 
@@ -39,10 +39,10 @@ HEDDLE_DEVICE void tma_prefetch(const TensorMap& map, Corner corner) {
 HEDDLE_DEVICE void tma_load(std::uint32_t to, const TensorMap& map, Corner corner,
                             std::uint32_t barrier, bool streams) {
   asm volatile(
-      "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"
-      ".L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6;" ::"r"(to),
-      "l"(&map), "r"(corner.at), "r"(corner.line), "r"(corner.matrix), "r"(barrier),
-      "l"(cache_policy(streams))
+      "cp.async.bulk.tensor.4d.shared::cluster.global.mbarrier::complete_tx::bytes"
+      ".L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7;" ::"r"(to),
+      "l"(&map), "r"(corner.at), "r"(corner.line), "r"(corner.matrix), "r"(corner.part),
+      "r"(barrier), "l"(cache_policy(streams))
       : "memory");
 }
 
@@ -50,22 +50,22 @@ HEDDLE_DEVICE void tma_load(std::uint32_t to, const TensorMap& map, Corner corne
 HEDDLE_DEVICE void tma_load_multicast(std::uint32_t to, const TensorMap& map, Corner corner,
                                       std::uint32_t barrier, std::uint32_t blocks, bool streams) {
   asm volatile(
-      "{ .reg .b16 blocks; cvt.u16.u32 blocks, %6;"
-      " cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"
-      ".multicast::cluster.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], blocks, %7; }" ::"r"(to),
-      "l"(&map), "r"(corner.at), "r"(corner.line), "r"(corner.matrix), "r"(barrier), "r"(blocks),
-      "l"(cache_policy(streams))
+      "{ .reg .b16 blocks; cvt.u16.u32 blocks, %7;"
+      " cp.async.bulk.tensor.4d.shared::cluster.global.mbarrier::complete_tx::bytes"
+      ".multicast::cluster.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], blocks, %8; }" ::"r"(
+          to),
+      "l"(&map), "r"(corner.at), "r"(corner.line), "r"(corner.matrix), "r"(corner.part),
+      "r"(barrier), "r"(blocks), "l"(cache_policy(streams))
       : "memory");
 }
 
-/// Starts to copy the box at the shared address @p from to @p corner of part number @p part of a
-/// tensor that has a fourth dimension.
-HEDDLE_DEVICE void tma_store(const TensorMap& map, Corner corner, int part, std::uint32_t from,
+/// Starts to copy the box at the shared address @p from to @p corner.
+HEDDLE_DEVICE void tma_store(const TensorMap& map, Corner corner, std::uint32_t from,
                              bool streams) {
   asm volatile(
       "cp.async.bulk.tensor.4d.global.shared::cta.bulk_group.L2::cache_hint"
       " [%0, {%1, %2, %3, %4}], [%5], %6;" ::"l"(&map),
-      "r"(corner.at), "r"(corner.line), "r"(corner.matrix), "r"(part), "r"(from),
+      "r"(corner.at), "r"(corner.line), "r"(corner.matrix), "r"(corner.part), "r"(from),
       "l"(cache_policy(streams))
       : "memory");
 }

@@ -87,6 +87,12 @@ struct BestOffer final : Offers {
 
 /// The refusal for a @p call in which none of @p plans can run.
 [[gnu::cold]] inline Status why_none_runs(Plans plans, const CallProfile& call) {
+  if (call.request.aligned && call.size.k > 0 &&
+      least(call.a.meets, call.b.meets) == OperandRequirement::nothing) {
+    return refuse(StatusCode::misaligned,
+                  {"`aligned<16>` promises multiples of 16 bytes, but a factor's ld is 1. Only the "
+                   "thin kernel reads that, and other clauses leave it out"});
+  }
   bool counts = false;
   int shared_bytes = INT32_MAX;
   Index workspace_bytes = INT64_MAX;

@@ -21,6 +21,8 @@ struct Narrator {
 
   /// The lines that describe @p plan as it was compiled.
   [[nodiscard]] std::string compiled(const Plan& plan) const {
+    if (plan.thin())
+      return text({plan.backend, " simt: the thin kernel, for a short side or tiny matrices\n"});
     return heading(plan, plan.tile, plan.stages, plan.shared_bytes) +
            (plan.fitted ? "  the tile narrows to fit each problem\n" : "") + factors(plan);
   }
@@ -43,7 +45,7 @@ struct Narrator {
       const Shape narrow{choice.tile.m, choice.tile.n - choice.narrow_by, choice.tile.k};
       lines += text({"  the last tiles are ", shape(plan, narrow), ", to fill the last wave\n"});
     }
-    if (call.size.k > 0) {
+    if (call.size.k > 0 && !plan.thin()) {
       lines += placing(name_a, plan.a, call.a, choice.copy_a) +
                placing(name_b, plan.b, call.b, choice.copy_b);
     }
@@ -68,17 +70,20 @@ struct Narrator {
 
   [[nodiscard]] std::string heading(const Plan& plan, Shape tile, int stages,
                                     int shared_bytes) const {
+    const std::string memory = text({shared_bytes, " bytes of shared memory"});
+    const std::string ring = stages == 0
+                                 ? "as many stages as fit"
+                                 : text({stages, stages == 1 ? " stage, " : " stages, ", memory});
     return text({plan.backend, " ", family_name(plan.family), ": tile ", shape(plan, tile),
-                 ", warps ", shape(plan, plan.warps), ", ",
-                 stages == 0 ? "as many stages as fit"
-                             : text({stages, stages == 1 ? " stage, " : " stages, ", shared_bytes,
-                                     " bytes of shared memory"}),
+                 plan.thin() ? ", thin kernel, " + memory
+                             : text({", warps ", shape(plan, plan.warps), ", ", ring}),
                  "\n  instruction: ", plan.instruction.letters, "\n"});
   }
 
   [[nodiscard]] std::string factors(const Plan& plan) const {
     const auto line = [this](const char* name, const FactorPlan& factor) {
-      return text({"  `", name, "`: ", factor.loader, ", into ", factor.layout, " stages",
+      return text({"  `", name, "`: ", factor.loader,
+                   factor.layout == nullptr ? "" : text({", into ", factor.layout, " stages"}),
                    factor.requirement == OperandRequirement::nothing && !promised
                        ? ", from any alignment\n"
                        : "\n"});
@@ -93,6 +98,10 @@ struct Narrator {
       return text({"note: `", name, "` is first ",
                    plan.parts == 2 ? "split" : "rearranged for the instruction",
                    " in the workspace\n"});
+    }
+    if (copied && state.spares(plan)) {
+      return text({"note: those matrices of `", name,
+                   "` that are not aligned to 16 bytes are first copied to the workspace\n"});
     }
     if (state.meets == OperandRequirement::nothing) {
       return text({"note: `", name, "` is not aligned to 16 bytes, so it is ",

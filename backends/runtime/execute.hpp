@@ -15,8 +15,12 @@ namespace heddle::backends {
 /// How a factor of @p mn rows or columns lies in memory, in a problem of @p size.
 template <class T, class L>
 FactorState state_of(const View<T, L>& view, Index mn, const Extents& size) {
+  // A copy that is to stand in for one of a table's matrices must have room for their `ld`.
+  const Index longest_ld = CopyShape::plain_ld(L::along == Along::row ? size.k : mn, bits_of<T>);
   return {backends::requirement_met(view, mn, size.k, size.batch), bits_of<T>,
-          view.table || view.batch_stride != 0 ? size.batch : 1};
+          view.table || view.batch_stride != 0 ? size.batch : 1,
+          view.table && !view.aligned && L::interleave == 0 && view.ld % per_chunk<T> == 0 &&
+              view.ld <= longest_ld};
 }
 
 /// All that the choice of a kernel for @p job depends on.
@@ -25,12 +29,15 @@ CallProfile profile_of(const Job<P, E>& job, const Request& request, const Conte
   const Extents& size = job.size;
   constexpr bool alike =
       E::Layout::interleave == 0 && E::Expression::template rows_of<bits_of<typename E::Element>>;
+  // Only the maps of the factors follow a table of pointers.
+  const auto result_meets = [&](const auto& view) {
+    return least(backends::requirement_met(view, size.m, size.n, size.batch),
+                 view.table ? OperandRequirement::alignment : OperandRequirement::tensor_map);
+  };
   auto inputs_meet = alike ? OperandRequirement::tensor_map : OperandRequirement::nothing;
   nodes::for_each_leaf<false>(job.epilogue.tree, [&]<class Node>(const Node& leaf) {
     if constexpr (nodes::InputOf<Node, Kind::matrix>) {
-      if (leaf.view.data != nullptr)
-        inputs_meet =
-            least(inputs_meet, backends::requirement_met(leaf.view, size.m, size.n, size.batch));
+      if (leaf.view.data != nullptr) inputs_meet = least(inputs_meet, result_meets(leaf.view));
     }
   });
   return {job.size,
@@ -40,13 +47,15 @@ CallProfile profile_of(const Job<P, E>& job, const Request& request, const Conte
           bits_of<typename E::Element>,
           E::Expression::matrices,
           inputs_meet,
-          backends::requirement_met(job.epilogue.out, size.m, size.n, size.batch),
+          result_meets(job.epilogue.out),
           effort_of<typename E::Expression>,
           context.workspace_bytes,
           context.sms(),
           context.limited(),
           context.device.shared_bytes,
-          context.device.clusters};
+          context.device.clusters,
+          context.device.l2_bytes,
+          context.device.rates};
 }
 
 /// The outcome of a call whose launches ended in @p error.
@@ -86,20 +95,18 @@ struct Execution : Launching {
   [[nodiscard]] cudaError_t run_with() const {
     const Extents& size = job.size;
     const WorkspaceLayout layout = WorkspaceLayout::of(Policies::plan, choice, call);
-    typename Policies::SourceA a{job.a.data, job.a.ld, job.a.batch_stride, job.a.table,
-                                 job.a.aligned};
-    typename Policies::SourceB b{job.b.data, job.b.ld, job.b.batch_stride, job.b.table,
-                                 job.b.aligned};
+    auto a = source<typename Policies::SourceA>(job.a, size.m);
+    auto b = source<typename Policies::SourceB>(job.b, size.n);
     cudaError_t error = cudaSuccess;
     if constexpr (backends::may_copy(Policies::plan, Policies::plan.a, Promised)) {
       if (choice.copy_a)
-        error = copy<Policies::plan.a.parts>(job.a, a, Policies::plan.a, size.m, call.a.matrices,
-                                             layout.a);
+        error = copy<Policies::plan.a.parts>(job.a, a, Policies::plan.a, size.m, call.a, layout.a,
+                                             layout.tables);
     }
     if constexpr (backends::may_copy(Policies::plan, Policies::plan.b, Promised)) {
       if (choice.copy_b && error == cudaSuccess)
-        error = copy<Policies::plan.b.parts>(job.b, b, Policies::plan.b, size.n, call.b.matrices,
-                                             layout.b);
+        error = copy<Policies::plan.b.parts>(job.b, b, Policies::plan.b, size.n, call.b, layout.b,
+                                             layout.tables + size.batch * Index{sizeof(void*)});
     }
 
     const bool serial = choice.slices > 1 && call.request.serial;
@@ -126,6 +133,17 @@ struct Execution : Launching {
     return error;
   }
 
+  // A factor of `mn` rows or columns, as a kernel is given it.
+  template <class To, class From>
+  [[nodiscard]] To source(const From& view, Index mn) const {
+    const Index lines = From::Layout::along == Along::row ? mn : job.size.k;
+    const bool packed = From::Layout::interleave == 0 && view.batch_stride > 0 &&
+                        view.batch_stride <= capped_product({lines, view.ld}) &&
+                        job.size.batch <= INT32_MAX;
+    return {view.data,  view.ld,      view.batch_stride,
+            view.table, view.aligned, packed ? static_cast<int>(job.size.batch - 1) : 0};
+  }
+
   [[nodiscard]] char* part(Index offset) const {
     const auto address = static_cast<Index>(reinterpret_cast<std::uintptr_t>(context.workspace));
     return context.workspace + (round_up(address, WorkspaceLayout::alignment) - address) + offset;
@@ -133,12 +151,15 @@ struct Execution : Launching {
 
   // Enqueues the copy of a factor, and points `to` at it.
   template <int Parts, class From, class To>
-  cudaError_t copy(const From& from, To& to, FactorPlan plan, Index mn, Index matrices,
-                   Index offset) const {
+  cudaError_t copy(const From& from, To& to, FactorPlan plan, Index mn, const FactorState& state,
+                   Index offset, Index table_offset) const {
+    const Index matrices = state.matrices;
     const CopyShape shape = CopyShape::of(plan, mn, job.size.k, matrices);
-    to = {part(offset), shape.ld, shape.batch_stride, false, true};
+    char* table = state.spares(plan) ? part(table_offset) : nullptr;
+    to = {part(offset), table != nullptr ? from.ld : shape.ld, shape.batch_stride, false, true};
     const RepackKernel<From, To, Parts, typename E::Expression> kernel{
-        job.epilogue.tree, from, to, mn, job.size.k, matrices};
+        job.epilogue.tree, source<From>(from, mn), to, table, mn, job.size.k, matrices};
+    if (table != nullptr) to = {table, from.ld, 0, true, true};
     return ptx::launch<Unit, CompiledFor>(kernel,
                                           {context.blocks_for(kernel.pieces * matrices), 0, 1},
                                           context.device, context.stream);
@@ -149,7 +170,7 @@ struct Execution : Launching {
     const Index runs = partials.per_slice / Kernel::width;
     int teams = 1;
     // The teams decide the order of the additions, so under `invariant` only the slices count.
-    while (teams < 8 && 8 * teams < partials.slices &&
+    while (teams < (call.request.invariant ? 8 : 32) && 8 * teams < partials.slices &&
            (call.request.invariant || runs * teams < Index{context.sms()} * 2 * Kernel::threads))
       teams *= 2;
     const Launch shape{context.blocks_for(ceil_div(runs * teams, Kernel::threads)),

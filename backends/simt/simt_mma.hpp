@@ -99,7 +99,7 @@ class SimtMma {
   static constexpr Spelling instruction =
       Spelling{} + (P::int8 ? "dp4a into " : "multiply-add in ") + name_of<Sum>;
   /// Multiply-adds of an SM in a clock.
-  static constexpr int rate = P::int8 ? 256 : 4096 / bits_of<C> / (Complex<C> ? 2 : 1);
+  static constexpr int rate = P::int8 ? 256 : simt_rate<Sum>;
   /// On an H100, twice the warps with 8 x 8 sums a thread run faster than 16 x 8.
   static constexpr int most_sums = run == 4 ? 64 : 128;
   static constexpr int sum_registers = 4 * run;  ///< The size of an accumulator.
@@ -145,7 +145,10 @@ template <class P, bool Asynchronous = true>
 using SimtRows =
     Types<Row<P::int8, Family::simt, SimtMma<P>, MediumTiles<32>>,
           Row<!Packed<typename P::A> && bits_of<typename P::Sum> <= 32, Family::simt, SimtMma<P>,
-              std::conditional_t<Asynchronous, MediumTiles<16>, MediumTiles<8>>>,
+              std::conditional_t<
+                  Asynchronous,
+                  std::conditional_t<bits_of<typename P::A> == 32, FloatTiles, MediumTiles<16>>,
+                  MediumTiles<8>>>,
           Row<bits_of<typename P::Sum> == 64, Family::simt, SimtMma<P>,
               std::conditional_t<Asynchronous, MediumTiles<16>, SmallTiles<8>>>,
           Row<bits_of<typename P::Sum> == 128, Family::simt, SimtMma<P>, SmallTiles<8>>>;

@@ -18,6 +18,13 @@ struct Sm70 {
   static constexpr bool asynchronous = false;                      ///< Whether it has `cp.async`.
   static constexpr int shared_bytes = 96 * 1024;  ///< The most that a block may have.
 
+  /// The tiles for f16. The extra one is for few rows.
+  struct HalfTiles {
+    /// The tiles.
+    static constexpr TileSet set{
+        {{128, 128, 32}, {64, 64, 32}}, {64, 64, 32}, {{{{32, 128, 32}, {1, 4, 1}, 2}}}};
+  };
+
   /// The one tile for split floats. A step is a warp's whole share, so a smaller tile would leave
   /// all of its loads to one warp's registers.
   struct SplitTiles {
@@ -26,11 +33,11 @@ struct Sm70 {
 
   /// Its instructions for the product @p P.
   template <class P>
-  using Catalogue = Joined<
-      Types<Row<P::template is<f16, float, f16>, Family::mma, QuadPairMma<P>, MediumTiles<32>>,
-            Row<P::floats_under(Precision::split_f16), Family::mma, CorrectedMma<QuadPairMma<P>, P>,
-                SplitTiles>>,
-      WmmaRows<P, Generation::sm70>, SimtRows<P, asynchronous>>;
+  using Catalogue =
+      Joined<Types<Row<P::template is<f16, float, f16>, Family::mma, QuadPairMma<P>, HalfTiles>,
+                   Row<P::floats_under(Precision::split_f16), Family::mma,
+                       CorrectedMma<QuadPairMma<P>, P>, SplitTiles>>,
+             WmmaRows<P, Generation::sm70>, SimtRows<P, asynchronous>>;
 };
 
 }  // namespace heddle::backends

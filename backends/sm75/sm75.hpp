@@ -21,7 +21,7 @@ struct Sm75 {
 
   /// The row of the instruction @p M x 8 x @p K.
   template <bool Accepts, int M, int K, class P>
-  using Native = Row<Accepts, Family::mma, NativeMma<M, K, P>, LargeTiles<depth_of<P, 64>>>;
+  using Native = Row<Accepts, Family::mma, NativeMma<M, K, P>, HeldTiles<depth_of<P, 64>>>;
 
   /// Its instructions for the product @p P.
   template <class P>

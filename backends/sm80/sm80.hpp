@@ -23,7 +23,7 @@ struct Sm80 {
 
   /// The row of an Mma whose sums take 4 bytes.
   template <bool Accepts, class M, class P>
-  using Narrow = Row<Accepts, Family::mma, M, LargeTiles<depth_of<P, 128>, depth_of<P, 64>>>;
+  using Narrow = Row<Accepts, Family::mma, M, LargeTiles<depth_of<P, 128>>>;
   /// The row of an Mma that wraps another: it has two sums for each, and converts its fragments.
   template <bool Accepts, class M, class P>
   using Wrapped = Row<Accepts, Family::mma, M, SplitTiles<P, depth_of<P, 128>>>;
@@ -35,14 +35,14 @@ struct Sm80 {
              P>,
       Narrow<P::int8, NativeMma<16, 32, P>, P>, Narrow<P::int4, NativeMma<16, 64, P>, P>,
       Narrow<P::template is<b1, std::int32_t>, NativeMma<16, 256, P>, P>,
-      Narrow<P::floats_under(Precision::tf32), MmaOn<16, 8, float, P>, P>,
+      Row<P::floats_under(Precision::tf32), Family::mma, MmaOn<16, 8, float, P>, Tf32Tiles>,
       Wrapped<P::floats_under(Precision::split_f16), CorrectedMma<MmaOn<16, 16, f16, P>, P>, P>,
       Wrapped<P::floats_under(Precision::split_tf32), CorrectedMma<MmaOn<16, 8, float, P>, P>, P>,
       Wrapped<P::template is<c32, c32> && P::precision == Precision::tf32,
               ComplexMma<MmaOn<16, 8, float, P>, P>, P>,
-      Row<P::template is<double, double>, Family::mma, MmaOn<M, K, double, P>, MediumTiles<16>>,
+      Row<P::template is<double, double>, Family::mma, MmaOn<M, K, double, P>, DoubleTiles>,
       Row<P::template is<c64, c64>, Family::mma, ComplexMma<MmaOn<M, K, double, P>, P>,
-          SmallTiles<2 * K>>>;
+          ComplexDoubleTiles>>;
 
   /// Its instructions for the product @p P.
   template <class P>

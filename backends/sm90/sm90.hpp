@@ -24,10 +24,17 @@ struct Sm90 {
   struct Tiles {
     /// Sums that are promoted need two sets of registers, so their tiles are narrower.
     static constexpr int width = Mma::run_length > 0 ? 192 : 256;
-    /// The tiles.
-    static constexpr TileSet set{
-        {{128, width, Mma::k}, {width, 128, Mma::k}, {128, 128, Mma::k}, {64, width / 2, Mma::k}},
-        {128, 128, Mma::k}};
+    /// The tiles. wgmma takes tf32 only along k, so `mma.sync` comes along for the other layouts.
+    static constexpr TileSet set = [] {
+      TileSet all{
+          {{128, width, Mma::k}, {width, 128, Mma::k}, {128, 128, Mma::k}, {64, width / 2, Mma::k}},
+          {128, 128, Mma::k}};
+      if (std::is_same_v<typename Mma::A, float> && !Mma::splits) {
+        for (int i = 0; i < 3; ++i) all.extra[i] = Tf32Tiles::set.extra[i];
+        all.extra[3] = {{{128, 128, 32}, {2, 2, 1}, 3}};
+      }
+      return all;
+    }();
   };
 
   /// The row of one form of wgmma. TMA's boxes cannot follow an interleaved factor.

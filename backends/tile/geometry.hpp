@@ -50,49 +50,9 @@ struct Geometry {
   int stages = 0;  ///< Tiles in shared memory.
 };
 
-/// The tiles that are compiled for a description that names none.
-struct TileSet {
-  Shape direct[4];  ///< For aligned factors, the largest first. Unused places are zero.
-  Shape general;    ///< For factors at any alignment.
-};
-
-/// How many of the wider factor's elements, in the product @p P, fill @p Bytes.
-template <class P, int Bytes>
-inline constexpr int depth_of = 8 * Bytes / most(bits_of<typename P::A>, bits_of<typename P::B>);
-
-/// Tiles of depth @p K for sums of 4 bytes. The largest fills half of an SM's registers with them.
-template <int K, int GeneralK = K>
-struct LargeTiles {
-  static constexpr TileSet set{{{128, 256, K}, {128, 128, K}, {64, 64, K}},
-                               {128, 128, GeneralK}};  ///< The tiles.
-};
-
-/// Tiles of depth @p K for sums of 8 bytes, or smaller ones that share registers with loads.
-template <int K>
-struct MediumTiles {
-  static constexpr TileSet set{{{128, 128, K}, {64, 64, K}, {}}, {64, 64, K}};  ///< The tiles.
-};
-
-/// The same for a product @p P whose fragments are converted in registers. One tile is shorter
-/// along a half factor, for the thin sketches that such products often have. With no half factor
-/// the fragments are larger, and that tile is the most that fits.
-template <class P, int K>
-struct SplitTiles {
-  static constexpr bool half_left = std::is_same_v<typename P::A, f16>;   ///< Whether a is f16.
-  static constexpr bool half_right = std::is_same_v<typename P::B, f16>;  ///< Whether b is.
-  static constexpr Shape thin = Shape{128, 96, K}.transposed(half_left);  ///< The shorter tile.
-  static constexpr Shape small{64, 64, K};                                ///< The smallest.
-  /// The tiles.
-  static constexpr TileSet set = half_left || half_right
-                                     ? TileSet{{{128, 128, K}, thin, small}, small}
-                                     : TileSet{{thin, small, {}}, small};
-};
-
-/// Tiles of depth @p K for sums of 16 bytes, or smaller ones that share registers with loads.
-template <int K>
-struct SmallTiles {
-  static constexpr TileSet set{{{64, 64, K}, {32, 32, K}, {}}, {32, 32, K}};  ///< The tiles.
-};
+/// The multiply-adds into a @p Sum that the ordinary cores of an H100's SM do in a clock.
+template <class Sum>
+inline constexpr int simt_rate = 4096 / most(bits_of<Sum>, 32) / (Complex<Sum> ? 2 : 1);
 
 /// The registers of a thread's accumulators, when @p warps share @p tile.
 template <class Mma>

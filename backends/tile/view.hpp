@@ -24,6 +24,8 @@ struct View {
   Index batch_stride;  ///< Elements from one matrix to the next.
   bool table;          ///< Whether `data` is a table of pointers.
   bool aligned;        ///< Whether every line of every matrix starts on a multiple of 16 bytes.
+  /// For a factor whose matrices follow each other with no gaps, the number of the last. Else 0.
+  int last_packed = 0;
 
   /// The start of matrix number @p batch.
   [[nodiscard]] HEDDLE_HOST_DEVICE char* matrix(Index batch) const {

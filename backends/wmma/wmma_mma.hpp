@@ -69,10 +69,9 @@ struct WmmaMma : Dims<M, N, K> {
   }
 };
 
-/// The row for one WMMA shape in the catalogue of generation @p G. Without `cp.async`, the largest
-/// tile would spill.
+/// The row for one WMMA shape.
 template <bool Accepts, int M, int N, int K, class P>
-using WmmaRow = Row<Accepts, Family::wmma, WmmaMma<M, N, K, P>, LargeTiles<depth_of<P, 64>>>;
+using WmmaRow = Row<Accepts, Family::wmma, WmmaMma<M, N, K, P>, HeldTiles<depth_of<P, 64>>>;
 
 /// Whether WMMA takes the product @p P in its three shapes of depth 16, on @p G.
 template <class P, Generation G>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cutlass/gemm/device/gemm.h>
+#include <cutlass/gemm/device/gemm_splitk_parallel.h>
 
 #include <string>
 #include <type_traits>
@@ -31,6 +32,14 @@ struct Kind {
       cutlass::epilogue::thread::LinearCombination<Output, store_width, Sum, Sum>,
       cutlass::gemm::threadblock::GemmIdentityThreadblockSwizzle<raster>, Stages>;
 
+  template <class Tile, class WarpTile, int Stages>
+  using SplitGemm = cutlass::gemm::device::GemmSplitKParallel<
+      Factor, LayoutA, Factor, LayoutB, Output, Row, Sum, Class, Arch, Tile, WarpTile, Instruction,
+      cutlass::epilogue::thread::LinearCombination<Output, store_width, Sum, Sum>,
+      cutlass::epilogue::thread::Convert<Sum, store_width, Sum>,
+      cutlass::reduction::thread::ReduceAdd<Sum, Sum, store_width>,
+      cutlass::gemm::threadblock::GemmSplitKHorizontalThreadblockSwizzle, Stages>;
+
   template <class Device>
   static const char* launch(const Call& call) {
     auto* const d = static_cast<Output*>(call.d);
@@ -39,22 +48,29 @@ struct Kind {
                                                {static_cast<const Factor*>(call.b), call.ldb},
                                                {d, call.ldd},
                                                {d, call.ldd},
-                                               {Sum{1}, Sum{0}}};
+                                               {Sum{1}, Sum{0}},
+                                               call.slices};
     cutlass::Status status = Device::can_implement(arguments);
-    if (status == cutlass::Status::kSuccess) status = Device{}(arguments, nullptr, call.stream);
+    Device device;
+    if (status == cutlass::Status::kSuccess) status = device.initialize(arguments, call.workspace);
+    if (status == cutlass::Status::kSuccess) status = device.run(call.stream);
     return status == cutlass::Status::kSuccess ? nullptr : cutlassGetStatusString(status);
   }
 
   /// A block tile of M x N x K, in warp tiles of WarpM x WarpN.
-  template <int M, int N, int K, int Stages, int WarpM = 64, int WarpN = 64>
+  template <int M, int N, int K, int Stages, int WarpM = 64, int WarpN = 64, bool Splits = false>
   Kernel tile() const {
+    using Tile = GemmShape<M, N, K>;
+    using WarpTile = GemmShape<WarpM, WarpN, K>;
     using std::to_string;
     return {family,
             types,
             std::is_same_v<LayoutA, Column>,
             std::is_same_v<LayoutB, Column>,
             to_string(M) + "x" + to_string(N) + "x" + to_string(K) + "/" + to_string(Stages),
-            launch<Gemm<GemmShape<M, N, K>, GemmShape<WarpM, WarpN, K>, Stages>>};
+            Splits,
+            launch<std::conditional_t<Splits, SplitGemm<Tile, WarpTile, Stages>,
+                                      Gemm<Tile, WarpTile, Stages>>>};
   }
 };
 
@@ -67,6 +83,19 @@ Kernels sm80_f16() {
   const F16Sm80<LayoutA, LayoutB> kind{"sm80", "f16,f16,f16"};
   return {kind.template tile<128, 256, 64, 3>(), kind.template tile<256, 128, 64, 3>(),
           kind.template tile<128, 128, 64, 3>(), kind.template tile<128, 128, 32, 4>()};
+}
+
+/// The kernels of a @p kind that loads through registers, in two stages.
+template <class K>
+Kernels two_stages(const K& kind) {
+  return {kind.template tile<128, 128, 32, 2>(),
+          kind.template tile<128, 256, 32, 2>(),
+          kind.template tile<256, 128, 32, 2>(),
+          kind.template tile<64, 128, 32, 2, 32, 64>(),
+          kind.template tile<64, 64, 32, 2, 32, 32>(),
+          kind.template tile<64, 64, 64, 2, 32, 32>(),
+          kind.template tile<128, 128, 32, 2, 64, 64, true>(),
+          kind.template tile<64, 128, 32, 2, 32, 64, true>()};
 }
 
 }  // namespace cutlass_peers

@@ -19,6 +19,8 @@ struct Call {
   void* d;
   int ldd;
   cudaStream_t stream;
+  int slices;       ///< Of k.
+  void* workspace;  ///< For a matrix of sums for each slice.
 };
 
 /// One instantiation of CUTLASS's device-level GEMM.
@@ -28,6 +30,7 @@ struct Kernel {
   bool a_column_major;
   bool b_column_major;
   std::string tile;
+  bool splits;  ///< Whether it takes more than one slice of k, and adds them in a second kernel.
   /// Enqueues the product. Returns null, or CUTLASS's reason for refusing.
   const char* (*launch)(const Call&);
 };

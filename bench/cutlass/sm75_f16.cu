@@ -3,5 +3,5 @@
 cutlass_peers::Kernels cutlass_peers::sm75_f16() {
   const Kind<cutlass::half_t, cutlass::half_t, float, cutlass::arch::Sm75, GemmShape<16, 8, 8>>
       kind{"sm75", "f16,f16,f16"};
-  return {kind.tile<128, 128, 32, 2>(), kind.tile<128, 256, 32, 2>(), kind.tile<256, 128, 32, 2>()};
+  return two_stages(kind);
 }

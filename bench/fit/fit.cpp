@@ -1,9 +1,12 @@
-// Fits the constants of Hopper's cost model to sweeps, and says how well the model then chooses.
+// Fits the constants of the cost model to sweeps, and says how well the model then chooses.
 //
 // Usage: heddle_fit ROUNDS FITTED HELD_OUT. The two are files of heddle_sweep's. With 0 rounds it
 // only reports on the library's constants. Otherwise it starts from those, and prints better ones.
+#include <heddle/backends/multistage/cost.hpp>
 #include <heddle/backends/pipeline/cost.hpp>
+#include <heddle/backends/pipeline/gather_cost.hpp>
 #include <heddle/backends/pipeline/lay_out.hpp>
+#include <heddle/backends/thin/cost.hpp>
 
 #include <algorithm>
 #include <array>
@@ -20,16 +23,21 @@
 namespace heddle::detail::bench {
 namespace {
 
-using backends::pipeline::CostConstants;
-using Numbers = std::array<double, sizeof(CostConstants) / sizeof(double)>;
+struct Constants {
+  backends::pipeline::CostConstants tma;
+  backends::ModelConstants others;
+};
+using Numbers = std::array<double, sizeof(Constants) / sizeof(double)>;
 
 /// A Record, ready to be estimated many times.
 class Sample {
  public:
   explicit Sample(Record swept) : record_(std::move(swept)) {
     for (const auto& [choice, microseconds] : record_.choices) {
-      layouts_.push_back(
-          backends::pipeline::lay_out(record_.plans.at(choice.plan), choice, record_.call));
+      const backends::Plan& plan = record_.plans.at(choice.plan);
+      layouts_.push_back(plan.family == backends::Family::wgmma
+                             ? backends::pipeline::lay_out(plan, choice, record_.call)
+                             : backends::pipeline::BlockLayout{});
       times_.push_back(std::log(microseconds));
     }
   }
@@ -37,7 +45,7 @@ class Sample {
   [[nodiscard]] const std::string& kernel() const { return record_.kernel; }
 
   /// The logarithm of the time of the model's favourite over that of the fastest.
-  [[nodiscard]] double loss(const CostConstants& constants) const {
+  [[nodiscard]] double loss(const Constants& constants) const {
     const std::vector<double> guesses = estimates(constants);
     return times_[std::ranges::min_element(guesses) - guesses.begin()] - std::ranges::min(times_);
   }
@@ -45,7 +53,7 @@ class Sample {
   /// That loss made smooth: choices count by how near their estimates are to the lowest. The
   /// estimates' errors count a little too, which keeps them clocks that other kernels' compare
   /// with.
-  [[nodiscard]] double objective(const CostConstants& constants) const {
+  [[nodiscard]] double objective(const Constants& constants) const {
     constexpr double nearness = 0.012;
     constexpr double clocks_per_microsecond = 1750;
     const std::vector<double> guesses = estimates(constants);
@@ -65,15 +73,25 @@ class Sample {
   }
 
  private:
-  [[nodiscard]] std::vector<double> estimates(const CostConstants& constants) const {
+  [[nodiscard]] std::vector<double> estimates(const Constants& constants) const {
     std::vector<double> logarithms(layouts_.size());
-    for (std::size_t i = 0; i < layouts_.size(); ++i) {
-      const backends::Choice& choice = record_.choices[i].choice;
-      const backends::pipeline::Cost cost(record_.plans[choice.plan], choice, record_.call,
-                                          layouts_[i], constants);
-      logarithms[i] = std::log(cost.clocks());
-    }
+    for (std::size_t i = 0; i < layouts_.size(); ++i)
+      logarithms[i] = std::log(clocks(i, constants));
     return logarithms;
+  }
+
+  [[nodiscard]] double clocks(std::size_t i, const Constants& constants) const {
+    using namespace backends;
+    const Choice& choice = record_.choices[i].choice;
+    const Plan& plan = record_.plans[choice.plan];
+    const CallProfile& call = record_.call;
+    if (plan.thin()) return thin::Cost(plan, choice, call, constants.others).clocks();
+    if (plan.family != Family::wgmma)
+      return multistage::Cost(plan, choice, call, constants.others).clocks();
+    if (plan.a.requirement == OperandRequirement::nothing)
+      return pipeline::GatherCost(plan, choice, call, constants.others).clocks();
+    return CallCost(plan, choice, call, constants.others).copying() +
+           pipeline::Cost(plan, choice, call, layouts_[i], constants.tma).clocks();
   }
 
   Record record_;
@@ -89,15 +107,15 @@ std::vector<Sample> read_samples(const std::string& path) {
 }
 
 /// Scales a few constants at a time by random factors, and keeps each change that helps.
-CostConstants fit(const std::vector<Sample>& samples, int rounds) {
+Constants fit(const std::vector<Sample>& samples, int rounds) {
   const auto objective = [&](const Numbers& numbers) {
     return std::accumulate(samples.begin(), samples.end(), 0.0, [&](double sum, const Sample& one) {
-      return sum + one.objective(std::bit_cast<CostConstants>(numbers));
+      return sum + one.objective(std::bit_cast<Constants>(numbers));
     });
   };
   std::mt19937 random(rounds);
   std::normal_distribution<double> normal;
-  auto best = std::bit_cast<Numbers>(CostConstants{});
+  auto best = std::bit_cast<Numbers>(Constants{});
   double least = objective(best);
   for (int round = 0; round < rounds; ++round) {
     Numbers tried = best;
@@ -109,11 +127,11 @@ CostConstants fit(const std::vector<Sample>& samples, int rounds) {
       best = tried;
     }
   }
-  return std::bit_cast<CostConstants>(best);
+  return std::bit_cast<Constants>(best);
 }
 
 void report(const std::string& title, const std::vector<Sample>& samples,
-            const CostConstants& constants) {
+            const Constants& constants) {
   std::map<std::string, std::vector<double>> losses;
   for (const Sample& sample : samples) {
     for (const std::string& key : {sample.kernel(), std::string("all")})
@@ -136,11 +154,12 @@ int main(int argc, char** argv) try {
   if (argc != 4) throw std::invalid_argument("usage: heddle_fit ROUNDS FITTED HELD_OUT");
   const std::vector<Sample> fitted = read_samples(argv[2]);
   const std::vector<Sample> held_out = read_samples(argv[3]);
-  const CostConstants constants = fit(fitted, std::stoi(argv[1]));
+  const Constants constants = fit(fitted, std::stoi(argv[1]));
   std::cout << std::setprecision(4);
   report("fitted", fitted, constants);
   report("held out", held_out, constants);
-  std::cout << std::setprecision(3) << "constants, in the order of CostConstants:";
+  std::cout << std::setprecision(3)
+            << "constants, in the order of CostConstants and ModelConstants:";
   for (const double number : std::bit_cast<Numbers>(constants)) std::cout << ' ' << number;
   std::cout << '\n';
 } catch (const std::exception& error) {

@@ -36,26 +36,33 @@ void for_each_field(Record& record, Field field, EndLine end_line) {
   all(record.peer_microseconds, call.size.m, call.size.n, call.size.k, call.size.batch,
       call.request.splits);
   for (backends::FactorState* factor : {&call.a, &call.b})
-    all(factor->meets, factor->bits, factor->matrices);
+    all(factor->meets, factor->bits, factor->matrices, factor->hopeful);
   all(call.output_bits, call.inputs, call.inputs_meet, call.output_meets, call.effort, call.sms,
-      call.shared_bytes);
+      call.shared_bytes, call.l2_bytes, call.rates.dram);
   for (std::int16_t& count : call.clusters.of_size) field(count);
   length(record.plans);
   length(record.choices);
   end_line();
   for (backends::Plan& plan : record.plans) {
-    all(plan.family, plan.tile.m, plan.tile.n, plan.tile.k, plan.warps.m, plan.rate, plan.sum_bytes,
-        plan.fitted, plan.exchanged, plan.alternates);
-    for (backends::FactorPlan* factor : {&plan.a, &plan.b})
-      all(factor->requirement, factor->bits, factor->along_k, factor->parts);
+    all(plan.family, plan.tile.m, plan.tile.n, plan.tile.k, plan.warps.m, plan.warps.n,
+        plan.warps.k, plan.stages, plan.shared_bytes, plan.blocks_per_sm, plan.rate, plan.sum_bytes,
+        plan.fitted, plan.exchanged, plan.alternates, plan.doubles);
+    for (backends::FactorPlan* factor : {&plan.a, &plan.b}) {
+      all(factor->requirement, factor->bits, factor->along_k, factor->parts, factor->by_element,
+          factor->held);
+    }
     end_line();
   }
   for (auto& [choice, microseconds] : record.choices) {
-    all(choice.plan, choice.tile.m, choice.tile.n, choice.cluster.m, choice.cluster.n,
-        choice.cluster.k, choice.narrow, choice.narrow_by, choice.slices, choice.band,
-        choice.copy_a, choice.copy_b, microseconds);
-    choice.tile.k = record.plans.at(choice.plan).tile.k;
-    choice.exchanged = record.plans.at(choice.plan).exchanged;
+    all(choice.plan, choice.tile.m, choice.tile.n, choice.tile.k, choice.cluster.m,
+        choice.cluster.n, choice.cluster.k, choice.narrow, choice.narrow_by, choice.slices,
+        choice.band, choice.copy_a, choice.copy_b, choice.early, microseconds);
+    const backends::Plan& plan = record.plans.at(choice.plan);
+    choice.exchanged = plan.exchanged;
+    if (plan.family != backends::Family::wgmma) {
+      choice.stages = plan.stages;
+      choice.shared_bytes = plan.shared_bytes;
+    }
     end_line();
   }
 }

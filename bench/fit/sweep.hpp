@@ -6,7 +6,7 @@
 
 #include <map>
 
-#include "../kernels.hpp"
+#include "../add.hpp"
 #include "record.hpp"
 
 namespace heddle::detail::bench {
@@ -39,7 +39,7 @@ struct AllOffers final : backends::Offers {
 struct AddSweepable {
   template <class G, class Unit = ThisUnit>
   void operator()(const std::string& name, G g, const char* /*shapes*/, const std::string& peers,
-                  BenchmarkOptions /*options*/ = {}, kernels::Workspace /*workspace*/ = {}) const {
+                  BenchmarkOptions /*options*/ = {}, kernels::Calling calling = {}) const {
     const auto with_execution = [g](const Problem& problem, const Call& call, std::size_t bytes,
                                     auto act) {
       require(Subject<G>::with_arguments(call, bytes, [&](auto... all) {
@@ -73,7 +73,9 @@ struct AddSweepable {
           });
     };
     sweepables()[name] = {peers.substr(0, peers.find(',')),
-                          [g](const Problem& problem) { return contender_of<false>(g, problem); },
+                          [g, calling](const Problem& problem) {
+                            return kernels::called<false>(g, problem, calling);
+                          },
                           list, force};
   }
 };

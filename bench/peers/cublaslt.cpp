@@ -37,32 +37,6 @@ cublasLtHandle_t library() {
   return handle.get();
 }
 
-cudaDataType_t data_type(Type type) {
-  constexpr std::array types{CUDA_R_16F, CUDA_R_16BF, CUDA_R_8F_E4M3, CUDA_R_8F_E5M2,
-                             CUDA_R_32F, CUDA_R_64F,  CUDA_C_32F,     CUDA_C_64F,
-                             CUDA_R_8I,  CUDA_R_8U,   CUDA_R_32I};  // In the order of Type.
-  return types.at(static_cast<std::size_t>(type));
-}
-
-cublasComputeType_t compute_type(const Signature& signature) {
-  if (signature.sum == Type::f16) return CUBLAS_COMPUTE_16F;
-  if (signature.sum == Type::s32) return CUBLAS_COMPUTE_32I;
-  if (signature.sum == Type::f64 || signature.sum == Type::c64) return CUBLAS_COMPUTE_64F;
-  return signature.tf32 ? CUBLAS_COMPUTE_32F_FAST_TF32 : CUBLAS_COMPUTE_32F;
-}
-
-// The number 1 in an accumulator's type, with room for an imaginary part.
-const void* one(Type sum) {
-  static constexpr std::uint16_t f16_bits = 0x3c00;
-  static constexpr std::int32_t integer = 1;
-  static constexpr float2 single{1, 0};
-  static constexpr double2 twice{1, 0};
-  if (sum == Type::f16) return &f16_bits;
-  if (sum == Type::s32) return &integer;
-  if (sum == Type::f64 || sum == Type::c64) return &twice;
-  return &single;
-}
-
 using Layout = Owner<cublasLtMatrixLayout_t, cublasLtMatrixLayoutDestroy>;
 
 // cuBLAS sees every matrix as column-major, and so a row-major one as its transpose.
@@ -185,6 +159,31 @@ const bool sgemm = catalogue().add_peer("sgemm", [](const Signature& s, const Pr
 });
 
 }  // namespace
+
+cudaDataType_t data_type(Type type) {
+  constexpr std::array types{CUDA_R_16F, CUDA_R_16BF, CUDA_R_8F_E4M3, CUDA_R_8F_E5M2,
+                             CUDA_R_32F, CUDA_R_64F,  CUDA_C_32F,     CUDA_C_64F,
+                             CUDA_R_8I,  CUDA_R_8U,   CUDA_R_32I};  // In the order of Type.
+  return types.at(static_cast<std::size_t>(type));
+}
+
+cublasComputeType_t compute_type(const Signature& signature) {
+  if (signature.sum == Type::f16) return CUBLAS_COMPUTE_16F;
+  if (signature.sum == Type::s32) return CUBLAS_COMPUTE_32I;
+  if (signature.sum == Type::f64 || signature.sum == Type::c64) return CUBLAS_COMPUTE_64F;
+  return signature.tf32 ? CUBLAS_COMPUTE_32F_FAST_TF32 : CUBLAS_COMPUTE_32F;
+}
+
+const void* one(Type sum) {
+  static constexpr std::uint16_t f16_bits = 0x3c00;
+  static constexpr std::int32_t integer = 1;
+  static constexpr float2 single{1, 0};
+  static constexpr double2 twice{1, 0};
+  if (sum == Type::f16) return &f16_bits;
+  if (sum == Type::s32) return &integer;
+  if (sum == Type::f64 || sum == Type::c64) return &twice;
+  return &single;
+}
 
 std::string start_cublaslt() {
   library();

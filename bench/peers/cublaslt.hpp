@@ -3,9 +3,20 @@
 
 #include <heddle/benchmark/contender.hpp>
 
+#include <cublasLt.h>
+
 #include <optional>
 
 namespace heddle::detail::bench {
+
+/// cuBLAS's name for @p type.
+cudaDataType_t data_type(Type type);
+
+/// Its name for the arithmetic of @p signature.
+cublasComputeType_t compute_type(const Signature& signature);
+
+/// The number 1 in the type of a @p sum, with room for an imaginary part.
+const void* one(Type sum);
 
 /// Loads the library, and returns its name and version.
 std::string start_cublaslt();

@@ -14,7 +14,7 @@ inline Signature product_of(const Signature& description) {
   bool plain = !description.a.conjugate && !description.b.conjugate && !description.exclusive_or;
   for (const std::size_t i : {description.a.operand, description.b.operand, description.output}) {
     Parameter parameter = description.parameters[i];
-    parameter.element_wise = false;
+    parameter.element_wise = parameter.by_table = false;
     plain = plain && parameter.order.group == 1 && !is_packed(parameter.type);
     product.parameters.push_back(parameter);
   }

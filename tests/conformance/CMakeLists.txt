@@ -11,7 +11,7 @@ set(CMAKE_CUDA_FLAGS_RELEASE "")
 
 # How many translation units share each table's rows: without the wide rows, and with them.
 set(units_host 1 1)
-set(units_defaults 1 4)
+set(units_defaults 1 8)
 set(units_words 1 2)
 set(units_layouts 0 5)
 set(units_mixtures 0 6)
@@ -66,7 +66,7 @@ endfunction()
 
 add_library(conformance_checks OBJECT
   shapes.cpp arguments.cpp scalars.cpp numerics.cpp accuracy.cpp slices.cpp refusals.cpp huge.cpp
-  functors.cpp invariance.cpp long_sums.cpp range.cpp)
+  functors.cpp invariance.cpp long_sums.cpp range.cpp thin.cpp)
 set_target_properties(conformance_checks PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
 target_link_libraries(conformance_checks PRIVATE conformance_harness)

@@ -62,6 +62,24 @@ const Check pointer_arrays("PointerArrays", always, [](const Subject& subject) {
   expect_right(subject, problem);
 });
 
+// They are large enough for the fastest loader, and for a copy of those that it cannot read.
+const Check large_tables(
+    "LargePointerArrays",
+    [](const Spec& spec) { return spec.backend != Backend::host && is_thorough(spec); },
+    [](const Subject& subject) {
+      const Extents tile = subject.spec.block();
+      const Index tiles = sized(8, 4);
+      Case problem(tiles * tile.m, tiles * tile.n, sized(8, 2) * tile.k, 3);
+      problem.max_sms = 2;
+      for (const Role role : all_roles) problem[role].indirect = true;
+      problem[Role::a].gap = 1;  // Only its first matrix is aligned, unless all are promised to be.
+      expect_right(subject, problem);
+      if (!subject.spec.thorough || subject.spec.backend != Backend::sm90 ||
+          subject.spec.pins_tile())
+        return;
+      EXPECT_NE(subject.explain(Trial(subject, problem).call).find("TMA, into"), std::string::npos);
+    });
+
 const Check in_place(
     "InPlace", [](const Spec& spec) { return is_linear(spec) && can_run_in_place(spec); },
     [](const Subject& subject) {

@@ -13,7 +13,7 @@ LAYERS = [
     ["tile"],
     ["load", "schedule", "epilogue"],
     ["plan"],
-    ["multistage", "pipeline", "passes", "host"],
+    ["multistage", "pipeline", "thin", "passes", "host"],
     ["runtime", "simt", "wmma"],
     ["sm70", "sm75", "sm80"],
     ["sm90"],

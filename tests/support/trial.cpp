@@ -103,6 +103,7 @@ void Trial::place(Role role) {
   const int width = bits(view.type);
   const Index step = std::max((case_.aligned || !spec.unaligned ? 128 : 8) / width, 1);
   view.ld = round_up(where.ld > 0 ? where.ld : std::max<Index>(view.extent() + where.pad, 1), step);
+  if (where.ld == 1) view.ld = 1;
   view.batch_stride =
       is_scalar(role) || where.shared ? 0 : round_up(view.groups() * view.ld + where.gap, step);
 

@@ -12,7 +12,7 @@ namespace conformance {
 /// whole bytes or a promise of alignment demand.
 struct Placement {
   Fill fill{};
-  Index ld = 0;            ///< If 0, the contiguous extent plus `pad`.
+  Index ld = 0;            ///< If 0, the contiguous extent plus `pad`. 1 is not rounded.
   Index pad = 0;           ///< Added to the contiguous extent.
   Index offset = 0;        ///< From an aligned address.
   Index gap = 0;           ///< Between the matrices or vectors of a batch.

@@ -26,6 +26,7 @@ struct Parameter {
   bool has_columns = true;    ///< False for a scalar and a `per_row` vector.
   bool element_wise = false;  ///< Whether it is read outside the product.
   bool holds_halves = false;  ///< Whether its values are rounded to f16, whatever its type.
+  bool by_table = false;      ///< Whether it is given as a table of pointers.
 };
 
 /// What an element-wise expression may depend on, at one element of the output.

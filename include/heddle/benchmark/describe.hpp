@@ -35,7 +35,9 @@ auto bound_to(const Tensor& tensor) {
   using T = typename Op::Element;
   auto* const data = static_cast<std::conditional_t<Packed<T>, std::uint8_t, T>*>(tensor.data);
   if constexpr (Op::kind == Kind::matrix) {
-    return Op{}(data, tensor.ld, tensor.batch_stride);
+    const auto table = reinterpret_cast<decltype(&data)>(tensor.table);
+    return table != nullptr ? Op{}(heddle::pointer_array(table), tensor.ld)
+                            : Op{}(data, tensor.ld, tensor.batch_stride);
   } else {
     return Op{}(data);
   }

@@ -33,6 +33,7 @@ class Operands {
         next += pitch(copy[i]);
       }
       fill(i, copies());
+      if (signature_.parameters[i].by_table) list(i, gpu, slot);
     }
   }
 
@@ -71,6 +72,23 @@ class Operands {
                      std::hash<std::string>{}(parameter.name)};
     require(bench::for_each(count * pitch(tensor) / words.word_bytes(), words, stream_),
             "fill the operands");
+  }
+
+  // Gives each copy of an operand its table of pointers.
+  void list(std::size_t operand, Gpu& gpu, const std::string& slot) {
+    const Index batch = copies_[0][operand].batch;
+    const Index bytes = copies() * batch * Index{sizeof(void*)};
+    auto* const tables = static_cast<void**>(gpu.memory(text({slot, " table ", operand}), bytes));
+    std::vector<void*> pointers;
+    for (std::vector<Tensor>& copy : copies_) {
+      Tensor& tensor = copy[operand];
+      tensor.table = tables + pointers.size();
+      for (Index i = 0; i < batch; ++i)
+        pointers.push_back(static_cast<char*>(tensor.data) + i * (tensor.bytes() / batch));
+    }
+    require(cudaMemcpyAsync(tables, pointers.data(), bytes, cudaMemcpyDefault, stream_),
+            "fill a table of pointers");
+    gpu.wait();
   }
 
   Signature signature_;

@@ -94,6 +94,7 @@ struct Tensor {
   Index ld = 0;            ///< Elements from one group of rows or columns to the next.
   Index batch_stride = 0;  ///< Elements from one matrix to the next.
   void* data = nullptr;    ///< The first element.
+  void** table = nullptr;  ///< A pointer to each matrix, in device memory, if it is given so.
 
   /// The offset of the element at @p place. An extent of 1 is broadcast, as in NumPy.
   [[nodiscard]] HEDDLE_HOST_DEVICE Index offset(Place place) const {

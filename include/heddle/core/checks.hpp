@@ -141,7 +141,10 @@ class UseCheck {
     // The pointers in a table cannot be seen from here.
     use_.aligned = (binding_.table ? promised || use_.alignment == 16 : address % 16 == 0) &&
                    ld_bytes % 16 == 0 && stride_bytes % 16 == 0;
-    if (promised && !use_.aligned && use_.kind != Kind::scalar) {
+    // Lines of one element that follow each other are one line the other way.
+    const bool vector =
+        binding_.ld == 1 && (binding_.table || address % 16 == 0) && stride_bytes % 16 == 0;
+    if (promised && !use_.aligned && !vector && use_.kind != Kind::scalar) {
       return fail(StatusCode::misaligned,
                   {"`aligned<16>` promises multiples of 16 bytes, but the pointer is ",
                    binding_.table ? 0 : address % 16, " past one, ld is ", ld_bytes,

@@ -46,6 +46,28 @@ struct ClusterCounts {
   friend bool operator==(const ClusterCounts&, const ClusterCounts&) = default;
 };
 
+/// What one SM of a card does in a clock, as a share of what an H100's does.
+struct Rates {
+  double dram = 1;     ///< Bytes from DRAM, if all SMs read.
+  double tensor = 1;   ///< Multiply-adds by `mma.sync`.
+  double lanes = 1;    ///< Multiply-adds of floats, on the ordinary cores.
+  double doubles = 1;  ///< Multiply-adds of doubles.
+
+  /// Those of a card of some @p architecture, after NVIDIA's tables of throughput.
+  /// @param dram_bytes    the peak of its DRAM, in bytes for each SM and clock
+  /// @param double_ratio  how many times slower its doubles are than its floats
+  static constexpr Rates of(int architecture, double dram_bytes, int double_ratio) {
+    constexpr double h100_bytes = 12.8;
+    const double tensor = architecture >= 900 ? 1 : (architecture == 800 ? 0.8 : 0.4);
+    const double lanes = architecture > 800 ? 1 : 0.5;
+    return {dram_bytes > 0 ? dram_bytes / h100_bytes : 1, tensor, lanes,
+            lanes * 2 / most(double_ratio, 2)};
+  }
+
+  /// Whether all are the same.
+  friend bool operator==(const Rates&, const Rates&) = default;
+};
+
 /// A GPU, as one translation unit's code sees it.
 struct Device {
   int architecture = 0;  ///< The card's own: 900 for an H100.
@@ -55,6 +77,7 @@ struct Device {
   int shared_bytes = 0;                      ///< The most shared memory that a block may have.
   int l2_bytes = 0;                          ///< The size of its L2 cache.
   ClusterCounts clusters{};                  ///< Its room for clusters, where the code has them.
+  Rates rates{};                             ///< Its speeds.
   /// Whether a kernel may start while the last one ends: from Hopper on, unless the call forbids
   /// it.
   bool programmatic_launch = false;

@@ -117,7 +117,7 @@ TEST(Tma, SwizzlesByTheAddress) {
 /// What one thread does with a box of 4 x 2 words.
 std::function<void()> with_a_box(const std::function<void(const CUtensorMap&)>& body) {
   return [=] {
-    Tensor tensor({8, 4, 1}, {4, 2, 1});
+    Tensor tensor({8, 4, 1, 1}, {4, 2, 1, 1});
     const CUtensorMap map = tensor.encode();
     on_hopper([&] {
       set_up({1});
@@ -131,7 +131,7 @@ void start_load(const CUtensorMap& map, int expected = 32, ptx::Corner corner = 
   ptx::tma_load(address_of(to), map, corner, barrier(), false);
 }
 void load_box(const CUtensorMap& map) { start_load(map), ptx::mbarrier_wait(barrier(), 0); }
-void start_store(const CUtensorMap& map) { emulator::tma_store(map, {0, 0, 0}, address_of(0)); }
+void start_store(const CUtensorMap& map) { emulator::tma_store(map, {0, 0, 0, 0}, address_of(0)); }
 void store_box(const CUtensorMap& map) {
   start_store(map), ptx::tma_store_commit(), ptx::tma_store_wait_read<0>();
 }
@@ -220,7 +220,7 @@ TEST(TmaStore, ReadsUntilItsGroupIsWaitedFor) {
 std::function<void()> across_proxies(void (*ordinary)(), void (*between)(),
                                      void (*move)(const CUtensorMap&)) {
   return [=] {
-    Tensor tensor({8, 4, 1}, {4, 2, 1});
+    Tensor tensor({8, 4, 1, 1}, {4, 2, 1, 1});
     const CUtensorMap map = tensor.encode();
     on_hopper([&] {
       set_up({1});
@@ -264,11 +264,11 @@ TEST(Tma, ChecksItsOperands) {
   EXPECT_TRUE(is_broken("out of bounds", load_at({}, 32 * 1024)));
   EXPECT_TRUE(is_broken("not on 16 bytes", load_at({2, 0, 0}, 0)));
   EXPECT_TRUE(is_broken("never encoded", with_a_box([](auto&) { start_load({}); })));
-  EXPECT_TRUE(is_broken("4 coordinates for a map of rank 3", with_a_box([](auto& map) {
-                          ptx::tma_store(map, {}, 0, address_of(0), false);
+  EXPECT_TRUE(is_broken("3 coordinates for a map of rank 4", with_a_box([](auto& map) {
+                          emulator::tma_store(map, {0, 0, 0}, address_of(0));
                         })));
   EXPECT_TRUE(is_broken("negative", with_a_box([](auto& map) {
-                          emulator::tma_store(map, {0, -1, 0}, address_of(0));
+                          emulator::tma_store(map, {0, -1, 0, 0}, address_of(0));
                         })));
   EXPECT_TRUE(is_broken("rank 1 in a cluster of 1", with_a_box([](auto& map) {
                           ptx::tma_load_multicast(address_of(0), map, {}, barrier(), 3, false);

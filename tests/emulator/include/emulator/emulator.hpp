@@ -26,7 +26,10 @@ struct Gpu {
   int architecture;  ///< 750 for compute capability 7.5.
   int sms;           ///< Multiprocessors. The cards below have few, so small problems make waves.
   int shared_bytes;  ///< The most shared memory that a block may have.
-  bool sm_90a = false;  ///< Whether code for 900 has Hopper's features.
+  bool sm_90a = false;       ///< Whether code for 900 has Hopper's features.
+  int l2_bytes = 50 << 20;   ///< The size of L2.
+  double dram_bytes = 12.8;  ///< DRAM's peak, in bytes for each SM and clock.
+  int double_ratio = 2;      ///< How many times slower doubles are than floats.
 };
 
 inline constexpr Gpu volta{700, 4, 96 * 1024};          ///< As a V100.

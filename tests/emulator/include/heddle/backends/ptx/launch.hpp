@@ -17,7 +17,8 @@ cudaError_t describe_device(Device& device) {
     if (built <= gpu.architecture) device.built_for = most(device.built_for, built);
   }
   device.generation = generation_of(device.built_for, gpu.sm_90a);
-  device.l2_bytes = 50 << 20;
+  device.l2_bytes = gpu.l2_bytes;
+  device.rates = Rates::of(gpu.architecture, gpu.dram_bytes, gpu.double_ratio);
   for (int size = 1; size <= most_in_cluster; ++size)
     device.clusters.of_size[size] = static_cast<std::int16_t>(gpu.sms / size);
   return cudaSuccess;

@@ -32,8 +32,16 @@ Value load_global(const char* from) {
   return value;
 }
 
-inline void load_global_if(Array<std::uint32_t, 4>& words, const char* from, bool wanted) {
+template <int Words>
+void load_global_if(Array<std::uint32_t, Words>& words, const char* from, bool wanted) {
   if (wanted) emulator::load_global(&words, from, sizeof(words));
+}
+
+template <int Bytes>
+void load_global_if(std::uint32_t& word, const char* from, bool wanted) {
+  if (!wanted) return;
+  word = 0;
+  emulator::load_global(&word, from, Bytes);
 }
 
 template <class Value>

@@ -14,23 +14,23 @@ using emulator::tma_store_commit;
 // NOLINTEND(misc-unused-using-decls)
 
 inline void tma_prefetch(const TensorMap& map, Corner corner) {
-  emulator::tma_prefetch(map, {corner.at, corner.line, corner.matrix});
+  emulator::tma_prefetch(map, {corner.at, corner.line, corner.matrix, corner.part});
 }
 
 inline void tma_load_multicast(std::uint32_t to, const TensorMap& map, Corner corner,
                                std::uint32_t barrier, std::uint32_t blocks, bool /*streams*/) {
-  emulator::tma_load(to, map, {corner.at, corner.line, corner.matrix}, barrier, blocks);
+  emulator::tma_load(to, map, {corner.at, corner.line, corner.matrix, corner.part}, barrier,
+                     blocks);
 }
 
 inline void tma_load(std::uint32_t to, const TensorMap& map, Corner corner, std::uint32_t barrier,
                      bool /*streams*/) {
-  emulator::tma_load(to, map, {corner.at, corner.line, corner.matrix}, barrier,
+  emulator::tma_load(to, map, {corner.at, corner.line, corner.matrix, corner.part}, barrier,
                      1U << emulator::cluster_rank());
 }
 
-inline void tma_store(const TensorMap& map, Corner corner, int part, std::uint32_t from,
-                      bool /*streams*/) {
-  emulator::tma_store(map, {corner.at, corner.line, corner.matrix, part}, from);
+inline void tma_store(const TensorMap& map, Corner corner, std::uint32_t from, bool /*streams*/) {
+  emulator::tma_store(map, {corner.at, corner.line, corner.matrix, corner.part}, from);
 }
 
 template <int Pending>

@@ -1,0 +1,60 @@
+/// @file
+/// An estimate of the time that the multistage kernel takes.
+#pragma once
+
+#include <heddle/backends/plan/call_cost.hpp>
+
+namespace heddle::backends::multistage {
+
+/// Counts the clocks of a Choice: waves of tiles, each k-tile of which takes its share of the SM's
+/// arithmetic, its shared memory and its loads, and all of which wait for DRAM.
+/// @ingroup multistage
+class Cost : CallCost {
+ public:
+  using CallCost::CallCost;
+
+  /// The estimate.
+  [[nodiscard]] double clocks() const {
+    const Shape& tile = choice_.tile;
+    const int warps = plan_.warps.count();
+    const double rows = real(size_.m) / real(choice_.rows(size_));
+    const double columns = real(size_.n) / real(choice_.columns(size_));
+
+    const double arithmetic = tile.count() / rate();
+    const double fragments =
+        (tile.m * plan_.warps.n * plan_.a.bits + tile.n * plan_.warps.m * plan_.b.bits) / 8.0 *
+        tile.k * (plan_.family == Family::simt ? gpu_.simt_reading : 1) / gpu_.shared_rate;
+    const double copies = copies_of(plan_.a, tile.m) + copies_of(plan_.b, tile.n);
+    const double bytes = (rows * plan_.a.bits + columns * plan_.b.bits) * tile.k / 8;
+    const double working =
+        side_by_side(arithmetic + gpu_.reading_share * fragments + gpu_.loading_share * copies,
+                     side_by_side(fragments + copies, bytes / gpu_.port_rate));
+    // A load has the time of the other stages to arrive. In registers it has only one's.
+    const int ahead = plan_.a.held || plan_.b.held ? 1 : most(choice_.stages - 1, 1);
+    const double lone = working * gpu_.alone * 4 / least(warps, 4) + gpu_.step;
+    const double waiting = most(lone, gpu_.latency / ahead) - working;
+
+    const double steps = real(k_tiles());
+    const double storing = (tile.m * tile.n * plan_.warps.k + rows * columns) * plan_.sum_bytes /
+                               2 / gpu_.staged_rate +
+                           finishing(rows * columns);
+    const double busy = steps * working + storing + warps * gpu_.tile_warp;
+    const double alone = steps * (working + most(waiting, 0)) + storing + gpu_.tile +
+                         gpu_.band * tile.m / plan_.warps.m / 16;
+    return copying() + gpu_.start + overheads() +
+           side_by_side(
+               in_waves(real(choice_.count(size_)), busy, alone),
+               streaming({run_of(plan_.a, tile.m, tile.k), run_of(plan_.b, tile.n, tile.k)}));
+  }
+
+ private:
+  // What the copy of so many `rows` of a k-tile takes of the SM.
+  [[nodiscard]] double copies_of(const FactorPlan& factor, int rows) const {
+    const bool shifts = factor.requirement == OperandRequirement::nothing && factor.bits < 32;
+    const double each = factor.by_element ? gpu_.element : gpu_.chunk + (shifts ? gpu_.shifted : 0);
+    return rows * choice_.tile.k / 32.0 * (factor.by_element ? 1 : factor.bits / 128.0) *
+           (each + (factor.held ? gpu_.held : 0));
+  }
+};
+
+}  // namespace heddle::backends::multistage
