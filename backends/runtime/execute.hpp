@@ -91,22 +91,45 @@ struct Execution : Launching {
   }
 
  private:
+  // A kernel's arguments.
+  template <class A, class B>
+  struct Prepared {
+    A a;
+    B b;
+    RasterScheduler scheduler;
+    TileWriter<E> writer;
+    cudaError_t error;
+  };
+
   template <Bundle<E> Policies>
   [[nodiscard]] cudaError_t run_with() const {
+    constexpr const Plan& plan = Policies::plan;
+    const auto [a, b, scheduler, writer, error] =
+        prepare<typename Policies::SourceA, typename Policies::SourceB,
+                backends::may_copy(plan, plan.a, Promised) ? plan.a.parts : 0,
+                backends::may_copy(plan, plan.b, Promised) ? plan.b.parts : 0>(plan);
+    if (error != cudaSuccess) return error;
+    return finish(writer.partials,
+                  Policies::template launch<Unit, CompiledFor>(a, b, scheduler, writer, *this));
+  }
+
+  // Enqueues all that comes before the kernel of `plan`. A factor of no parts is never copied.
+  // Most of a description's kernels share one instance of this, which keeps the build short.
+  template <class A, class B, int PartsA, int PartsB>
+  [[nodiscard, gnu::noinline]] Prepared<A, B> prepare(const Plan& plan) const {
     const Extents& size = job.size;
-    const WorkspaceLayout layout = WorkspaceLayout::of(Policies::plan, choice, call);
-    auto a = source<typename Policies::SourceA>(job.a, size.m);
-    auto b = source<typename Policies::SourceB>(job.b, size.n);
+    const WorkspaceLayout layout = WorkspaceLayout::of(plan, choice, call);
+    A a = source<A>(job.a, size.m);
+    B b = source<B>(job.b, size.n);
     cudaError_t error = cudaSuccess;
-    if constexpr (backends::may_copy(Policies::plan, Policies::plan.a, Promised)) {
+    if constexpr (PartsA != 0) {
       if (choice.copy_a)
-        error = copy<Policies::plan.a.parts>(job.a, a, Policies::plan.a, size.m, call.a, layout.a,
-                                             layout.tables);
+        error = copy<PartsA>(job.a, a, plan.a, size.m, call.a, layout.a, layout.tables);
     }
-    if constexpr (backends::may_copy(Policies::plan, Policies::plan.b, Promised)) {
+    if constexpr (PartsB != 0) {
       if (choice.copy_b && error == cudaSuccess)
-        error = copy<Policies::plan.b.parts>(job.b, b, Policies::plan.b, size.n, call.b, layout.b,
-                                             layout.tables + size.batch * Index{sizeof(void*)});
+        error = copy<PartsB>(job.b, b, plan.b, size.n, call.b, layout.b,
+                             layout.tables + size.batch * Index{sizeof(void*)});
     }
 
     const bool serial = choice.slices > 1 && call.request.serial;
@@ -124,11 +147,14 @@ struct Execution : Launching {
                                size.m,
                                serial ? 0 : size.batch * size.m * ld,
                                choice.partial_sums()};
-    if (error != cudaSuccess) return error;
-    error = Policies::template launch<Unit, CompiledFor>(
-        a, b, scheduler, TileWriter<E>{job.epilogue, partials}, *this);
+    return {a, b, scheduler, {job.epilogue, partials}, error};
+  }
+
+  // Enqueues all that comes after a kernel whose launch ended in `error`.
+  [[nodiscard, gnu::noinline]] cudaError_t finish(const PartialSums& partials,
+                                                  cudaError_t error) const {
     if constexpr (Reduces) {
-      if (partials.slices > 1 && error == cudaSuccess) error = reduce(partials);
+      if (partials.slices > 1 && error == cudaSuccess) return reduce(partials);
     }
     return error;
   }
@@ -151,7 +177,7 @@ struct Execution : Launching {
 
   // Enqueues the copy of a factor, and points `to` at it.
   template <int Parts, class From, class To>
-  cudaError_t copy(const From& from, To& to, FactorPlan plan, Index mn, const FactorState& state,
+  [[gnu::noinline]] cudaError_t copy(const From& from, To& to, FactorPlan plan, Index mn, const FactorState& state,
                    Index offset, Index table_offset) const {
     const Index matrices = state.matrices;
     const CopyShape shape = CopyShape::of(plan, mn, job.size.k, matrices);
