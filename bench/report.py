@@ -38,6 +38,9 @@ NAMES = {
     ("auto/e4m3/rcr", "forward"): "e4m3 forward",
     ("auto/s8/rcr", "forward"): "s8 forward",
     ("auto/bf16/rcr/invariant", "forward"): "bf16 forward, `invariant`",
+    ("sm80/f16/rcr", "forward"): "`sm80` f16 forward",
+    ("sm75/f16/rcr", "forward"): "`sm75` f16 forward",
+    ("sm70/wmma/f16/rcr", "forward"): "`wmma` f16 forward",
 }
 # The plot's panels, and which size of a shape counts their tokens.
 PANELS = {"bf16 forward": "m", "bf16 dX": "m", "bf16 dW": "k"}
@@ -120,7 +123,8 @@ def tabulate(columns: Columns, groups: Iterable[list[Row]]) -> str:
 
 def work(row: Row) -> str:
     """What the summary calls a row's kernel and workload."""
-    return NAMES.get((row.kernel, row.workload), f"`{row.kernel}` {row.workload}".strip())
+    workload = "" if row.workload == row.family else row.workload
+    return NAMES.get((row.kernel, row.workload), f"`{row.kernel}` {workload}".strip())
 
 
 def is_headline(row: Row) -> bool:

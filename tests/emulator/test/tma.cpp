@@ -273,7 +273,7 @@ TEST(Tma, ChecksItsOperands) {
   EXPECT_TRUE(is_broken("rank 1 in a cluster of 1", with_a_box([](auto& map) {
                           ptx::tma_load_multicast(address_of(0), map, {}, barrier(), 3, false);
                         })));
-  Tensor tensor({4, 1, 1}, {4, 2, 1});
+  Tensor tensor({4, 1, 1, 1}, {4, 2, 1, 1});
   tensor.sizes[1] = 2;  // More than was allocated.
   const CUtensorMap map = tensor.encode();
   EXPECT_TRUE(is_broken("of global memory", with_a_box([&](auto&) { load_box(map); })));
