@@ -33,7 +33,7 @@ class AsyncLoader {
   /// Moves from the tile at k = @p from to the tile at k = @p to.
   HEDDLE_DEVICE void move(Index from, Index to) { walk_.move(from, to); }
 
-  /// Copies a tile of which only @p depth lies in the matrix, with zeros for the rest.
+  /// Starts to copy a tile of which only @p depth lies in the matrix, with zeros for the rest.
   HEDDLE_DEVICE void load_edge(char* stage, int depth) {
     if (walk_.is_ragged(depth)) {
       HEDDLE_NO_UNROLL
@@ -43,6 +43,9 @@ class AsyncLoader {
       for (int i = 0; i < Walk::accesses; ++i) copy<false>(i, stage, depth);
     }
   }
+
+  /// Ends that copy. The data lands by itself.
+  HEDDLE_DEVICE void publish_edge(char* /*stage*/, int /*depth*/) {}
 
   /// Starts part number @p part of a whole tile's copy into @p stage, if it is @p wanted.
   HEDDLE_DEVICE void issue(int part, char* stage, bool wanted) {

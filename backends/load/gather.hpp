@@ -71,8 +71,8 @@ struct ShiftedChunk {
   /// Starts to read the chunk at @p from, which is @p shift bytes past a multiple of 16, if it is
   /// @p wanted.
   HEDDLE_DEVICE void fetch(const char* from, int shift, bool wanted) {
-    if (wanted) low = ptx::load_global<Chunk>(from - shift);
-    if (wanted && shift > 0) high = ptx::load_global<Chunk>(from - shift + 16);
+    ptx::load_global_if(low, from - shift, wanted);
+    ptx::load_global_if(high, from - shift + 16, wanted && shift > 0);
   }
 
   /// The chunk that was fetched with @p shift.

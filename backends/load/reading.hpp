@@ -49,6 +49,7 @@ concept Loader = requires(L loader, const typename L::Source& source, char* stag
   L(source, at, at, at, at, number);
   loader.move(at, at);
   loader.load_edge(stage, number);
+  loader.publish_edge(stage, number);
   loader.issue(number, stage, wanted);
   loader.publish(stage);
 };

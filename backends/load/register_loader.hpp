@@ -36,14 +36,17 @@ class HeldTile {
   /// Moves from the tile at k = @p from to the tile at k = @p to.
   HEDDLE_DEVICE void move(Index from, Index to) { walk_.move(from, to); }
 
-  /// Copies a tile of which only @p depth lies in the matrix, with zeros for the rest.
+  /// Starts to copy a tile of which only @p depth lies in the matrix, with zeros for the rest.
   HEDDLE_DEVICE void load_edge(char* stage, int depth) {
     HEDDLE_UNROLL
     for (int part = 0; part < parts; ++part) {
+      if (part > 0) self().store(part - 1, stage, depth);
       self().template fetch<false>(part, depth, true);
-      self().store(part, stage, depth);
     }
   }
+
+  /// Stores what is left of that tile.
+  HEDDLE_DEVICE void publish_edge(char* stage, int depth) { self().store(parts - 1, stage, depth); }
 
   /// Loads part number @p part of a whole tile, if it is @p wanted, and stores the part before.
   HEDDLE_DEVICE void issue(int part, char* stage, bool wanted) {

@@ -92,8 +92,12 @@ class MainLoop {
     HEDDLE_NO_UNROLL
     for (int i = 0; i < ahead; ++i) {
       if (i < tiles) {
-        a_.load_edge(stage(i * P::stage_bytes), inside(end - k_, P::tile_k));
-        b_.load_edge(stage(i * P::stage_bytes + P::StageA::bytes), inside(end - k_, P::tile_k));
+        char* to = stage(i * P::stage_bytes);
+        const int depth = inside(end - k_, P::tile_k);
+        a_.load_edge(to, depth);
+        b_.load_edge(to + P::StageA::bytes, depth);
+        a_.publish_edge(to, depth);
+        b_.publish_edge(to + P::StageA::bytes, depth);
       }
       if constexpr (asynchronous) ptx::commit_copies();
       move_to(begin + Index{P::in_order ? i + 1 : i} * P::tile_k);

@@ -41,24 +41,39 @@ HEDDLE_DEVICE void mend_overflow(Sums& sums, const Tile<int>& part, const Source
   const auto value = [&](int i) {
     return detail::bit_cast<float>(sums[i / per_block][i % per_block]);
   };
-  // Zero times a sum is NaN only if the sum is not finite. Registers that hold no sum may cause a
-  // false alarm. Four chains hide the additions' latency.
-  Array<float, 4> alarm{};
-  detail::repeat<count>([&](int i) { alarm[i % 4] += 0.0F * value(i); });
-  if (!std::isnan(alarm[0] + alarm[1] + alarm[2] + alarm[3])) return;
+  const auto row_of = [](int i) {
+    return i / per_block * wgmma_rows + (i & 2) * 4 + (ptx::lane_index() >> 2);
+  };
+  const auto column_of = [](int i) {
+    return i % per_block / 4 * 8 + (ptx::lane_index() & 3) * 2 + (i & 1);
+  };
+  // Zero times a sum is NaN only if the sum is not finite. Four chains hide the additions' latency.
+  // Past the tile's edge, registers and stages hold anything, and must not raise the alarm.
+  float alarm = 0;
+  detail::repeat<count / per_block>([&](int block) {
+    Array<float, 4> chains{};
+    detail::repeat<per_block>([&](int i) {
+      if (i / 4 * 8 < part.columns) chains[i % 4] += 0.0F * value(block * per_block + i);
+    });
+    if (row_of(block * per_block) < part.rows) alarm += chains[0] + chains[1];
+    if (row_of(block * per_block + 2) < part.rows) alarm += chains[2] + chains[3];
+  });
+  if (!std::isnan(alarm)) return;
 
   Array<std::uint32_t, ceil_div(count, 32)> suspects{};
-  detail::repeat<count>(
-      [&](int i) { suspects[i / 32] |= (std::isfinite(value(i)) ? 0U : 1U) << i % 32; });
+  detail::repeat<count>([&](int i) {
+    const bool inside = row_of(i) < part.rows && column_of(i) < part.columns;
+    suspects[i / 32] |= (inside && !std::isfinite(value(i)) ? 1U : 0U) << i % 32;
+  });
+  std::uint32_t any = 0;
+  detail::repeat<suspects.size>([&](int word) { any |= suspects[word]; });
   HEDDLE_NO_UNROLL
-  for (int i = 0; i < count; ++i) {
+  for (int i = 0; any != 0 && i < count; ++i) {
     std::uint32_t bits = 0;
     detail::repeat<suspects.size>([&](int word) { bits = word == i / 32 ? suspects[word] : bits; });
-    const int row = i / per_block * wgmma_rows + (i & 2) * 4 + (ptx::lane_index() >> 2);
-    const int column = i % per_block / 4 * 8 + (ptx::lane_index() & 3) * 2 + (i & 1);
-    if ((bits >> i % 32 & 1) == 0 || row >= part.rows || column >= part.columns) continue;
+    if ((bits >> i % 32 & 1) == 0) continue;
     const auto sum =
-        detail::bit_cast<std::uint32_t>(pipeline::sum_alone(a, b, part, row, column, k_begin));
+        detail::bit_cast<std::uint32_t>(pipeline::sum_alone(a, b, part, row_of(i), column_of(i), k_begin));
     detail::repeat<count>([&](int j) {
       if (j == i) sums[j / per_block][j % per_block] = sum;
     });

@@ -164,8 +164,12 @@ class Producer {
       HEDDLE_NO_UNROLL
       for (int i = 0; i < P::panels; ++i, left -= Mma::k) {
         char* to = ring_.data() + i * layout_.panel_bytes;
-        if constexpr (TakesA) a.load_edge(to, inside(left, Mma::k));
-        if constexpr (TakesB) b.load_edge(to + layout_.a_bytes, inside(left, Mma::k));
+        const auto copy = [depth = inside(left, Mma::k)](auto& loader, char* panel) {
+          loader.load_edge(panel, depth);
+          loader.publish_edge(panel, depth);
+        };
+        if constexpr (TakesA) copy(a, to);
+        if constexpr (TakesB) copy(b, to + layout_.a_bytes);
         a.move(0, Mma::k);
         b.move(0, Mma::k);
       }

@@ -22,12 +22,18 @@ using s32 = std::int32_t;
 using c32 = cuda::std::complex<float>;
 using c64 = cuda::std::complex<double>;
 
-inline constexpr Gpu v100{700, 80, 96 * 1024};
-inline constexpr Gpu t4{750, 40, 64 * 1024};
-inline constexpr Gpu a100{800, 108, 163 * 1024};
-inline constexpr Gpu a10{860, 72, 99 * 1024};
+inline constexpr Gpu v100{700, 80, 96 * 1024, false, 6 << 20, 7.4, 2};
+inline constexpr Gpu t4{750, 40, 64 * 1024, false, 4 << 20, 5.0, 32};
+inline constexpr Gpu a100{800, 108, 163 * 1024, false, 40 << 20, 10.2, 2};
+inline constexpr Gpu a10{860, 72, 99 * 1024, false, 6 << 20, 4.9, 64};
+inline constexpr Gpu rtx4090{890, 128, 99 * 1024, false, 72 << 20, 3.1, 64};
 inline constexpr Gpu h100{900, 132, 227 * 1024, true};
 inline constexpr Gpu h100_without_flag{900, 132, 227 * 1024, false};
+
+/// The name of a test's instance for one @p card.
+inline std::string card_name(const testing::TestParamInfo<Gpu>& card) {
+  return "sm" + std::to_string(card.param.architecture / 10);
+}
 
 /// `d = matmul(a, b)`, in the layouts that every instruction takes.
 template <class A, class B = A, class D = A, class Layout = row_major>

@@ -11,10 +11,7 @@ std::int64_t used(const std::string& answer) {
 }
 
 class Choice : public testing::TestWithParam<Gpu> {};
-INSTANTIATE_TEST_SUITE_P(On, Choice, testing::Values(v100, t4, a100, a10, h100),
-                         [](const auto& card) {
-                           return "sm" + std::to_string(card.param.architecture / 10);
-                         });
+INSTANTIATE_TEST_SUITE_P(On, Choice, testing::Values(v100, t4, a100, a10, rtx4090, h100), card_name);
 
 TEST_P(Choice, LargeProblemsTakeLargeTilesAndNoWorkspace) {
   const std::string answer = ask(halves, {GetParam(), {8192, 8192, 8192}, plenty});

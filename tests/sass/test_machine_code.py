@@ -69,7 +69,7 @@ def output_of(*command, given=None):
 
 
 def kernels(architectures, *defines):
-    """The labelled kernels of a build. Only those that multiply have a backend."""
+    """The labelled kernels of a build. Only those of the two main loops have a backend."""
     flags = [*shlex.split(os.environ["FLAGS"]), "-Xptxas=--warn-on-spills", *defines]
     flags += [f"-gencode=arch=compute_{each},code=sm_{each}" for each in architectures]
     with tempfile.TemporaryDirectory() as folder:
