@@ -19,6 +19,7 @@ enum class Reading : std::uint8_t {
   chunks,    ///< 16 aligned bytes at a time, in the stage's own direction.
   elements,  ///< One element of at least 4 bytes at a time: any alignment and direction.
   shifted,   ///< 16 bytes at any alignment, in the stage's own direction.
+  pairs,     ///< Two 16-bit elements at any alignment, in the stage's own direction.
   strided,   ///< Small elements one by one, across the stage's direction.
 };
 
@@ -32,8 +33,9 @@ inline constexpr Reading reading_of =
 
 /// The TileWalk whose accesses suit @p How.
 template <class F, class Stage, int Threads, Reading How>
-using WalkFor =
-    TileWalk<F, Stage, Threads, How == Reading::elements ? 1 : per_chunk<typename F::Element>>;
+using WalkFor = TileWalk<
+    F, Stage, Threads,
+    How == Reading::elements ? 1 : (How == Reading::pairs ? 2 : per_chunk<typename F::Element>)>;
 
 /// Copies a factor's k-tiles from global memory into stages, and owns their edges.
 ///

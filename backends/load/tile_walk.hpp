@@ -27,12 +27,14 @@ class TileWalk {
   // The threads that share a line. Single elements that turn a corner take one 32-byte sector of
   // it, which leaves their stores free of bank conflicts.
   static constexpr bool turns = F::along_k != Stage::along_k;
+  static constexpr bool narrow = Width == 1 || Width < per_chunk<T>;
   static constexpr int lanes =
       least(power_of_two_in(places),
-            Width == 1 ? (turns ? 256 : 1024) / bits_of<T> : (turns ? 32 : Stage::store_run));
-  static constexpr int lines_at_once = Threads / lanes;
+            narrow ? (turns ? 256 : 1024) / (Width * bits_of<T>) : (turns ? 32 : Stage::store_run));
 
  public:
+  /// The distance between a thread's lines.
+  static constexpr int lines_at_once = Threads / lanes;
   /// The accesses of each thread.
   static constexpr int accesses = places / lanes * ceil_div(lines, lines_at_once);
 
@@ -82,9 +84,20 @@ class TileWalk {
     return lines_left(i, depth) > 0 ? most(least(along, Width), 0) : 0;
   }
 
+  /// Whether @p element of access @p i is one of those.
+  [[nodiscard]] HEDDLE_DEVICE bool reaches(int i, int depth, int element) const {
+    return mn_of(i) + (Stage::along_k ? 0 : element) < mn_left_ &&
+           k_of(i) + (Stage::along_k ? element : 0) < depth - k_;
+  }
+
   /// Where access @p i reads.
   [[nodiscard]] HEDDLE_DEVICE const char* source(int i) const {
     return pointer_ + view_.byte_offset(mn_of(i), k_of(i));
+  }
+
+  /// How much further access @p i reads than the one before it, in plain lines.
+  [[nodiscard]] HEDDLE_DEVICE Index distance_to(int i) const {
+    return view_.byte_offset(mn_of(i) - mn_of(i - 1), k_of(i) - k_of(i - 1));
   }
 
   /// The furthest that any access in the matrix starts, when @p depth of the tile's k lies in it.
@@ -111,7 +124,9 @@ class TileWalk {
 
  private:
   HEDDLE_DEVICE static unsigned first_line(unsigned thread) {
-    return !turns && lines_at_once % 8 == 0 ? Stage::store_order(thread / lanes) : thread / lanes;
+    return !turns && (Width == 1 || !narrow) && lines_at_once % 8 == 0
+               ? Stage::store_order(thread / lanes)
+               : thread / lanes;
   }
   HEDDLE_DEVICE static constexpr int along_mn(unsigned line, unsigned place) {
     return static_cast<int>(F::along_k ? line : place) * access_mn;

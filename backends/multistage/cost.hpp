@@ -24,7 +24,7 @@ class Cost : CallCost {
     const double fragments =
         (tile.m * plan_.warps.n * plan_.a.bits + tile.n * plan_.warps.m * plan_.b.bits) / 8.0 *
         tile.k * (plan_.family == Family::simt ? gpu_.simt_reading : 1) / gpu_.shared_rate;
-    const double copies = copies_of(plan_.a, tile.m) + copies_of(plan_.b, tile.n);
+    const double copies = copies_of(plan_.a, tile.m, size_.m) + copies_of(plan_.b, tile.n, size_.n);
     const double bytes = (rows * plan_.a.bits + columns * plan_.b.bits) * tile.k / 8;
     const double working =
         side_by_side(arithmetic + gpu_.reading_share * fragments + gpu_.loading_share * copies,
@@ -48,8 +48,12 @@ class Cost : CallCost {
   }
 
  private:
-  // What the copy of so many `rows` of a k-tile takes of the SM.
-  [[nodiscard]] double copies_of(const FactorPlan& factor, int rows) const {
+  // What the copy of so many `rows` of a k-tile takes of the SM, if the factor has `extent`.
+  [[nodiscard]] double copies_of(const FactorPlan& factor, int rows, Index extent) const {
+    if (factor.by_element && factor.bits == 16 && !factor.held) {
+      const bool odd = (factor.along_k ? size_.k : extent) % 2 != 0;  // As its `ld` mostly is.
+      return rows * choice_.tile.k / 64.0 * (odd ? gpu_.odd_pair : gpu_.pair);
+    }
     const bool shifts = factor.requirement == OperandRequirement::nothing && factor.bits < 32;
     const double each = factor.by_element ? gpu_.element : gpu_.chunk + (shifts ? gpu_.shifted : 0);
     return rows * choice_.tile.k / 32.0 * (factor.by_element ? 1 : factor.bits / 128.0) *

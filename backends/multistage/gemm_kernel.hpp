@@ -35,10 +35,10 @@ struct GemmKernel {
           HEDDLE_NO_UNROLL
           for (int run = 0;; ++run) {
             WarpTile<P> warp(warp_index);
-            Tile<Index> tile = scheduler.at(item, {});
+            Tile<Index> tile = scheduler.at(item);
             multiply(warp, tile, run);
             // A large tile's main loop has no registers to spare for remembering where it goes.
-            if constexpr (P::crowded) tile = scheduler.at(ptx::afresh(item), {});
+            if constexpr (P::crowded) tile = scheduler.at(ptx::afresh(item));
             const bool last = finish(warp, tile, run, totals,
                                      static_cast<int>(warp_index % (P::warps_m * P::warps_n)));
             ptx::sync_block();

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <heddle/backends/load/async_loader.hpp>
+#include <heddle/backends/load/pair_loader.hpp>
 #include <heddle/backends/load/shifted_loader.hpp>
 #include <heddle/backends/multistage/cost.hpp>
 #include <heddle/backends/multistage/gemm_kernel.hpp>
@@ -26,15 +27,23 @@ struct FactorPolicies {
       !General && reading_of<Given, R::along_k, true> == Reading::strided;
   /// The Factor that the kernel reads.
   using Read = std::conditional_t<turned, Factor<T, PlainLines<R::along_k>>, Given>;
+  /// Whether a thread's share of a tile is so small that pairs of elements are the quickest way.
+  static constexpr bool by_pairs = reading_of<Read, R::along_k, !General> == Reading::shifted &&
+                                   Asynchronous && Stages > 1 && bits_of<T> == 16 &&
+                                   Read::Layout::interleave == 0 && Threads % 64 == 0 &&
+                                   MN* K <= 16 * Threads;
   /// How it reads it.
-  static constexpr Reading reading = reading_of<Read, R::along_k, !General>;
+  static constexpr Reading reading =
+      by_pairs ? Reading::pairs : reading_of<Read, R::along_k, !General>;
 
   using Stage = typename R::template Stage<MN, K>;  ///< The StageLayout.
   /// The Loader. With two stages a copy has no time to spare, and with one it has nowhere to land.
-  using Copier = std::conditional_t<
-      Asynchronous && (Stages > 1) && reading <= Reading::elements,
-      AsyncLoader<Read, Stage, Threads, reading, (Stages > 2 ? KSteps : 1)>,
-      ThroughRegisters<Read, Stage, Threads, reading, (Stages > 1 ? KSteps : 1)>>;
+  using Copier =
+      std::conditional_t<Asynchronous && (Stages > 1) && reading <= Reading::elements,
+                         AsyncLoader<Read, Stage, Threads, reading, (Stages > 2 ? KSteps : 1)>,
+                         std::conditional_t<by_pairs, PairLoader<Read, Stage, Threads>,
+                                            ThroughRegisters<Read, Stage, Threads, reading,
+                                                             (Stages > 1 ? KSteps : 1)>>>;
   static_assert(StageLayout<Stage> && Loader<Copier>);
 
   /// What the kernel asks of the factor.
@@ -50,7 +59,7 @@ struct FactorPolicies {
                                    Read::along_k,
                                    Read::Layout::interleave,
                                    1,
-                                   reading == Reading::elements || reading == Reading::strided,
+                                   reading != Reading::chunks && reading != Reading::shifted,
                                    !Copier::asynchronous};
 };
 
@@ -103,7 +112,7 @@ struct Policies {
   static constexpr int registers =
       backends::sum_registers<Mma>(shape_of<Tile>, shape_of<Warps>) +
       2 * backends::fragment_registers<Mma>(shape_of<Tile>, shape_of<Warps>) + LoaderA::registers +
-      LoaderB::registers + (General ? 96 : 72);
+      LoaderB::registers + (General && !(Left::by_pairs && Right::by_pairs) ? 96 : 72);
   /// Blocks that must fit an SM's 65536 registers. A thread gets 160 at least, as its epilogue
   /// would otherwise spill.
   static constexpr int blocks_per_sm =

@@ -72,8 +72,8 @@ HEDDLE_DEVICE void mend_overflow(Sums& sums, const Tile<int>& part, const Source
     std::uint32_t bits = 0;
     detail::repeat<suspects.size>([&](int word) { bits = word == i / 32 ? suspects[word] : bits; });
     if ((bits >> i % 32 & 1) == 0) continue;
-    const auto sum =
-        detail::bit_cast<std::uint32_t>(pipeline::sum_alone(a, b, part, row_of(i), column_of(i), k_begin));
+    const auto sum = detail::bit_cast<std::uint32_t>(
+        pipeline::sum_alone(a, b, part, row_of(i), column_of(i), k_begin));
     detail::repeat<count>([&](int j) {
       if (j == i) sums[j / per_block][j % per_block] = sum;
     });

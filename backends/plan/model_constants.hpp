@@ -42,7 +42,9 @@ struct ModelConstants {
   double tile_warp = 100;  ///< What each warp of a tile takes of the SM.
   double chunk = 3;        ///< For a warp's copy of 16 bytes a lane.
   double element = 2;      ///< For its copy of an element a lane.
-  double held = 2;         ///< What either adds, if it goes through registers.
+  double pair = 3;         ///< For its copy of two 16-bit elements a lane.
+  double odd_pair = 6;     ///< The same from lines of odd length.
+  double held = 2;         ///< What a chunk or an element adds, if it goes through registers.
   double shifted = 8;      ///< What a shift adds to that.
   /// @}
 

@@ -177,8 +177,9 @@ struct Execution : Launching {
 
   // Enqueues the copy of a factor, and points `to` at it.
   template <int Parts, class From, class To>
-  [[gnu::noinline]] cudaError_t copy(const From& from, To& to, FactorPlan plan, Index mn, const FactorState& state,
-                   Index offset, Index table_offset) const {
+  [[gnu::noinline]] cudaError_t copy(const From& from, To& to, FactorPlan plan, Index mn,
+                                     const FactorState& state, Index offset,
+                                     Index table_offset) const {
     const Index matrices = state.matrices;
     const CopyShape shape = CopyShape::of(plan, mn, job.size.k, matrices);
     char* table = state.spares(plan) ? part(table_offset) : nullptr;

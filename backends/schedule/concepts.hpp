@@ -18,6 +18,7 @@ concept Scheduler = requires(const S scheduler, Index item, int number, char* sc
   { scheduler.items } -> std::convertible_to<Index>;
   scheduler.template for_each<Index>(scratch, true, sync, number, number, visit);
   { scheduler.at(item, ClusterPlace{}) } -> std::same_as<Tile<Index>>;
+  { scheduler.at(item) } -> std::same_as<Tile<Index>>;
   { scheduler.template k_begin<Index>(number) } -> std::same_as<Index>;
 };
 

@@ -69,19 +69,32 @@ struct RasterScheduler {
   /// @tparam Int  holds the problem's sizes and its number of items. 32 bits take half the time
   template <class Int>
   [[nodiscard]] HEDDLE_DEVICE Tile<Int> at(Int item, ClusterPlace place) const {
+    return locate(item, place, tiling.cluster, tiling.narrow);
+  }
+
+  /// The same for a kernel that has no clusters and no narrow tiles, in fewer instructions.
+  template <class Int>
+  [[nodiscard]] HEDDLE_DEVICE Tile<Int> at(Int item) const {
+    return locate(item, {}, {1, 1, 1}, 0);
+  }
+
+ private:
+  template <class Int>
+  [[nodiscard]] HEDDLE_DEVICE Tile<Int> locate(Int item, ClusterPlace place, Shape cluster,
+                                               int narrow_columns) const {
     const auto tall = static_cast<Int>(rows);
     const Int per_matrix = tall * static_cast<Int>(columns);
     const Int per_slice = per_matrix * static_cast<Int>(size.batch);
-    const Int pass = tiling.slices == tiling.cluster.k ? 0 : quotient(item, per_slice);
+    const Int pass = tiling.slices == cluster.k ? 0 : quotient(item, per_slice);
     const int slice = static_cast<int>(pass) + place.deep;
     const Int number = item - pass * per_slice;
     const Int batch = per_slice == per_matrix ? 0 : quotient(number, per_matrix);
     const Int in_matrix = number - batch * per_matrix;
 
     // The wide items are one part of the matrix, and the narrow ones another.
-    const Int wide = static_cast<Int>(columns) - tiling.narrow;
-    const bool narrow = in_matrix >= tall * wide;
-    const Int broad = narrow ? tiling.narrow : wide;
+    const Int wide = static_cast<Int>(columns) - narrow_columns;
+    const bool narrow = narrow_columns > 0 && in_matrix >= tall * wide;
+    const Int broad = narrow ? narrow_columns : wide;
     const Int in_part = narrow ? in_matrix - tall * wide : in_matrix;
     const int width = tiling.tile.n - (narrow ? tiling.narrow_by : 0);
 
@@ -91,9 +104,9 @@ struct RasterScheduler {
     const Int j = quotient(in_band, height);
     const Int i = band_start + in_band - j * height;
 
-    const Int row = (i * tiling.cluster.m + place.down) * tiling.tile.m;
+    const Int row = (i * cluster.m + place.down) * tiling.tile.m;
     const Int column =
-        ((narrow ? wide * tiling.tile.n : 0) + j * width) * tiling.cluster.n + place.across * width;
+        ((narrow ? wide * tiling.tile.n : 0) + j * width) * cluster.n + place.across * width;
     const Int k_end = least(k_begin<Int>(slice + 1), static_cast<Int>(size.k));
     return {batch,
             row,
@@ -105,7 +118,6 @@ struct RasterScheduler {
             static_cast<std::int16_t>(inside(static_cast<Int>(tiled.n) - column, width))};
   }
 
- private:
   template <class Int>
   HEDDLE_DEVICE static Int quotient(Int a, Int b) {
     using Unsigned = std::make_unsigned_t<Int>;  // Which spares it the signs.

@@ -33,6 +33,12 @@ struct Sm90 {
         for (int i = 0; i < 3; ++i) all.extra[i] = Tf32Tiles::set.extra[i];
         all.extra[3] = {{{128, 128, 32}, {2, 2, 1}, 3}};
       }
+      if (Float16<typename Mma::A> && !Mma::splits) {
+        all.extra[0] = {{{64, 64, 32}, {2, 2, 1}, 3}, true};
+        all.extra[1] = {{{32, 32, 32}, {2, 1, 1}, 3}, true};
+        all.extra[2] = {{{32, 64, 32}, {2, 2, 1}, 4}, true};
+        all.extra[3] = {{{32, 32, 64}, {2, 1, 2}, 3}, true};
+      }
       return all;
     }();
   };

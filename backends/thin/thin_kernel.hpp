@@ -41,7 +41,7 @@ struct ThinKernel {
       bool working = false;
       HEDDLE_NO_UNROLL
       for (int done = 0, depth = 1; done < depth; done += short_run * spread.team.k) {
-        Tile<int> tile = scheduler.at(static_cast<int>(ptx::afresh(item)), {});
+        Tile<int> tile = scheduler.at(static_cast<int>(ptx::afresh(item)));
         if (ptx::thread_index() == 0) ptx::store_shared(saved, tile);
         tile.batch = tile.batch * spread.matrices + seat.matrix;
         working = seat.matrix < spread.matrices && tile.batch < batch;

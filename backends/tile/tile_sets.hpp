@@ -44,10 +44,12 @@ struct LargeTiles {
 template <int K>
 struct HeldTiles {
   /// The tiles.
-  static constexpr TileSet set{
-      {{128, 256, K}, {128, 128, K}, {64, 64, 2 * K}},
-      {128, 128, K},
-      {{{{96, 128, K}, {2, 2, 1}, 2}}, {{{128, 128, 2 * K}, {2, 4, 1}, 2}}}};
+  static constexpr TileSet set{{{128, 256, K}, {128, 128, K}, {64, 64, 2 * K}},
+                               {128, 128, K},
+                               {{{{96, 128, K}, {2, 2, 1}, 2}},
+                                {{{128, 128, 2 * K}, {2, 4, 1}, 2}},
+                                {{{64, 128, 2 * K}, {2, 2, 1}, 2}},
+                                {{{64, 128, K}, {2, 2, 1}, 2}}}};
 };
 
 /// Tiles for tf32. The extra ones read floats at any alignment, for small problems and batches.
@@ -86,7 +88,10 @@ struct ComplexDoubleTiles {
   /// The tiles.
   static constexpr TileSet set{{{64, 64, 8}, {32, 32, 8}},
                                {32, 32, 8},
-                               {{{{64, 128, 8}, {2, 4, 1}, 4}}, {{{16, 16, 16}, {1, 1, 4}, 4}}}};
+                               {{{{64, 128, 8}, {2, 4, 1}, 4}},
+                                {{{16, 16, 16}, {1, 1, 4}, 4}},
+                                {{{32, 32, 16}, {2, 2, 1}, 3}},
+                                {{{32, 64, 8}, {2, 2, 1}, 4}}}};
 };
 
 /// Tiles of depth @p K for sums of 8 bytes, or smaller ones that share registers with loads.

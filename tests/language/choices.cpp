@@ -11,7 +11,8 @@ std::int64_t used(const std::string& answer) {
 }
 
 class Choice : public testing::TestWithParam<Gpu> {};
-INSTANTIATE_TEST_SUITE_P(On, Choice, testing::Values(v100, t4, a100, a10, rtx4090, h100), card_name);
+INSTANTIATE_TEST_SUITE_P(On, Choice, testing::Values(v100, t4, a100, a10, rtx4090, h100),
+                         card_name);
 
 TEST_P(Choice, LargeProblemsTakeLargeTilesAndNoWorkspace) {
   const std::string answer = ask(halves, {GetParam(), {8192, 8192, 8192}, plenty});

@@ -94,9 +94,11 @@ static_assert(!pipeline::AsyncMma<Lacks_multiply<Hopper::Mma>> &&
 
 using Copier = AsyncLoader<P::Left, Stage, 128, Reading::chunks, 1>;
 static_assert(Loader<Copier> && Loader<RegisterLoader<P::Left, Stage, 128, Reading::chunks, 1>> &&
-              Loader<ShiftedLoader<P::Left, Stage, 128, 1>>);
+              Loader<ShiftedLoader<P::Left, Stage, 128, 1>> &&
+              Loader<PairLoader<P::Left, Stage, 128>>);
 static_assert(!Loader<Lacks_move<Copier>> && !Loader<Lacks_load_edge<Copier>> &&
-              !Loader<Lacks_publish_edge<Copier>> && !Loader<Lacks_issue<Copier>> && !Loader<Lacks_publish<Copier>>);
+              !Loader<Lacks_publish_edge<Copier>> && !Loader<Lacks_issue<Copier>> &&
+              !Loader<Lacks_publish<Copier>>);
 
 using Gather = pipeline::GatherLoader<P::Left, true, 128, 32, false>;
 static_assert(pipeline::PanelLoader<Hopper::LoaderA> && pipeline::PanelLoader<Gather>);

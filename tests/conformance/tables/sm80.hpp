@@ -13,6 +13,8 @@ inline constexpr Table sm80 = Table{"sm80"}
     {.types = {bf16, bf16, bf16}, .layouts = "rrr", .formula = bias_relu, .tile = {64, 128}, .raster = 2},
     {.types = {f16, f16, f16}, .layouts = "crr", .tile = {128, 64}, .split_k = 8, .thorough = true},
     {.tile = chosen, .unaligned = true, .invariant = true},
+    {.types = {bf16, bf16, bf16}, .layouts = "ccr", .tile = {32, 32, 32}, .warps = {2, 1}, .stages = 3, .unaligned = true, .thorough = true},
+    {.layouts = "rrr", .tile = {16, 32, 128}, .warps = {1, 2, 4}, .stages = 2, .unaligned = true, .wide = true},
     {.invariant = true},
     {.layouts = "rcc", .split_k = 12, .invariant = true},
     {.layouts = "ccr", .split_k = 16, .serial = true, .thorough = true},
