@@ -107,15 +107,22 @@ std::vector<Sample> read_samples(const std::string& path) {
 }
 
 /// Scales a few constants at a time by random factors, and keeps each change that helps.
+///
+/// Each is drawn a little towards where it started. Those that the data leave free would otherwise
+/// wander to values that suit no other card.
 Constants fit(const std::vector<Sample>& samples, int rounds) {
+  const auto start = std::bit_cast<Numbers>(Constants{});
   const auto objective = [&](const Numbers& numbers) {
-    return std::accumulate(samples.begin(), samples.end(), 0.0, [&](double sum, const Sample& one) {
+    constexpr double pull = 0.15;
+    const double strayed = std::transform_reduce(numbers.begin(), numbers.end(), start.begin(), 0.0, std::plus{},
+        [](double now, double before) { return pull * std::pow(std::log(now / before), 2); });
+    return std::accumulate(samples.begin(), samples.end(), strayed, [&](double sum, const Sample& one) {
       return sum + one.objective(std::bit_cast<Constants>(numbers));
     });
   };
   std::mt19937 random(rounds);
   std::normal_distribution<double> normal;
-  auto best = std::bit_cast<Numbers>(Constants{});
+  Numbers best = start;
   double least = objective(best);
   for (int round = 0; round < rounds; ++round) {
     Numbers tried = best;
