@@ -81,32 +81,32 @@ class Consumer {
     }
     // A consumer whose rows are all past the edge only hands the stages back.
     const int columns = top() < tile.rows || takes_turns() ? tile.columns : 0;
-    if constexpr (promotes) {
-      with_width(columns, [&]<int N>() { run_and_promote<N>(sums, k_tiles); });
-      last();
-    } else {
-      constexpr bool two_levels = sums_in_runs<typename Mma::Sum>;
-      const Count run =
-          two_levels ? ceil_div(backends::run_length_for(tile.depth), P::tile_k) : k_tiles;
-      RunningTotal<sizeof(Sums) / 4> total;
-      if (run < k_tiles) total.clear();
-      Count left = k_tiles;
-      HEDDLE_NO_UNROLL
-      do {
-        const Count length = least(left, run);
+    constexpr bool two_levels = sums_in_runs<typename Mma::Sum>;
+    const Count run =
+        two_levels ? ceil_div(backends::run_length_for(tile.depth), P::tile_k) : k_tiles;
+    RunningTotal<sizeof(Sums) / 4> total;
+    if (run < k_tiles) total.clear();
+    Count left = k_tiles;
+    HEDDLE_NO_UNROLL
+    do {
+      const Count length = least(left, run);
+      if constexpr (promotes) {
+        const Count low = left == k_tiles ? (Mma::products - 1) * k_tiles : 0;
+        with_width(columns, [&]<int N>() { run_and_promote<N>(sums, low, length); });
+      } else {
         start_run(sums, length, columns, writer);
-        left -= length;
-        if (left == 0) last();
-        finish<P::tile_n>(sums, length > 0);
-        if (two_levels && run < k_tiles) {
-          for_each_word<P::tile_n>([&](int block, int i) {
-            sums[block][i] = detail::bit_cast<std::uint32_t>(
-                total.add(block * words<P::tile_n> + i, detail::bit_cast<float>(sums[block][i])));
-          });
-        }
-      } while (two_levels && left > 0);
-      if (k_tiles == 0) sums = {};
-    }
+      }
+      left -= length;
+      if (left == 0) last();
+      if constexpr (!promotes) finish<P::tile_n>(sums, length > 0);
+      if (two_levels && run < k_tiles) {
+        for_each_word<P::tile_n>([&](int block, int i) {
+          sums[block][i] = detail::bit_cast<std::uint32_t>(
+              total.add(block * words<P::tile_n> + i, detail::bit_cast<float>(sums[block][i])));
+        });
+      }
+    } while (two_levels && left > 0);
+    if (!promotes && k_tiles == 0) sums = {};
   }
 
   /// Waits for the ring's next stage, which holds something other than factors.
@@ -207,16 +207,17 @@ class Consumer {
     for_each_word<N>([&](int block, int i) { ptx::wgmma_fence_register(sums[block][i]); });
   }
 
-  // The products with low parts are small enough to make one long run.
+  // Sums `low` k-tiles of products with a low part, and then some `k_tiles` of others. The first
+  // are small enough to be promoted only once.
   template <int N>
-  HEDDLE_DEVICE void run_and_promote(Sums& total, Count k_tiles) {
+  HEDDLE_DEVICE void run_and_promote(Sums& total, Count low, Count k_tiles) {
     constexpr Count longest = ceil_div(Mma::run_length, P::tile_k);
     total = {};
     Sums part{};
-    Count length = Mma::splits ? (Mma::products - 1) * k_tiles : least(k_tiles, longest);
-    float scale = Mma::low_scale;
+    Count length = low > 0 ? low : least(k_tiles, longest);
+    float scale = low > 0 ? Mma::low_scale : 1;
     HEDDLE_NO_UNROLL
-    for (Count left = Mma::products * k_tiles; left > 0;
+    for (Count left = low + k_tiles; left > 0;
          left -= length, length = least(left, longest), scale = 1) {
       start<N>(part, 0, length);
       finish<N>(part, true);

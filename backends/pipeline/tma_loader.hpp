@@ -21,7 +21,9 @@ namespace heddle::backends::pipeline {
 /// fewer lines. What then stays in the stage reaches only sums that are never stored.
 ///
 /// The host cannot see the pointers in a table. So for those the map shows a matrix at every 16
-/// bytes of the address space, and two coordinates spell the pointer out.
+/// bytes of the address space, and two coordinates spell the pointer out. The map starts at the
+/// table itself, and its addresses wrap round to those below. It cannot start at zero: for a line
+/// outside the matrix, TMA touches the map's start.
 /// @tparam Parts  2 if each matrix of high parts is followed by one of low parts
 /// @ingroup pipeline
 template <class T, bool AlongK, int Parts>
@@ -30,8 +32,8 @@ struct TmaLoader {
   static constexpr const char* name = "TMA";            ///< For `explain`.
   static constexpr int depth = line_bytes / sizeof(T);  ///< The depth of a panel.
   static constexpr int square = 64;  ///< The side of a box whose lines do not run along k.
-  /// Where the map of a table starts: the lowest aligned address that is not null.
-  static constexpr std::uintptr_t origin = 16;
+  /// The bits of an address that the first of those two coordinates spells.
+  static constexpr int low_bits = 34;
 
   ptx::TensorMap map;   ///< The factor and its boxes.
   ptx::TensorMap edge;  ///< The same with shorter boxes, if there are `edge_lines`.
@@ -73,13 +75,18 @@ struct TmaLoader {
                         {{{real_lines, view.ld}, matrices, {1, 0}}},
                         tiling.reads < 4 || bytes_of<T>(tiling.k) < 4096};
     if (view.table) {
-      boxes.data = reinterpret_cast<const void*>(origin);  // NOLINT(performance-no-int-to-ptr)
-      boxes.axes[1] = {Index{1} << 28, per_chunk<T>};
-      boxes.axes[2] = {Index{1} << 25, (Index{1} << 32) / Index{sizeof(T)}};
+      boxes.data = origin();
+      boxes.axes[1] = {(Index{1} << low_bits) / 16, per_chunk<T>};
+      boxes.axes[2] = {Index{1} << (64 - low_bits), (Index{1} << low_bits) / Index{sizeof(T)}};
     }
     const cudaError_t error = ptx::encode(map, boxes);
     boxes.box_lines = edge_lines;
     return error == cudaSuccess && edge_lines > 0 ? ptx::encode(edge, boxes) : error;
+  }
+
+  /// Where the map of a table starts.
+  [[nodiscard]] HEDDLE_HOST_DEVICE const char* origin() const {
+    return view.data - misalignment(view.data);
   }
 
   /// Starts to fetch its tensor maps.
@@ -96,9 +103,10 @@ struct TmaLoader {
     int high = 0;
     if (view.table) {
       ptx::wait_for_earlier_kernels();
-      const auto offset = reinterpret_cast<std::uintptr_t>(view.matrix(panel.batch)) - origin;
-      matrix = static_cast<int>(static_cast<std::uint32_t>(offset) / 16);
-      high = static_cast<int>(offset >> 32);
+      const auto offset = reinterpret_cast<std::uintptr_t>(view.matrix(panel.batch)) -
+                          reinterpret_cast<std::uintptr_t>(origin());
+      matrix = static_cast<int>(offset % (std::uintptr_t{1} << low_bits) / 16);
+      high = static_cast<int>(offset >> low_bits);
     }
     const int skipped = share * lines;
     if constexpr (AlongK) {

@@ -25,6 +25,7 @@ struct Sm90 {
     /// Sums that are promoted need two sets of registers, so their tiles are narrower.
     static constexpr int width = Mma::run_length > 0 ? 192 : 256;
     /// The tiles. wgmma takes tf32 only along k, so `mma.sync` comes along for the other layouts.
+    /// For 16 bits it takes small unaligned matrices, of which an SM must work on many at once.
     static constexpr TileSet set = [] {
       TileSet all{
           {{128, width, Mma::k}, {width, 128, Mma::k}, {128, 128, Mma::k}, {64, width / 2, Mma::k}},
@@ -34,10 +35,7 @@ struct Sm90 {
         all.extra[3] = {{{128, 128, 32}, {2, 2, 1}, 3}};
       }
       if (Float16<typename Mma::A> && !Mma::splits) {
-        all.extra[0] = {{{64, 64, 32}, {2, 2, 1}, 3}, true};
-        all.extra[1] = {{{32, 32, 32}, {2, 1, 1}, 3}, true};
-        all.extra[2] = {{{32, 64, 32}, {2, 2, 1}, 4}, true};
-        all.extra[3] = {{{32, 32, 64}, {2, 1, 2}, 3}, true};
+        all.extra[0] = {{{32, 32, 32}, {2, 1, 1}, 3}, true};
       }
       return all;
     }();

@@ -114,11 +114,13 @@ Constants fit(const std::vector<Sample>& samples, int rounds) {
   const auto start = std::bit_cast<Numbers>(Constants{});
   const auto objective = [&](const Numbers& numbers) {
     constexpr double pull = 0.15;
-    const double strayed = std::transform_reduce(numbers.begin(), numbers.end(), start.begin(), 0.0, std::plus{},
+    const double strayed = std::transform_reduce(
+        numbers.begin(), numbers.end(), start.begin(), 0.0, std::plus{},
         [](double now, double before) { return pull * std::pow(std::log(now / before), 2); });
-    return std::accumulate(samples.begin(), samples.end(), strayed, [&](double sum, const Sample& one) {
-      return sum + one.objective(std::bit_cast<Constants>(numbers));
-    });
+    return std::accumulate(samples.begin(), samples.end(), strayed,
+                           [&](double sum, const Sample& one) {
+                             return sum + one.objective(std::bit_cast<Constants>(numbers));
+                           });
   };
   std::mt19937 random(rounds);
   std::normal_distribution<double> normal;

@@ -82,8 +82,10 @@ inline void expect_clean_loads(void (*read)(), const Plan& plan, bool left, cons
 /// affair, which leaves of Hopper's kernels the stores of the one that does without TMA.
 template <class P>
 void check_kernel(const char* layouts) {
-  using Mma = typename P::Mma;
-  if constexpr (P::plan.family != heddle::backends::Family::wgmma) {
+  if constexpr (P::plan.thin()) {
+    return;  // It has no stages.
+  } else if constexpr (P::plan.family != heddle::backends::Family::wgmma) {
+    using Mma = typename P::Mma;
     expect_clean_stores(fill_stage<typename P::LoaderA>, P::threads, P::plan, true, layouts);
     expect_clean_stores(fill_stage<typename P::LoaderB>, P::threads, P::plan, false, layouts);
     expect_clean_loads(read_stage<typename Mma::ReaderA, typename P::StageA, Mma::m, Mma::k>,

@@ -44,7 +44,7 @@ TEST(StageLayouts, Sm80) {
 }
 
 TEST(StageLayouts, Sm90) {
-  check<f16>(sm90 | wgmma);
+  check<f16>(sm90);
   check<s8>(sm90 | wgmma);
   check<float>(sm90 | tf32);
   check<double>(sm90 | mma);

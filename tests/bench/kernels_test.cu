@@ -11,12 +11,13 @@ namespace {
 namespace bench = heddle::detail::bench;
 
 TEST(Kernels, AreLegalAndNameKnownShapesAndPeers) {
-  std::set<std::string> known{"cublaslt",     "sgemm",         "unfused",
-                              "cublaslt-add", "cublaslt-gelu", "cublaslt-no-workspace",
-                              "cutlass-sm80", "cutlass-sm75",  "cutlass-wmma"};
+  std::set<std::string> known{"cublaslt",         "sgemm",         "unfused",
+                              "cublaslt-add",     "cublaslt-gelu", "cublaslt-no-workspace",
+                              "cutlass-sm80",     "cutlass-sm75",  "cutlass-wmma",
+                              "cublaslt-or-gemv", "cublas-batched"};
   std::set<std::string> wanted, workloads;
   const auto add = [&](const std::string& name, auto g, const char* shapes, const char* peers,
-                       heddle::BenchmarkOptions = {}, kernels::Workspace = {}) {
+                       heddle::BenchmarkOptions = {}, kernels::Calling = {}) {
     EXPECT_TRUE(heddle::supported(g)) << name;
     EXPECT_TRUE(known.insert(name).second) << name << " is there twice";
     for (const bench::Shape& shape : bench::parse_shapes(shapes)) workloads.insert(shape.set);

@@ -4,11 +4,12 @@
 namespace conformance::machine {
 namespace {
 
-/// A pool that keeps what is freed, which makes a small case a matter of microseconds.
+/// A pool that keeps what is freed, which makes a small case a matter of microseconds. What a huge
+/// case took goes back, for the tests that run beside this one.
 cudaMemPool_t keeping_pool() {
   cudaMemPool_t pool = nullptr;
   check(cudaDeviceGetDefaultMemPool(&pool, 0));
-  std::uint64_t threshold = UINT64_MAX;
+  std::uint64_t threshold = std::uint64_t{1} << 30;
   check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &threshold));
   return pool;
 }

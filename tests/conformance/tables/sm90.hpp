@@ -18,7 +18,7 @@ inline constexpr Table sm90 = Table{"sm90"}
     {.types = {e4m3, e5m2, f32}},
     {.types = {bf16, bf16, f32}, .tile = {64, 64}, .unaligned = true, .invariant = true, .long_k = true},
     {.formula = banded_twice, .tile = {64, 64}},
-    {.types = {f32, f16, f32}, .precision = split_f16},
+    {.types = {f32, f16, f32}, .precision = split_f16, .long_k = true},
     {.types = {f16, f16, f16}, .layouts = "rcc", .sum = f16, .cluster = {1, 2}},
     {.types = {bf16, bf16, bf16}, .tile = {128, 256}, .cluster = {2, 2}, .wide = true},
     {.types = {bf16, bf16, bf16}, .layouts = "rrcr", .formula = gated, .unaligned = true, .wide = true},

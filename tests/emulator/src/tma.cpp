@@ -85,18 +85,21 @@ class Box {
     const auto last = static_cast<int>(std::clamp<std::int64_t>(length - start, 0, line_bytes()));
     std::array<int, most_dimensions> within{};
     for (int line = offset_, end = offset_ + bytes(); line < end; line += line_bytes()) {
-      std::int64_t position = start;
+      auto address = reinterpret_cast<std::uintptr_t>(tensor_.data) + start;  // It may wrap round.
       bool exists = first < last;
       for (int i = 1; i < tensor_.rank && exists; ++i) {
         const std::int64_t at = corner_[i] + within[i];
         exists = at >= 0 && at < tensor_.sizes[i];
-        position += exists ? at * tensor_.strides[i] : 0;
+        address += exists ? static_cast<std::uintptr_t>(at) * tensor_.strides[i] : 0;
       }
-      if (exists) check_allocated(tensor_.data + position + first, last - first);
+      char* global = reinterpret_cast<char*>(address);  // NOLINT(performance-no-int-to-ptr)
+      if (exists) check_allocated(global + first, last - first);
+      // An H100 faults on a line outside the tensor if the tensor's start is on no page.
+      if (!exists && reinterpret_cast<std::uintptr_t>(tensor_.data) < 4096)
+        fail("TMA touches the start of a tensor that has no memory there");
       for (int at = 0; at < line_bytes(); at += 16) {
         const int inside = exists && at >= first ? std::min(last - at, 16) : 0;
-        visit(swizzled(line + at, tensor_.swizzle),
-              inside > 0 ? tensor_.data + position + at : nullptr, inside);
+        visit(swizzled(line + at, tensor_.swizzle), inside > 0 ? global + at : nullptr, inside);
       }
       for (int i = 1; i < tensor_.rank && ++within[i] == tensor_.box[i]; ++i) within[i] = 0;
     }
