@@ -27,16 +27,18 @@ struct FactorPolicies {
       !General && reading_of<Given, R::along_k, true> == Reading::strided;
   /// The Factor that the kernel reads.
   using Read = std::conditional_t<turned, Factor<T, PlainLines<R::along_k>>, Given>;
-  /// Whether a thread's share of a tile is so small that pairs of elements are the quickest way.
-  static constexpr bool by_pairs = reading_of<Read, R::along_k, !General> == Reading::shifted &&
-                                   Asynchronous && Stages > 1 && bits_of<T> == 16 &&
-                                   Read::Layout::interleave == 0 && Threads % 64 == 0 &&
-                                   MN* K <= 16 * Threads;
+  using Stage = typename R::template Stage<MN, K>;  ///< The StageLayout.
+  /// Whether the tile is so small that pairs of elements are the quickest way in. Only swizzled
+  /// lines take them without bank conflicts.
+  static constexpr bool by_pairs =
+      reading_of<Read, R::along_k, !General> == Reading::shifted && Asynchronous && Stages > 1 &&
+      bits_of<T> == 16 && Read::Layout::interleave == 0 &&
+      std::is_same_v<Stage, SwizzledLayout<T, R::along_k, MN, K>>&& MN <= 64 &&
+      MN* K <= 16 * Threads&& Threads % 64 == 0;
   /// How it reads it.
   static constexpr Reading reading =
       by_pairs ? Reading::pairs : reading_of<Read, R::along_k, !General>;
 
-  using Stage = typename R::template Stage<MN, K>;  ///< The StageLayout.
   /// The Loader. With two stages a copy has no time to spare, and with one it has nowhere to land.
   using Copier =
       std::conditional_t<Asynchronous && (Stages > 1) && reading <= Reading::elements,
