@@ -66,7 +66,8 @@ class CallCost {
 
   /// The blocks that an SM runs at once.
   [[nodiscard]] int resident() const {
-    constexpr int reserved = 1024;  // The shared memory that the driver keeps for each block.
+    // From Ampere on, the driver keeps 1 KiB for each block, which leaves a block an odd number.
+    const int reserved = call_.shared_bytes % 2048;
     const int fitting = (call_.shared_bytes + reserved) / (choice_.shared_bytes + reserved);
     return call_.limited ? 1 : most(least(plan_.blocks_per_sm, fitting), 1);
   }

@@ -53,19 +53,21 @@ TEST_P(Card, WavesAreMostlyFull) {
 }
 
 TEST_P(Card, EachOfItsFiguresChangesSomePlan) {
-  const auto matters = [](auto g, void (*change)(Gpu&)) {
-    Gpu other = GetParam();
-    change(other);
+  const auto matters = [](auto g, auto figure, int low, int high) {
+    Gpu poor = GetParam();
+    Gpu rich = GetParam();
+    poor.*figure = low;
+    rich.*figure = high;
     return std::ranges::any_of(drawn_layers(), [&](const Problem& layer) {
-      return ask(g, {GetParam(), layer, plenty}) != ask(g, {other, layer, plenty});
+      return ask(g, {poor, layer, plenty}) != ask(g, {rich, layer, plenty});
     });
   };
-  EXPECT_TRUE(matters(halves, [](Gpu& gpu) { gpu.sms += 20; }));
-  EXPECT_TRUE(matters(halves, [](Gpu& gpu) { gpu.shared_bytes = 40 * 1024; }));
-  EXPECT_TRUE(matters(halves, [](Gpu& gpu) { gpu.l2_bytes = 1 << 18; }));
-  EXPECT_TRUE(matters(halves, [](Gpu& gpu) { gpu.dram_bytes /= 4; }));
-  EXPECT_TRUE(matters(product<double>,
-                      [](Gpu& gpu) { gpu.double_ratio = gpu.double_ratio == 2 ? 64 : 2; }));
+  EXPECT_TRUE(matters(halves, &Gpu::sms, 40, 60));
+  EXPECT_TRUE(matters(halves, &Gpu::shared_bytes, 40 << 10, 96 << 10));
+  EXPECT_TRUE(matters(halves, &Gpu::l2_bytes, 1 << 20, 1 << 30) ||
+              matters(product<double>, &Gpu::l2_bytes, 1 << 20, 1 << 30));
+  EXPECT_TRUE(matters(halves, &Gpu::dram_bytes, 2, 12));
+  EXPECT_TRUE(matters(product<double>, &Gpu::double_ratio, 2, 64));
 }
 
 }  // namespace

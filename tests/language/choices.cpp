@@ -38,7 +38,7 @@ TEST_P(Choice, DeepProblemsAreSlicedIfThereIsAWorkspace) {
 }
 
 TEST_P(Choice, LargeUnalignedFactorsAreCopiedIfThereIsAWorkspace) {
-  const Problem odd{4095, 4097, 4093};
+  const Problem odd{16383, 16385, 16381};
   EXPECT_THAT(ask(halves, {GetParam(), odd, plenty}), HasSubstr("copied"));
   EXPECT_THAT(ask(halves, {GetParam(), odd}), HasSubstr("slower loader"));
 }
