@@ -20,10 +20,16 @@ struct Span {
   /// The span of the @p rows x @p columns matrix number @p batch of @p view.
   template <class V>
   HEDDLE_DEVICE static Span of(const V& view, Index batch, Index rows, Index columns) {
+    const char* begin = view.matrix(batch);
+    return {begin, begin + bytes_of<typename V::Element>(view.offset(rows - 1, columns - 1) + 1)};
+  }
+
+  /// The same, with the other matrices if the batch is packed.
+  template <class V>
+  HEDDLE_DEVICE static Span around(const V& view, Index batch, Index rows, Index columns) {
     const bool packed = view.last_packed > 0;
-    const char* last = view.matrix(packed ? view.last_packed : batch);
-    return {packed ? view.data : last,
-            last + bytes_of<typename V::Element>(view.offset(rows - 1, columns - 1) + 1)};
+    const Span last = Span::of(view, packed ? view.last_packed : batch, rows, columns);
+    return {packed ? view.data : last.begin, last.end};
   }
 
   /// Whether it holds all that the ShiftedChunk of each address from @p first to @p last reads.

@@ -31,7 +31,7 @@ class HeldTile {
   // NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): the loaders inherit it as their own.
   HEDDLE_DEVICE HeldTile(const Source& view, Index batch, Index first, Index extent, Index k,
                          int thread)
-      : walk_(view, batch, first, extent, thread), span_(Span::of(view, batch, extent, k)) {}
+      : walk_(view, batch, first, extent, thread), span_(Span::around(view, batch, extent, k)) {}
 
   /// Moves from the tile at k = @p from to the tile at k = @p to.
   HEDDLE_DEVICE void move(Index from, Index to) { walk_.move(from, to); }

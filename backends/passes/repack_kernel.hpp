@@ -84,8 +84,7 @@ struct RepackKernel {
     const Span span = Span::of(from, batch, mn, k);
     const auto i = [&](int c) { return along_k ? first_line + c * lines() : at; };
     const auto p = [&](int c) { return along_k ? at : first_line + c * lines(); };
-    const char* matrix = from.matrix(batch);
-    const auto source = [&](int c) { return matrix + from.byte_offset(i(c), p(c)); };
+    const auto source = [&](int c) { return span.begin + from.byte_offset(i(c), p(c)); };
     const auto count = [&](int c) {
       return i(c) < mn && p(c) < k ? inside(along_k ? k - at : mn - at, width) : 0;
     };

@@ -185,7 +185,7 @@ struct Execution : Launching {
     char* table = state.spares(plan) ? part(table_offset) : nullptr;
     to = {part(offset), table != nullptr ? from.ld : shape.ld, shape.batch_stride, false, true};
     const RepackKernel<From, To, Parts, typename E::Expression> kernel{
-        job.epilogue.tree, source<From>(from, mn), to, table, mn, job.size.k, matrices};
+        job.epilogue.tree, from, to, table, mn, job.size.k, matrices};
     if (table != nullptr) to = {table, from.ld, 0, true, true};
     return ptx::launch<Unit, CompiledFor>(kernel,
                                           {context.blocks_for(kernel.pieces * matrices), 0, 1},

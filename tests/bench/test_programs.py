@@ -13,7 +13,8 @@ class WithoutGpu(Case):
     """The test hides any GPU from them."""
 
     def test_the_benchmark_lists_its_cases_and_says_what_is_missing(self):
-        self.assertEqual(run(BENCH, "--list").stdout, "sm75/f16/rcr:4096x4096x4096\n")
+        cases = run(BENCH, "--list", "--draws=1").stdout
+        self.assertRegex(cases, r"^sm75/f16/rcr:forward:[\dx]+\nsm75/f16/rcr:4096x4096x4096\n$")
         result = run(BENCH)
         self.assertEqual(result.returncode, 1)
         self.assertIn("could not find a CUDA GPU", result.stderr)

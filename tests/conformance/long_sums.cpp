@@ -41,7 +41,9 @@ const Check small_terms(
     "LaterTermsStillCount",
     [](const Spec& spec) { return sums_wide_floats(spec) && takes_long_k(spec); },
     [](const Subject& subject) {
-      const Index k = past_one_run(subject.spec);
+      // A call that must have a workspace may use it for up to four slices.
+      const bool may_slice = subject.spec.needs_workspace() && subject.spec.split_k == 0;
+      const Index k = past_one_run(subject.spec) * (may_slice ? 4 : 1);
       const Case problem = Case(1, 1, k).with_factors(constant(0.125), constant(0.125));
       Trial trial(subject, unsliced(problem.with_scalars(1, 0), subject.spec));
       trial.store(Role::a, {}, 4096);

@@ -60,6 +60,7 @@ constexpr Table mutated = Table{"mutated"}
     {.types = {e4m3, e4m3, f32}, .formula = bias_relu, .tile = {128, 64}, .stages = 2, .split_k = 1, .thorough = true},
     {.formula = product, .tile = {64, 32}, .stages = 2, .split_k = 2, .serial = true, .unaligned = true},
     {.types = {f32, f32, f32}, .formula = product, .precision = tf32, .tile = {64, 16}, .stages = 2, .split_k = 1},
+    {.types = {f32, f16, f32}, .formula = product, .precision = split_f16, .tile = {64, 16}, .stages = 2, .split_k = 1},
     {.formula = indexed, .tile = {64, 16}, .stages = 2, .split_k = 1},
     {.formula = banded, .tile = chosen, .thorough = true},
   });

@@ -9,7 +9,7 @@ from pathlib import Path
 import mutate
 
 CHECKS = ["Small", "Depths", "Waves", "ZeroAlpha", "SlicesOnOneSm", "WorthRepacking", "SlicesInA*"]
-CHECKS += ["NoDepth", "ThinShapes", "FiniteFloatsStayFinite", "RunsAddUp"]
+CHECKS += ["NoDepth", "ThinShapes", "FiniteFloatsStayFinite", "RunsAddUp", "PointerArrays"]
 
 # The suite has lost its point if no mutant of one of these kinds fails.
 ESSENTIAL = [

@@ -15,6 +15,7 @@ using testing::HasSubstr;
 struct Fake {
   int major = 9;
   int sms = 132;
+  const void* probe = nullptr;  // The first kernel that is asked about, which has no functor.
   int static_bytes = 0;
   CUresult fault = CUDA_SUCCESS;
   unsigned long long context = 0;  // 0 if none is current.
@@ -58,7 +59,8 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr which, int /*devic
   return cudaSuccess;
 }
 
-cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* image, const void* /*function*/) {
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* image, const void* function) {
+  if (fake.probe == nullptr) fake.probe = function;
   if (fake.context == 0) fake.context = ++contexts;
   if (fake.major != 9) return cudaErrorNoKernelImageForDevice;
   image->ptxVersion = 90;
@@ -67,8 +69,9 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* image, const void* /*funct
   return cudaSuccess;
 }
 
-cudaError_t cudaFuncSetAttribute(const void* /*function*/, cudaFuncAttribute /*which*/, int bytes) {
-  return bytes + fake.static_bytes > 227 * 1024 ? cudaErrorInvalidValue : cudaSuccess;
+cudaError_t cudaFuncSetAttribute(const void* function, cudaFuncAttribute /*which*/, int bytes) {
+  const int taken = function == fake.probe ? 0 : fake.static_bytes;
+  return bytes + taken > 227 * 1024 ? cudaErrorInvalidValue : cudaSuccess;
 }
 
 cudaError_t cudaOccupancyMaxActiveClusters(int* count, const void* /*function*/,

@@ -32,7 +32,7 @@ extern const bool compiled[] = {
     Gemm<struct WmmaBf16, bf16>::largest(sm80, wmma),
     Gemm<struct SimtF32, float>::largest(sm80, simt),
 #elif ARCHITECTURE == 90
-    Gemm<struct WgmmaBf16, bf16>::all(sm90 | aligned<16>),
+    Gemm<struct WgmmaBf16, bf16>::all(sm90 | wgmma | aligned<16>),
     Gemm<struct MmaF64, double>::largest(sm90, mma),
 #else
     Gemm<struct Any, f16>::all(small),
