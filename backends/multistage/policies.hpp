@@ -30,11 +30,11 @@ struct FactorPolicies {
   using Stage = typename R::template Stage<MN, K>;  ///< The StageLayout.
   /// Whether the tile is so small that pairs of elements are the quickest way in. Only swizzled
   /// lines take them without bank conflicts.
-  static constexpr bool by_pairs =
-      reading_of<Read, R::along_k, !General> == Reading::shifted && Asynchronous && Stages > 1 &&
-      bits_of<T> == 16 && Read::Layout::interleave == 0 &&
-      std::is_same_v<Stage, SwizzledLayout<T, R::along_k, MN, K>>&& MN <= 64 &&
-      MN* K <= 16 * Threads&& Threads % 64 == 0;
+  static constexpr bool by_pairs = reading_of<Read, R::along_k, !General> == Reading::shifted &&
+                                   Asynchronous && Stages > 1 && bits_of<T> == 16 &&
+                                   Read::Layout::interleave == 0 &&
+                                   std::is_same_v<Stage, SwizzledLayout<T, R::along_k, MN, K>> &&
+                                   64 >= MN && MN * K <= 16 * Threads&& Threads % 64 == 0;
   /// How it reads it.
   static constexpr Reading reading =
       by_pairs ? Reading::pairs : reading_of<Read, R::along_k, !General>;

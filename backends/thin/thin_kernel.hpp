@@ -93,7 +93,8 @@ struct ThinKernel {
                              unsigned steps) const {
     using A = typename P::A;
     using B = typename P::B;
-    constexpr int in_flight = steps_in_flight(Rows * registers_of<A> + Columns * registers_of<B>);
+    constexpr int in_flight =
+        thin::steps_in_flight(Rows * registers_of<A> + Columns * registers_of<B>);
     const Shape& team = spread.team;
     LineReader<A, Rows, in_flight> left(a, tile.batch, tile.row + seat.row, team.m,
                                         tile.row + tile.rows - 1, k, team.k);
