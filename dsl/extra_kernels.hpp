@@ -8,12 +8,15 @@
 
 namespace heddle::detail {
 
+/// Whether the Schedule @p S has none of the @p Keys.
+template <class S, class... Keys>
+inline constexpr bool lacks = (!S::template has<Keys> && ...);
+
 /// Whether no clause of @p G speaks of tiles or of the order of additions.
 template <class G, class S = Schedule<G>>
 inline constexpr bool leaves_tiles_open =
-    !S::template has<keys::Tile> && !S::template has<keys::Warps> &&
-    !S::template has<keys::Stages> && !S::template has<keys::Cluster> &&
-    !S::template has<keys::Invariant> && !S::Split::serial;
+    lacks<S, keys::Tile, keys::Warps, keys::Stages, keys::Cluster, keys::Invariant> &&
+    !S::Split::serial;
 
 /// The candidates of the backends::ExtraTile list of @p Tiles, on the instruction of @p Row.
 template <class G, class Backend, class Tiles, class Row>

@@ -7,6 +7,16 @@
 
 namespace heddle::backends {
 
+/// Whether so many @p threads can fill a @p Stage of the Factor @p F by pairs, with few enough
+/// each. Only swizzled lines take them without bank conflicts.
+template <class F, class Stage>
+constexpr bool suits_pairs(int threads) {
+  using T = typename F::Element;
+  return bits_of<T> == 16 && F::Layout::interleave == 0 &&
+         std::is_same_v<Stage, SwizzledLayout<T, Stage::along_k, Stage::mn, Stage::k>> &&
+         threads % 64 == 0 && Stage::mn <= 64 && Stage::mn * Stage::k <= 16 * threads;
+}
+
 /// Copies two neighbouring elements at a time. Models Loader.
 ///
 /// The least that `cp.async` moves is 4 aligned bytes. A thread's lines are an even number apart,

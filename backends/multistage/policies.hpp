@@ -28,13 +28,10 @@ struct FactorPolicies {
   /// The Factor that the kernel reads.
   using Read = std::conditional_t<turned, Factor<T, PlainLines<R::along_k>>, Given>;
   using Stage = typename R::template Stage<MN, K>;  ///< The StageLayout.
-  /// Whether the tile is so small that pairs of elements are the quickest way in. Only swizzled
-  /// lines take them without bank conflicts.
+  /// Whether the tile is so small that pairs of elements are the quickest way in.
   static constexpr bool by_pairs = reading_of<Read, R::along_k, !General> == Reading::shifted &&
-                                   Asynchronous && Stages > 1 && bits_of<T> == 16 &&
-                                   Read::Layout::interleave == 0 &&
-                                   std::is_same_v<Stage, SwizzledLayout<T, R::along_k, MN, K>> &&
-                                   64 >= MN && MN * K <= 16 * Threads&& Threads % 64 == 0;
+                                   Asynchronous && Stages != 1 &&
+                                   backends::suits_pairs<Read, Stage>(Threads);
   /// How it reads it.
   static constexpr Reading reading =
       by_pairs ? Reading::pairs : reading_of<Read, R::along_k, !General>;

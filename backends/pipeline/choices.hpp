@@ -103,8 +103,8 @@ class Bidder {
         choice.cluster.k == 1 || cluster_sum_bytes(choice.tile, choice.slices, plan_.sum_bytes) <=
                                      layout.stages * layout.stage_bytes;
     // A consumer that skips the other's tile must know its length.
-    const bool allowed = !(plan_.alternates && choice.slices > 1) &&
-                         !((plan_.exchanged || plan_.alternates) && layout.boxes == 0);
+    const bool allowed = (!plan_.alternates || choice.slices == 1) &&
+                         (layout.boxes > 0 || (!plan_.exchanged && !plan_.alternates));
     if (!sums_fit || !allowed || !has_room(plan_, choice, call_)) return false;
     offers_.take(choice, gathers() ? GatherCost(plan_, choice, call_).clocks()
                                    : CallCost(plan_, choice, call_).copying() +

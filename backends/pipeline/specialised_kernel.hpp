@@ -198,7 +198,8 @@ struct SpecialisedKernel {
       HEDDLE_NO_UNROLL
       for (;;) {
         write_strips(consumer, boxes, sums, top);
-        if ((top += wgmma_rows) >= P::tile_m) break;
+        top += wgmma_rows;
+        if (top >= P::tile_m) break;
         sums[0] = sums[1];  // The lower rows go through the same code.
         boxes.begin(tile.part(top, 0, P::Mma::m, P::tile_n));
       }

@@ -15,6 +15,10 @@
 
 #include <heddle/blas.hpp>
 
+#ifndef ON_GPU
+#define ON_GPU true
+#endif
+
 namespace front_door_test {
 
 using Exact = std::complex<double>;

@@ -7,7 +7,7 @@ namespace {
 bool has_thin_kernel(const Spec& spec) {
   return !spec.pins_tile() && !spec.invariant && spec.backend != Backend::host &&
          spec.family <= Family::simt && spec.precision <= Precision::tf32 &&
-         !(is_complex(spec.types.a) && spec.precision == Precision::tf32);
+         (!is_complex(spec.types.a) || spec.precision != Precision::tf32);
 }
 
 Index log_uniform(Dice& dice, Index least_bits, Index most_bits) {

@@ -86,7 +86,8 @@ class Operands {
       for (Index i = 0; i < batch; ++i)
         pointers.push_back(static_cast<char*>(tensor.data) + i * (tensor.bytes() / batch));
     }
-    require(cudaMemcpyAsync(tables, pointers.data(), bytes, cudaMemcpyDefault, stream_),
+    require(cudaMemcpyAsync(static_cast<void*>(tables), static_cast<void*>(pointers.data()), bytes,
+                            cudaMemcpyDefault, stream_),
             "fill a table of pointers");
     gpu.wait();
   }

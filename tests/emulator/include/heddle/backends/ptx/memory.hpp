@@ -46,7 +46,7 @@ void load_global_if(std::uint32_t& word, const char* from, bool wanted) {
 
 template <class Value>
 void store_global(char* to, const Value& value) {
-  emulator::store_global(to, &value, sizeof(Value));
+  emulator::store_global(to, static_cast<const void*>(&value), sizeof(Value));
 }
 
 }  // namespace heddle::backends::ptx
