@@ -62,24 +62,15 @@ struct Pipeline {
   /// Its rules.
   template <class B>
   using Rules = pipeline::Rules<B, exchanges<B>>;
-  /// The `basic_type` of its policies.
-  template <class B>
-  static constexpr auto policies() {
-    using Tile = typename B::Tile;
-    if constexpr (exchanges<B>) {
-      return hana::basic_type<
-          pipeline::Policies<typename B::Backend, typename B::Mma::Exchanged,
-                             typename B::Product::Exchanged, Dims<Tile::n, Tile::m, Tile::k>,
-                             Dims<8, 1, 1>, B::geometry.stages, pipeline::Variant::exchanged>>{};
-    } else {
-      return hana::basic_type<
-          pipeline::Policies<typename B::Backend, typename B::Mma, typename B::Product, Tile,
-                             typename B::Warps, B::geometry.stages, variant<B>>>{};
-    }
-  }
   /// Its policies.
   template <class B>
-  using Bundle = typename decltype(policies<B>())::type;
+  using Bundle = std::conditional_t<
+      exchanges<B>,
+      pipeline::Policies<typename B::Backend, typename B::Mma::Exchanged,
+                         typename B::Product::Exchanged, Dims<B::Tile::n, B::Tile::m, B::Tile::k>,
+                         Dims<8, 1, 1>, B::geometry.stages, pipeline::Variant::exchanged>,
+      pipeline::Policies<typename B::Backend, typename B::Mma, typename B::Product,
+                         typename B::Tile, typename B::Warps, B::geometry.stages, variant<B>>>;
   /// Floats are split in the workspace.
   template <class Mma>
   static constexpr bool needs_workspace = Mma::splits;

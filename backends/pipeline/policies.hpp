@@ -24,9 +24,10 @@ enum class Variant : std::uint8_t {
 /// @tparam Tile, Warps  the Dims of the largest tile and of the warps that multiply
 /// @tparam Stages       the stages, or 0 for as many as fit
 /// @ingroup pipeline
-template <class Backend, AsyncMma MmaPolicy, class P, class Tile, class Warps, int Stages,
+template <class Backend, class MmaPolicy, class P, class Tile, class Warps, int Stages,
           Variant Sort>
 struct Policies {
+  static_assert(AsyncMma<MmaPolicy>);
   static constexpr bool general =
       Sort >= Variant::general;  ///< Whether it does without TMA's loads.
   static constexpr bool exchanged =
