@@ -163,8 +163,9 @@ struct Execution : Launching {
   template <class To, class From>
   [[nodiscard]] To source(const From& view, Index mn) const {
     const Index lines = From::Layout::along == Along::row ? mn : job.size.k;
+    const Index ld = view.ld;
     const bool packed = From::Layout::interleave == 0 && view.batch_stride > 0 &&
-                        view.batch_stride <= detail::capped_product({lines, view.ld}) &&
+                        view.batch_stride <= detail::capped_product({lines, ld}) &&
                         job.size.batch <= INT32_MAX;
     return {view.data,  view.ld,      view.batch_stride,
             view.table, view.aligned, packed ? static_cast<int>(job.size.batch - 1) : 0};

@@ -13,11 +13,9 @@ constexpr Table table = Table{"linking"}.on(Backend::any, Family::any,
                                               .split_k = 1,
                                               .thorough = true}});
 
-[[maybe_unused]] const bool added =
-    units()
-        .emplace(BUILT_FOR,
-                 Unit{subject<table, 0>(), hd::explain(describe<candidate<table, 0, 0>>())})
-        .second;
+Unit this_unit() { return {subject<table, 0>(), hd::explain(describe<candidate<table, 0, 0>>())}; }
+
+[[maybe_unused]] const bool added = units().emplace(BUILT_FOR, this_unit()).second;
 
 }  // namespace
 }  // namespace conformance
