@@ -22,7 +22,7 @@ struct Sm70 {
   struct HalfTiles {
     /// The tiles.
     static constexpr TileSet set{
-        {{128, 128, 32}, {64, 64, 32}}, {64, 64, 32}, {{{{64, 128, 32}, {2, 2, 1}, 2}}}};
+        {{128, 128, 32}, {64, 64, 32}}, {64, 64, 32}, {{{{32, 256, 32}, {1, 8, 1}, 2}}}};
   };
 
   /// The one tile for split floats. A step is a warp's whole share, so a smaller tile would leave
