@@ -53,9 +53,10 @@ TEST_P(Card, WavesAreMostlyFull) {
 }
 
 TEST_P(Card, EachOfItsFiguresChangesSomePlan) {
-  const auto matters = [](auto g, auto figure, int low, int high) {
-    Gpu poor = GetParam();
-    Gpu rich = GetParam();
+  Gpu card = GetParam();
+  const auto matters = [&](auto g, auto figure, int low, int high) {
+    Gpu poor = card;
+    Gpu rich = card;
     poor.*figure = low;
     rich.*figure = high;
     return std::ranges::any_of(drawn_layers(), [&](const Problem& layer) {
@@ -64,10 +65,10 @@ TEST_P(Card, EachOfItsFiguresChangesSomePlan) {
   };
   EXPECT_TRUE(matters(halves, &Gpu::sms, 40, 60));
   EXPECT_TRUE(matters(halves, &Gpu::shared_bytes, 40 << 10, 96 << 10));
-  EXPECT_TRUE(matters(halves, &Gpu::l2_bytes, 1 << 20, 1 << 30) ||
-              matters(product<double>, &Gpu::l2_bytes, 1 << 20, 1 << 30));
   EXPECT_TRUE(matters(halves, &Gpu::dram_bytes, 2, 12));
   EXPECT_TRUE(matters(product<double>, &Gpu::double_ratio, 2, 64));
+  card.dram_bytes = 0.5;  // L2 counts only where DRAM sets the pace.
+  EXPECT_TRUE(matters(halves, &Gpu::l2_bytes, 1 << 20, 1 << 30));
 }
 
 }  // namespace
