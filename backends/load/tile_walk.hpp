@@ -124,9 +124,7 @@ class TileWalk {
 
  private:
   HEDDLE_DEVICE static unsigned first_line(unsigned thread) {
-    return !turns && (Width == 1 || !narrow) && lines_at_once % 8 == 0
-               ? Stage::store_order(thread / lanes)
-               : thread / lanes;
+    return !turns && lines_at_once % 8 == 0 ? Stage::store_order(thread / lanes) : thread / lanes;
   }
   HEDDLE_DEVICE static constexpr int along_mn(unsigned line, unsigned place) {
     return static_cast<int>(F::along_k ? line : place) * access_mn;

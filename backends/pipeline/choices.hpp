@@ -121,9 +121,7 @@ class Bidder {
 /// output, so it must be able to address it, and to end its rows.
 inline void offer(const Plan& plan, Choice plainest, const CallProfile& call, Offers& offers) {
   // Under a promise of alignment, the kernel that gathers counts on it too.
-  if (call.request.aligned && least(call.a.meets, call.b.meets) == OperandRequirement::nothing &&
-      plan.a.requirement == OperandRequirement::nothing)
-    return;
+  if (call.has_unaligned_vector() && plan.a.requirement == OperandRequirement::nothing) return;
   const bool storable = call.output_meets == OperandRequirement::tensor_map &&
                         call.size.n % (128 / call.output_bits) == 0;
   if (!plan.exchanged || storable) Bidder(plan, call, offers).heights(plainest);

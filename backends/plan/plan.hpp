@@ -86,6 +86,11 @@ struct CallProfile {
   int l2_bytes;            ///< The size of its L2.
   Rates rates;             ///< Its speeds.
 
+  /// Whether a factor is unaligned in spite of a promise. Only a vector whose `ld` is 1 may be.
+  [[nodiscard]] bool has_unaligned_vector() const {
+    return request.aligned && least(a.meets, b.meets) == OperandRequirement::nothing;
+  }
+
   /// How many clusters of @p blocks run at once.
   [[nodiscard]] int room_for(int blocks) const {
     return least(sms / blocks, blocks == 1 ? sms : clusters.of_size[blocks]);

@@ -87,8 +87,7 @@ struct BestOffer final : Offers {
 
 /// The refusal for a @p call in which none of @p plans can run.
 [[gnu::cold]] inline Status why_none_runs(Plans plans, const CallProfile& call) {
-  if (call.request.aligned && call.size.k > 0 &&
-      least(call.a.meets, call.b.meets) == OperandRequirement::nothing) {
+  if (call.size.k > 0 && call.has_unaligned_vector()) {
     return refuse(StatusCode::misaligned,
                   {"`aligned<16>` promises multiples of 16 bytes, but a factor's ld is 1. Only the "
                    "thin kernel reads that, and other clauses leave it out"});

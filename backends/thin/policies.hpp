@@ -16,9 +16,7 @@ inline void offer(const Plan& plan, Choice choice, const CallProfile& call, Offe
   const int side = side_for(plan.sum_bytes);
   const Index shorter = least(size.m, size.n);
   // Under a promise of alignment, no other kernel is sure to take a vector whose `ld` is 1.
-  const bool needed =
-      call.request.aligned && least(call.a.meets, call.b.meets) == OperandRequirement::nothing;
-  if (shorter > Index{8} * side && !needed) return;
+  if (shorter > Index{8} * side && !call.has_unaligned_vector()) return;
   // The length of equal pieces of an extent, each of which so many threads can take.
   const auto piece = [&](Index extent, int threads) {
     return static_cast<int>(ceil_div(extent, ceil_div(extent, Index{threads} * side)));

@@ -13,10 +13,6 @@ namespace {
 
 constexpr std::size_t workspace_bytes = std::size_t{32} << 20;  // As NVIDIA suggests.
 
-void require(cublasStatus_t status) {
-  if (status != CUBLAS_STATUS_SUCCESS) throw std::runtime_error(cublasGetStatusString(status));
-}
-
 cublasHandle_t handle_for(const Call& call) {
   static const auto handle = [] {
     cublasHandle_t created = nullptr;

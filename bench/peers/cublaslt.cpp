@@ -15,10 +15,6 @@ namespace {
 
 constexpr int heuristics = 8;
 
-void require(cublasStatus_t status) {
-  if (status != CUBLAS_STATUS_SUCCESS) throw std::runtime_error(cublasLtGetStatusString(status));
-}
-
 // The object that `create` makes from these arguments, which `Destroy` will release.
 template <auto Destroy, class Handle, class... Parameters, class... Values>
 Owner<Handle, Destroy> make(cublasStatus_t (*create)(Handle*, Parameters...), Values... values) {

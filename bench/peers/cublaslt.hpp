@@ -6,8 +6,14 @@
 #include <cublasLt.h>
 
 #include <optional>
+#include <stdexcept>
 
 namespace heddle::detail::bench {
+
+/// Throws unless @p status is a success.
+inline void require(cublasStatus_t status) {
+  if (status != CUBLAS_STATUS_SUCCESS) throw std::runtime_error(cublasLtGetStatusString(status));
+}
 
 /// cuBLAS's name for @p type.
 cudaDataType_t data_type(Type type);
