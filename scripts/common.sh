@@ -46,6 +46,11 @@ install_build_tools() {
 }
 
 install_lint_tools() {
-  conda_install lint clang-tools=22 clang-22 ruff=0.16 mypy
-  conda_install torch --no-deps 'libtorch=2.9.1=cpu*' # the PyTorch example's headers
+  conda_install lint clang-tools=22 clang-22 ruff=0.16
+}
+
+# What the Python package is tested with. The package itself needs none of it.
+install_python() {
+  conda_install python python=3.12 'pytorch=2.10=cpu_generic*' 'numpy>=2.1' transformers=5 pytest \
+    pip hatchling mypy
 }

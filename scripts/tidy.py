@@ -44,7 +44,6 @@ def units_of(sources: list[Path], built: Iterable[Path]) -> list[Path]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, required=True, help="a configured build folder")
-    parser.add_argument("--torch", required=True, help="the folder of PyTorch's headers")
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("sources", type=Path, nargs="+")
     arguments = parser.parse_args()
@@ -52,8 +51,8 @@ def main() -> None:
     database = json.loads((arguments.build / "compile_commands.json").read_text())
     commands = {Path(entry["file"]): entry["command"] for entry in reversed(database)}
     cuda = Path(shutil.which("nvcc") or sys.exit("nvcc is not on the PATH")).resolve().parents[1]
-    common = ["-std=c++20", "-Iinclude", "-Itests", "-DC10_CUDA_NO_CMAKE_CONFIGURE_FILE"]
-    for folder in (cuda / "include", cuda / "include/cccl", arguments.torch):
+    common = ["-std=c++20", "-Iinclude", "-Itests"]
+    for folder in (cuda / "include", cuda / "include/cccl"):
         common += ["-isystem", str(folder)]
     for_cuda = ["-xcuda", "--cuda-host-only", "--cuda-gpu-arch=sm_90a", f"--cuda-path={cuda}"]
 
