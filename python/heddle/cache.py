@@ -1,6 +1,7 @@
 """Compiles each source once, whichever thread or process asks first, and keeps it on disk."""
 
 import contextlib
+import ctypes
 import fcntl
 import logging
 import os
@@ -32,13 +33,15 @@ def cache_folder() -> Path:
 
 def publish(built: Path, library: Path) -> None:
     """Moves a library into the cache in one step, so that nobody ever sees a part of it."""
-    library.parent.mkdir(parents=True, exist_ok=True)  # It may have been deleted meanwhile.
+    contents = built.read_bytes()
     partial = library.with_suffix(f".{os.getpid()}.{threading.get_ident()}.partial")
-    with partial.open("wb") as file:
-        file.write(built.read_bytes())
-        file.flush()
-        os.fsync(file.fileno())
-    partial.replace(library)
+    with contextlib.suppress(FileNotFoundError):  # The cache is being deleted: `load` tries again.
+        library.parent.mkdir(parents=True, exist_ok=True)
+        with partial.open("wb") as file:
+            file.write(contents)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(library)
 
 
 def library_for(job: Job) -> Path:
@@ -65,6 +68,16 @@ def library_for(job: Job) -> Path:
             f"heddle: could not compile into {library.parent}, which HEDDLE_CACHE_DIR sets: {error}"
         ) from error
     return library
+
+
+def load(job: Job) -> ctypes.CDLL:
+    while True:
+        library = library_for(job)
+        try:
+            return ctypes.CDLL(str(library))
+        except OSError as error:
+            if library.exists():
+                raise CompileError(f"heddle: {error}: delete it, to compile it again") from error
 
 
 class Rehearsal(threading.local):

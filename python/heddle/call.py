@@ -8,8 +8,8 @@ from typing import Any
 
 from . import compiler
 from .binding import Binding, Fresh, Operand, Placed, refusal
-from .cache import Job, library_for, rehearsal
-from .errors import CompileError, Error, OperandError
+from .cache import Job, load, rehearsal
+from .errors import Error, OperandError
 from .frameworks import Allocator, framework_of, note_write
 from .source import source_of
 from .text import BACKEND, Text
@@ -33,11 +33,7 @@ class Program:
 
     @functools.cached_property
     def library(self) -> ctypes.CDLL:
-        path = library_for(self.job)
-        try:
-            library = ctypes.CDLL(str(path))
-        except OSError as error:
-            raise CompileError(f"heddle: {error}: delete it, to have it compiled again") from error
+        library = load(self.job)
         library.heddle_call.restype = ctypes.c_int64
         library.heddle_message.restype = ctypes.c_char_p
         return library
@@ -69,6 +65,13 @@ class Call:
         self.overwritten = [name for name in text.outputs if name in operands]
         self.device = binding.device
         self.framework = framework_of(operands[text.factors[0]], self.device)
+        for name in binding.arrays if self.framework.gpus else ():
+            if framework_of(operands[name], self.device) is not self.framework:
+                raise refusal(
+                    name,
+                    f"its framework is not `{text.factors[0]}`'s, and so neither is its stream: "
+                    "convert it with from_dlpack",
+                )
         self.allocators = {
             each.placed.operand.name: allocator_for(each, self.framework.allocator, self.device)
             for each in fresh

@@ -35,9 +35,10 @@ def find_nvcc() -> str:
 
 
 def find_host_compiler() -> str:
-    if compiler := os.environ.get("NVCC_CCBIN") or shutil.which("g++"):
-        return shutil.which(compiler) or compiler
-    raise CompileError("heddle: g++ was not found: install it, as by `apt install g++`")
+    name = os.environ.get("NVCC_CCBIN") or "g++"
+    if compiler := shutil.which(f"{name}/g++" if os.path.isdir(name) else name):
+        return compiler
+    raise CompileError(f"heddle: {name} was not found: install g++, or set NVCC_CCBIN to its path")
 
 
 def flags_for(target: str) -> list[str]:
@@ -79,7 +80,10 @@ def complaint_in(log: str) -> str:
     if rule := re.search(r'error\b.*?(heddle: .*?)"?$', log, re.MULTILINE):
         return rule[1]
     error = re.search(r"\berror\b.*", log)
-    return f"heddle: the description does not compile: {error[0] if error else log.strip()}"
+    words = (
+        re.sub(r"heddle::detail.*", "...", error[0]) if error else log.strip()
+    )  # Types are long.
+    return f"heddle: the description does not compile: {words}"
 
 
 def build(source: str, target: str, folder: Path) -> Path:

@@ -45,8 +45,7 @@ def read_tensor(tensor: Any) -> tuple[Hashable, int]:
         raise UnreadableError(f"it is no plain dense tensor: {error}") from error
 
 
-@functools.cache
-def reader_for(kind: Any) -> Reader:
+def choose_reader(kind: type) -> Reader:
     if is_tensor(kind):
         return read_tensor
     if issubclass(kind, numbers.Complex):
@@ -54,6 +53,9 @@ def reader_for(kind: Any) -> Reader:
     if hasattr(kind, "__dlpack__"):
         return read_array
     raise UnreadableError(f"a {kind.__name__} is neither a number nor an array that has DLPack")
+
+
+reader_for: Callable[[type], Reader] = functools.cache(choose_reader)
 
 
 def form_of(operand: Any) -> Array | Number:

@@ -23,7 +23,7 @@ def assert_product(y, a, b):
 
 def test_the_workspace_is_the_frameworks():
     a, b = factors()
-    assert "workspace" in plain.explain(a=a, b=b)
+    assert " 0 bytes of workspace" not in plain.explain(a=a, b=b)
     before = torch.cuda.memory_allocated()
     torch.cuda.reset_peak_memory_stats()
     y = plain(a=a, b=b)
@@ -85,6 +85,10 @@ def test_clauses_reach_the_library():
     pinned = heddle.gemm(TEXT, clauses="sm80 | tile<64, 128, 32>")
     assert_product(pinned(a=a, b=b), a, b)
     assert pinned.explain(a=a, b=b).startswith("sm80 mma: tile 64x128x32")
+
+
+def test_nvccs_errors_become_one_message():
+    a, b = factors()
     with pytest.raises(heddle.CompileError, match=r'^heddle: [^\n"]*shared memory[^\n"]*$'):
         heddle.gemm(TEXT, clauses="sm80 | tile<128, 256, 64> | stages<5>")(a=a, b=b)
     with pytest.raises(heddle.CompileError, match="`sm81` is no word"):
@@ -114,3 +118,5 @@ def test_cupy_gives_its_arrays_and_its_stream():
         stream.synchronize()
     assert isinstance(y, cupy.ndarray)
     assert_product(torch.from_dlpack(y), a, b)
+    with pytest.raises(heddle.OperandError, match="`b`: its framework is not `a`'s"):
+        plain(a=arrays["a"], b=b)

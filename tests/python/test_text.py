@@ -63,6 +63,11 @@ def test_a_function_of_the_c_library_is_no_word():
         heddle.gemm("y = matmul(x, w) + erf(1)")(x=ONES, w=ONES)
 
 
+def test_any_other_error_of_the_compiler_is_short():
+    with pytest.raises(heddle.CompileError, match=r"^heddle: .{,100}'relu\(\.\.\.$"):
+        heddle.gemm("y = relu(matmul(x, w), 2)")(x=ONES, w=ONES)
+
+
 def test_operands_may_have_names_that_cpp_has_taken():
     description = heddle.gemm("self = matmul(int, linux) + NULL * row - column")
     result = description(int=ONES, linux=ONES, NULL=10)

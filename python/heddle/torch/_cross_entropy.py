@@ -13,13 +13,12 @@ from torch import Tensor
 from ..binding import refusal
 from ..declarations import matrix, per_row
 from ..description import Description, gemm
-from ._layers import backward_pass, needs_backward, prepared, save
+from ._layers import backward_pass, check_device, needs_backward, prepared, product, save
+from ._operator import unwatched
 
 LOGITS = "matmul(x, transpose(weight))"
 
-input_gradient = gemm("dx = matmul(dlogits, weight)")
-first_weight_gradient = gemm("dweight = matmul(transpose(dlogits), x)")
-next_weight_gradient = gemm("dweight += matmul(transpose(dlogits), x)")
+add_product = gemm("y += matmul(a, b)")
 # With k = 0 the product is 0, and what is left is one element-wise pass, in place.
 to_gradient = gemm(
     "logits = (exp(logits - total) - where(column == target, 1, 0)) * scale"
@@ -93,10 +92,9 @@ def weighted_loss(
             no_weight=weight.T[:0],
         )
         if needs[0]:
-            input_gradient(dlogits=logits, weight=weight, dx=dx[rows])
+            product(a=logits, b=weight, y=dx[rows])
         if needs[1]:
-            weight_gradient = next_weight_gradient if first else first_weight_gradient
-            weight_gradient(dlogits=logits, x=x[rows], dweight=dweight)
+            (add_product if first else product)(a=logits.T, b=x[rows], y=dweight)
     return torch.sum(losses * scale, 0, out=loss), dx, dweight
 
 
@@ -115,12 +113,15 @@ def save_gradients(
 
 
 def scale_gradients(ctx: Any, dloss: Tensor) -> tuple[Tensor | None, ...]:
+    gradients = ctx.saved_tensors
     # In place if nobody will ask again, since the weight's gradient is the largest array there is.
-    times = Tensor.mul if torch._C._autograd._get_current_graph_task_keep_graph() else Tensor.mul_
-    return tuple(
-        times(gradient, dloss) if needed else None
-        for gradient, needed in zip(ctx.saved_tensors, ctx.needs_input_grad, strict=False)
-    )
+    # torch.compile finds that out by itself.
+    if unwatched(gradients) and not torch._C._autograd._get_current_graph_task_keep_graph():
+        torch._foreach_mul_(gradients, dloss.to(gradients[0].dtype))  # twice as fast as `mul_`
+    else:
+        gradients = [each * dloss for each in gradients]
+    needs_x, needs_weight = ctx.needs_input_grad[:2]
+    return gradients[0] if needs_x else None, gradients[1] if needs_weight else None
 
 
 weighted_loss.register_autograd(backward_pass(scale_gradients), setup_context=save_gradients)
@@ -174,8 +175,7 @@ def linear_cross_entropy(
             f"it is {target.dtype} of shape {tuple(target.shape)}, but must be int64 or int32 of "
             f"shape {tuple(x.shape[:-1])}",
         )
-    if target.device != x.device:
-        raise refusal("target", f"it is on {target.device}, but `x` is on {x.device}")
+    check_device("target", target, x)
     if reduction not in ("mean", "sum", "none"):
         raise refusal("reduction", f"it is {reduction!r}, but must be 'mean', 'sum' or 'none'")
     if chunk is not None and chunk < 1:

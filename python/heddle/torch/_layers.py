@@ -51,6 +51,11 @@ def check_activation(name: str) -> None:
         raise refusal("activation", f"it is {name!r}, but must be one of {', '.join(ACTIVATIONS)}")
 
 
+def check_device(name: str, tensor: Tensor, x: Tensor) -> None:
+    if tensor.device != x.device:
+        raise refusal(name, f"it is on {tensor.device}, but `x` is on {x.device}")
+
+
 def prepared(x: Tensor, **weights: Tensor) -> list[Tensor]:
     """x with a row for each token, and then the weights. Autocast, if it is on, casts them."""
     tensors = {"x": x, **weights}
@@ -64,6 +69,7 @@ def prepared(x: Tensor, **weights: Tensor) -> list[Tensor]:
     if not x.is_floating_point() or x.itemsize < 2:
         raise refusal("x", f"it is {x.dtype}, but a layer takes floats of 16, 32 or 64 bits")
     for name, weight in tensors.items():
+        check_device(name, weight, x)
         if weight.dtype != x.dtype:
             raise refusal(name, f"it is {weight.dtype}, but `x` is {x.dtype}")
         if weight.dim() != 2:

@@ -12,6 +12,7 @@ from ._layers import (
     ACTIVATIONS,
     backward_pass,
     check_activation,
+    check_device,
     needs_backward,
     prepared,
     product,
@@ -78,8 +79,10 @@ def linear(
     rows, weight = prepared(x, weight=weight)
     if activation is not None:
         check_activation(activation)
-    if bias is not None and bias.shape != weight.shape[:1]:
-        raise refusal("bias", f"its shape is {tuple(bias.shape)}, but must be ({weight.shape[0]},)")
+    if bias is not None:
+        check_device("bias", bias, x)
+        if bias.shape != weight.shape[:1]:
+            raise refusal("bias", f"its shape is {tuple(bias.shape)}, not ({weight.shape[0]},)")
     run = forward if unwatched((rows, weight, bias)) else operator
     y: Tensor = run(rows, weight, bias, activation, needs_backward(x, weight, bias))[0]
     return y.view(*x.shape[:-1], weight.shape[0])
