@@ -1,140 +1,172 @@
 /// @file
-/// Takes a description's expression apart: its operands, its product, and their types.
+/// Takes a description apart: its outputs, its products, its other operands, and their types.
 #pragma once
 
-#include <heddle/dsl/operands.hpp>
 #include <heddle/dsl/schedule.hpp>
+#include <heddle/dsl/traits.hpp>
 
 namespace heddle::detail {
 
-/// Every node of the expression @p E. A product's factors are not among them.
-template <class E>
-inline constexpr auto nodes_of = Types<E>{};
-/// A call, and the nodes of its arguments.
-template <class F, class... Arguments>
-inline constexpr auto nodes_of<Call<F, Arguments...>> =
-    Joined<Types<Call<F, Arguments...>>, std::remove_const_t<decltype(nodes_of<Arguments>)>...>{};
+/// The Depth of each of some @p Products that has one.
+template <class... Products>
+Filtered<Types<typename IsMatmul<Products>::Length...>, IsDepth> depths_of(
+    hana::basic_tuple<hana::basic_type<Products>...> /*products*/);
 
-/// Whether @p T is an Operand.
-template <class T>
-struct IsOperand : std::false_type {};
-/// Every Operand is one.
-template <Kind K, class Word, class T, class L>
-struct IsOperand<Operand<K, Word, T, L>> : std::true_type {};
-
-/// How an error names the operand @p Op.
-template <class Op>
-using Named = typename Op::Spelled;
-
-/// Whether @p T is a `matrix`.
-template <class T>
-concept MatrixOperand = IsOperand<T>::value && T::kind == Kind::matrix;
-
-/// Whether @p T is a Matmul.
-template <class T>
-struct IsMatmul : std::false_type {};
-/// Every Matmul is one.
-template <class A, class B, bool Xor>
-struct IsMatmul<Matmul<A, B, Xor>> : std::true_type {};
-
-/// One side @p T of a product.
-template <class T>
-struct Side {
-  using Matrix = T;                         ///< The operand.
-  static constexpr bool conjugate = false;  ///< Whether it is conjugated.
-};
-/// A side in `conj`.
-template <class T>
-struct Side<Call<functions::Conjugate, T>> {
-  using Matrix = typename Side<T>::Matrix;                ///< The operand.
-  static constexpr bool conjugate = !Side<T>::conjugate;  ///< Whether it is conjugated.
-};
-
-/// Whether @p T makes an integer expression `float`.
-template <class T>
-inline constexpr bool floats = false;
-/// A floating literal does.
-template <class T>
-inline constexpr bool floats<Literal<T>> = std::is_floating_point_v<T>;
-/// Division and transcendental functions do.
-template <class F, class... Arguments>
-inline constexpr bool floats<Call<F, Arguments...>> = requires { requires F::floating; };
-
-/// Whether @p T takes many instructions.
-template <class T>
-inline constexpr bool toils = false;
-/// Division and transcendental functions do, and the user's own may.
-template <class F, class... Arguments>
-inline constexpr bool toils<Call<F, Arguments...>> = !requires { requires !F::floating; };
-
-/// The parts of the description @p G's expression. Valid once it is known to be an assignment.
+/// The parts of the description @p G. Valid once it is known to be made of assignments.
 template <class G>
 struct Parts;
-/// The parts of `Out = Right`.
-template <class Out, class Right, class... Settings>
-struct Parts<Description<Assignment<Out, Right>, Settings...>> {
-  using Output = Out;                                                      ///< What is assigned to.
-  using Nodes = Distinct<std::remove_const_t<decltype(nodes_of<Right>)>>;  ///< The different nodes.
-  using Products = Filtered<Nodes, IsMatmul>;  ///< The different products.
-  using Inputs = Filtered<Nodes, IsOperand>;   ///< The element-wise operands.
+/// The parts of the assignments @p As.
+template <class... As, class... Settings>
+struct Parts<Description<hana::tuple<As...>, Settings...>> {
+  using Assignments = Types<As...>;                                  ///< The assignments.
+  using Outputs = Types<typename As::Output...>;                     ///< What they assign to.
+  using Output = Front<Outputs>;                                     ///< The first of those.
+  using Nodes = Distinct<Joined<NodesOf<typename As::Tree>...>>;     ///< The different nodes.
+  using Products = Filtered<Nodes, IsMatmul>;                        ///< The different products.
+  using Inputs = Filtered<Nodes, IsOperand>;                         ///< The element-wise operands.
+  using Depths = Distinct<decltype(detail::depths_of(Products{}))>;  ///< The different depths.
 };
 
+/// The Side @p S as kernels see a factor: as mn x k, which for the @p Right one is its transpose.
+template <class S, bool Right>
+using FactorOf =
+    backends::Factor<typename S::Matrix::Element,
+                     LinesOf<typename S::Matrix::Layout, (S::transposed != Right)>, S::conjugate>;
+
 /// Anatomy, with the lists of Parts spread out.
-template <class G, class Products, class Nodes, class Inputs>
+template <class G, class Assignments, class Nodes, class Inputs>
 struct AnatomyOf;
 
 /// The parts of @p G, and what a kernel makes of them.
 ///
 /// Kernels write along rows. A column-major output is computed as its transpose, which is the
 /// product of the transposed factors in the other order.
-template <class G, class L, class R, bool Xor, class... Ns, class... Is>
-struct AnatomyOf<G, Types<Matmul<L, R, Xor>>, hana::basic_tuple<hana::basic_type<Ns>...>,
+template <class G, class... As, class... Ns, class... Is>
+struct AnatomyOf<G, hana::basic_tuple<hana::basic_type<As>...>,
+                 hana::basic_tuple<hana::basic_type<Ns>...>,
                  hana::basic_tuple<hana::basic_type<Is>...>> : Parts<G> {
-  using Output = typename Parts<G>::Output;  ///< The output.
-  using A = typename Side<L>::Matrix;        ///< The left factor.
-  using B = typename Side<R>::Matrix;        ///< The right factor.
-  static constexpr bool xor_bits = Xor;      ///< Whether the product is `xor_popcount`.
-  using Operands = Distinct<Types<Output, A, B, Is...>>;  ///< Each operand once.
+  using FirstProduct = Front<typename Parts<G>::Products>;  ///< The first Matmul.
+  using LastProduct = Back<typename Parts<G>::Products>;    ///< The second, or the first again.
+  using First = IsMatmul<FirstProduct>;                     ///< The first's parts.
+  using Last = IsMatmul<LastProduct>;                       ///< The last's.
+  using A = typename First::Left::Matrix;                   ///< The first's left factor.
+  using B = typename First::Right::Matrix;                  ///< Its right factor.
+  using A2 = typename Last::Left::Matrix;                   ///< The last's left factor.
+  using B2 = typename Last::Right::Matrix;                  ///< Its right factor.
+  /// Each operand once.
+  using Operands = Distinct<Types<typename As::Output..., A, B, A2, B2, Is...>>;
 
-  /// The accumulator's type.
+  /// Whether there are two products.
+  static constexpr bool two = !std::is_same_v<FirstProduct, LastProduct>;
+  /// Whether they have the same depth.
+  static constexpr bool level = std::is_same_v<typename First::Length, typename Last::Length>;
+  /// Whether the second has a left factor of its own.
+  static constexpr bool own_left =
+      two && !(level && std::is_same_v<typename First::Left, typename Last::Left>);
+  /// Whether it has a right one.
+  static constexpr bool own_right =
+      two && !(own_left && level && std::is_same_v<typename First::Right, typename Last::Right>);
+  /// The accumulators.
+  static constexpr int planes = !two || (only_adds<typename As::Tree, FirstProduct> && ...) ? 1 : 2;
+  /// The product that has the second accumulator, or void.
+  using Apart = std::conditional_t<planes == 2, LastProduct, void>;
+  /// The different sums that the expressions want at each cell.
+  using Taps = Distinct<Joined<typename TapsOf<typename As::Tree, Apart>::type...>>;
+
+  /// The accumulators' type.
   using Sum =
       std::conditional_t<Schedule<G>::template has<keys::Accumulate>, typename Schedule<G>::Sum,
                          Common<typename A::Element, typename B::Element>>;
-  /// The type in which the expression is evaluated.
+  /// The type in which the expressions are evaluated.
   using Value =
       Common<Sum, typename Is::Element..., std::conditional_t<(floats<Ns> || ...), float, Sum>>;
 
-  /// Whether the expression takes many instructions for each element.
+  /// Whether there is an output of the kind @p K.
+  template <Kind K>
+  static constexpr bool writes = ((As::Output::kind == K) || ...);
+  /// Whether there are reductions.
+  static constexpr bool reduces = ((As::Output::kind != Kind::matrix) || ...);
+  /// Whether an output is of a packed type.
+  static constexpr bool packed_output = (Packed<typename As::Output::Element> || ...);
+  /// Whether there is an `argmax` or an `argmin`.
+  static constexpr bool finds_index = (locates<typename As::Tree> || ...);
+  /// For `partner`, how many columns belong together.
+  static constexpr int reach = [] {
+    int columns = 1;
+    while (columns <= (crossing<typename As::Tree> | ...)) columns *= 2;
+    return columns;
+  }();
+  /// Whether an expression reads the operand @p Op in another column than its own.
+  template <class Op>
+  static constexpr bool read_across = (reads_across<typename As::Tree, Op> || ...);
+
+  /// Whether @p Op is a matrix.
+  template <class Op>
+  struct IsMatrix : std::bool_constant<MatrixOperand<Op>> {};
+  /// The first matrix output. Without one, an imaginary one whose lines are what is reduced.
+  using Leading = Found<typename Parts<G>::Outputs,
+                        Operand<Kind::matrix, Word<>, float,
+                                PlainLines<writes<Kind::per_row> || !writes<Kind::per_column>>>,
+                        IsMatrix>;
+  /// Whether kernels compute the transpose. Only along their rows can they find a `partner`.
+  static constexpr bool transposed = Leading::Layout::along == Along::column && reach == 1;
+  /// The kind @p K in the kernel's rows and columns.
+  template <Kind K>
+  static constexpr Kind axis = !transposed || K == Kind::matrix || K == Kind::scalar
+                                   ? K
+                                   : (K == Kind::per_row ? Kind::per_column : Kind::per_row);
+
+  /// Whether the expressions take many instructions for each element.
   static constexpr bool laborious = (toils<Ns> || ...);
-  /// Whether kernels compute the transpose.
-  static constexpr bool transposed = Output::Layout::along == Along::column;
   /// The element-wise operands that are matrices.
-  static constexpr int matrices =
-      count_of<std::true_type, std::bool_constant<MatrixOperand<Is>>...>;
-  /// Whether @p Op is no matrix, or has plain lines like the output's.
+  static constexpr int matrices = (0 + ... + (MatrixOperand<Is> ? 1 : 0));
+  /// Whether @p Op is no matrix, or has plain lines like those of the first matrix output.
   template <class Op>
   static constexpr bool like_output =
       !MatrixOperand<Op> ||
       (std::is_same_v<LinesOf<typename Op::Layout>, PlainLines<!transposed>> &&
-       bits_of<typename Op::Element> == bits_of<typename Output::Element>);
-  /// The width of the output's elements, if all matrices but the factors are like it. Otherwise 0.
+       bits_of<typename Op::Element> == bits_of<typename Leading::Element>);
+  /// The width of the outputs' elements, if all matrices but the factors are alike. Otherwise 0.
   static constexpr int uniform_bits =
-      (like_output<Output> && ... && like_output<Is>) ? bits_of<typename Output::Element> : 0;
-  /// The left factor, m x k.
-  using FactorA =
-      backends::Factor<typename A::Element, LinesOf<typename A::Layout>, Side<L>::conjugate>;
-  /// The right factor's transpose, n x k.
-  using FactorB =
-      backends::Factor<typename B::Element, LinesOf<typename B::Layout, true>, Side<R>::conjugate>;
+      (like_output<typename As::Output> && ...) && (like_output<Is> && ...)
+          ? bits_of<typename Leading::Element>
+          : 0;
+
+  /// The product, in the user's rows and columns.
+  using Untransposed = backends::Product<
+      FactorOf<typename First::Left, false>, FactorOf<typename First::Right, true>, Sum,
+      Schedule<G>::precision, First::xor_bits,
+      backends::SecondProduct<
+          std::conditional_t<own_left, FactorOf<typename Last::Left, false>, Absent>,
+          std::conditional_t<own_right, FactorOf<typename Last::Right, true>, Absent>, planes>>;
   /// The product that kernels compute.
-  using Product = backends::Product<std::conditional_t<transposed, FactorB, FactorA>,
-                                    std::conditional_t<transposed, FactorA, FactorB>, Sum,
-                                    Schedule<G>::precision, Xor>;
+  using Product = std::conditional_t<transposed, typename Untransposed::Exchanged, Untransposed>;
+
+  /// The size of one State of each reduction that has the kernel's axis @p K.
+  template <Kind K>
+  static constexpr int states =
+      ((axis<As::Output::kind> == K ? state_bytes<typename As::Tree, Value> : 0) + ...);
+
+  /// The sizes of @p problem as kernels see them, with the depth @p k.
+  static backends::Extents oriented(const Problem& problem, Index k) {
+    return {transposed ? problem.n : problem.m, transposed ? problem.m : problem.n, k,
+            problem.batch};
+  }
+
+  /// What the description and its clauses ask of each call.
+  static constexpr backends::Request request() {
+    backends::Request asked = Schedule<G>::request(transposed);
+    asked.folds = {states<Kind::per_row>, states<Kind::per_column>, states<Kind::scalar>};
+    asked.reach = reach;
+    // Reductions are made by the block that has a tile's complete sums.
+    asked.serial |= reduces && asked.slices > 1;
+    return asked;
+  }
 };
 
-/// The parts of @p G, which has one product, of two matrices.
+/// The parts of @p G, which has one or two products of matrices.
 template <class G>
-struct Anatomy : AnatomyOf<G, typename Parts<G>::Products, typename Parts<G>::Nodes,
+struct Anatomy : AnatomyOf<G, typename Parts<G>::Assignments, typename Parts<G>::Nodes,
                            typename Parts<G>::Inputs> {};
 
 }  // namespace heddle::detail

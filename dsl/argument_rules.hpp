@@ -14,7 +14,11 @@ template <class Op, bool Writable>
 struct Purpose<Bound<Op, Writable>> : std::type_identity<Op> {};
 /// @endcond
 
-/// The rules on one argument @p T, for a description with the output @p Out among @p Ops.
+/// Whether @p T is in @p List.
+template <class T, class List>
+inline constexpr bool among = !std::is_void_v<Found<List, void, std::is_same, T>>;
+
+/// The rules on one argument @p T, for a description with the outputs @p Out among @p Ops.
 template <class T, class Out, class... Ops>
 struct ArgumentRule
     : FirstError<Rule<OneOf<T, StreamOption, WorkspaceOption, SmsOption, LaunchOption>,
@@ -24,19 +28,14 @@ template <class Op, bool Writable, class Out, class... Ops>
 struct ArgumentRule<Bound<Op, Writable>, Out, Ops...>
     : FirstError<Rule<OneOf<Op, Ops...>, errors::ArgumentForeign<Named<Op>, typename Op::Element,
                                                                  typename Op::Layout>>,
-                 Rule<Writable || !std::is_same_v<Op, Out>, errors::OutputIsConst<Named<Op>>>> {};
+                 Rule<Writable || !among<Op, Out>, errors::OutputIsConst<Named<Op>>>> {};
 template <class Op, class... Given, class Out, class... Ops>
 struct ArgumentRule<Mistyped<Op, Given...>, Out, Ops...>
     : FirstError<errors::ArgumentMistyped<Named<Op>, typename Op::Element, Given...>> {};
 
-template <class T>
-struct Shown : std::type_identity<T> {};
-template <Kind K, class Word, class T, class L>
-struct Shown<Operand<K, Word, T, L>> : std::type_identity<Named<Operand<K, Word, T, L>>> {};
-
 /// @endcond
 
-/// The rules on all @p Arguments, for a description with the output @p Out among @p Operands.
+/// The rules on all @p Arguments, for a description with the outputs @p Out among @p Operands.
 template <class Out, class Operands, class... Arguments>
 struct MatchingRules;
 /// @cond
@@ -52,10 +51,12 @@ struct MatchingRules<Out, hana::basic_tuple<hana::basic_type<Ops>...>, Arguments
 };
 /// @endcond
 
-/// That @p Arguments bind each operand of @p G once, and give each option at most once.
+/// That @p Arguments bind each operand and depth of @p G once, and give each option at most once.
 template <class G, class... Arguments>
 struct ArgumentRules
-    : MatchingRules<typename Anatomy<G>::Output, typename Anatomy<G>::Operands, Arguments...> {};
+    : MatchingRules<typename Anatomy<G>::Outputs,
+                    Joined<typename Anatomy<G>::Operands, typename Anatomy<G>::Depths>,
+                    Arguments...> {};
 
 /// The first rule that a call of @p G with @p Arguments breaks, or Legal.
 template <class G, class... Arguments>

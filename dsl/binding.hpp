@@ -1,26 +1,29 @@
 /// @file
-/// Puts a call's arguments into its expression, which makes the Job that a backend runs.
+/// Checks a call's arguments, and makes of them the Job that a backend runs.
 #pragma once
 
-#include <heddle/backends/epilogue/unfused.hpp>
 #include <heddle/core/checks.hpp>
 #include <heddle/dsl/argument_rules.hpp>
+#include <heddle/dsl/bound_expression.hpp>
 
 namespace heddle::detail {
 
-namespace nodes = backends::nodes;
-
 /// One call of the description @p G, with an argument for each operand.
-template <class G, class Inputs = typename Parts<G>::Inputs>
+template <class G, class Outputs = typename Parts<G>::Outputs,
+          class Inputs = typename Parts<G>::Inputs>
 class BoundCall;
 
-/// The call of a description whose element-wise operands are @p Inputs.
-template <class G, class... Inputs>
-class BoundCall<G, hana::basic_tuple<hana::basic_type<Inputs>...>> {
+/// The call of a description with the @p Outputs, whose element-wise operands are @p Inputs.
+template <class G, class... Outputs, class... Inputs>
+class BoundCall<G, hana::basic_tuple<hana::basic_type<Outputs>...>,
+                hana::basic_tuple<hana::basic_type<Inputs>...>> {
   using Is = Anatomy<G>;
-  using Value = typename Is::Value;
+  using Second = typename Is::Untransposed::Second;
   static constexpr bool transposed = Is::transposed;
-  static constexpr int count = 3 + sizeof...(Inputs);
+  // Among the uses, the outputs come first, then the factors in the order of `most_factors`.
+  static constexpr int outputs = sizeof...(Outputs);
+  static constexpr int first_input = outputs + (Is::two ? 4 : 2);
+  static constexpr int count = first_input + sizeof...(Inputs);
 
   template <class Op>
   struct Kept {
@@ -28,9 +31,8 @@ class BoundCall<G, hana::basic_tuple<hana::basic_type<Inputs>...>> {
   };
   struct Values : Kept<Inputs>... {};
 
-  // The output and the factors come first among the uses.
   template <class Op>
-  static constexpr int place_of = 3 + position_of<Types<Inputs...>, Op>;
+  static constexpr int place_of = first_input + position_of<Types<Inputs...>, Op>;
 
   // An operand's number among those of its kind, of which the two kinds of vector make one.
   template <class Op>
@@ -40,115 +42,24 @@ class BoundCall<G, hana::basic_tuple<hana::basic_type<Inputs>...>> {
   template <class Op>
   static constexpr int slot_of = position_of<Filtered<Types<Inputs...>, SameKind, Op>, Op>;
 
-  template <class Op, class... Arguments>
-  static Use use_of(Role role, const Arguments&... arguments) {
-    using T = typename Op::Element;
-    using L = typename Op::Layout;
-    return {Op::name,
-            Op::kind,
-            role,
-            bits_of<T>,
-            alignof(T),
-            L::along,
-            L::interleave,
-            detail::argument_for<Op>(arguments...).binding,
-            role == Role::output,
-            false,
-            {}};
-  }
-
-  // The View of use number `place`, as the kernel sees it.
-  template <class V>
-  [[nodiscard]] V view(int place) const {
-    const Binding& binding = uses_[place].binding;
-    // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): only the output's is written through.
-    char* data = uses_[place].live ? static_cast<char*>(const_cast<void*>(binding.data)) : nullptr;
-    return {data, binding.ld, binding.batch_stride, binding.table,
-            uses_[place].aligned || !uses_[place].live};
-  }
-
-  // Marks the operand that a leaf of the bound expression reads.
-  template <class Leaf>
-  void mark_live() {
-    if constexpr (std::is_same_v<Leaf, nodes::Sums>) uses_[1].live = uses_[2].live = true;
-    if constexpr (requires { Leaf::slot; }) {
-      ((uses_[place_of<Inputs>].live |=
-        kind_of<Inputs> == Leaf::kind && slot_of<Inputs> == Leaf::slot),
-       ...);
-    }
-  }
-
-  // Each node as a kernel evaluates it.
-  template <class A, class B, bool Xor>
-  static nodes::Sums bind(const Matmul<A, B, Xor>& /*node*/) {
-    return {};
-  }
-  template <Along Direction>
-  static nodes::Position<LinesOf<Lines<Direction, 0>, transposed>::along> bind(
-      const IndexOf<Direction>& /*node*/) {
-    return {};
-  }
-  template <class T>
-  static nodes::Constant<Value> bind(const Literal<T>& node) {
-    return {{}, detail::convert<Value>(node.value)};
-  }
-  template <Kind K, class Word, class T, class L>
-  [[nodiscard]] auto bind(const Operand<K, Word, T, L>& /*node*/) const {
-    using Op = Operand<K, Word, T, L>;
-    if constexpr (K == Kind::scalar) {
-      const Use& use = uses_[place_of<Op>];
-      // One that came by pointer is taken to be 1 until it is live, so the host never reads it.
-      return nodes::Scalar<T, slot_of<Op>>{
-          {},
-          use.binding.by_value ? values_.Kept<Op>::value : detail::convert<T>(1.0F),
-          static_cast<const T*>(use.live ? use.binding.data : nullptr)};
-    } else {
-      using Layout = LinesOf<L, transposed>;
-      using Input = std::conditional_t<K == Kind::matrix, nodes::Matrix<T, Layout, slot_of<Op>>,
-                                       nodes::Vector<T, Layout, slot_of<Op>>>;
-      return Input{{}, view<backends::View<T, Layout>>(place_of<Op>)};
-    }
-  }
-  template <class F, class... Arguments>
-  [[nodiscard]] auto bind(const Call<F, Arguments...>& node) const {
-    return bind_call(node, std::index_sequence_for<Arguments...>{});
-  }
-  template <class F, class... Arguments, std::size_t... I>
-  [[nodiscard]] auto bind_call(const Call<F, Arguments...>& node,
-                               std::index_sequence<I...> /*places*/) const {
-    return nodes::Apply<decltype(as_run(node.function)),
-                        nodes::Argument<I, decltype(bind(hana::at_c<I>(node.arguments)))>...>{
-        {bind(hana::at_c<I>(node.arguments))}..., as_run(node.function)};
-  }
-  // The CPU has one way to store, and so one compiled copy of the expression.
-  template <class F>
-  static auto as_run(const F& function) {
-    if constexpr (Schedule<G>::template has<keys::Invariant> && !Schedule<G>::on_host) {
-      return backends::functions::unfused(function);
-    } else {
-      return function;
-    }
-  }
-
-  const G& description_;
-  Problem problem_;
-  Use uses_[std::size_t{count}];
-  Values values_;
-
  public:
   /// Binds @p arguments, which keep the ArgumentRules.
   template <class... Arguments>
   BoundCall(const G& description, const Problem& problem, const Arguments&... arguments)
       : description_(description),
         problem_(problem),
-        uses_{use_of<typename Is::Output>(Role::output, arguments...),
-              use_of<typename Is::A>(Role::left, arguments...),
-              use_of<typename Is::B>(Role::right, arguments...),
-              use_of<Inputs>(Role::element_wise, arguments...)...},
         values_{{detail::argument_for<Inputs>(arguments...).value}...} {
+    Use* next = uses_;
+    ((*next++ = use_of<Outputs>(Role::output, arguments...)), ...);
+    add_factors<typename Is::First>(next, arguments...);
+    if constexpr (Is::two) add_factors<typename Is::Last>(next + 2, arguments...);
+    ((uses_[place_of<Inputs>] = use_of<Inputs>(Role::element_wise, arguments...)), ...);
+    const auto all = epilogue();
     nodes::for_each_leaf<true>(
-        bind(description.assignment.expression),
-        [this]<class Leaf>(const Leaf& /*leaf*/) { this->template mark_live<Leaf>(); });
+        all.tree, [this]<class Leaf>(const Leaf& /*leaf*/) { this->template mark_live<Leaf>(); });
+    nodes::for_each_leaf<true, false>(all.totals(), [this]<class Leaf>(const Leaf& /*leaf*/) {
+      this->template for_use_of<Leaf>([](Use& use) { use.in_totals = true; });
+    });
   }
 
   /// Checks the arguments against the problem and the @p workspace, and fills in their defaults.
@@ -156,33 +67,154 @@ class BoundCall<G, hana::basic_tuple<hana::basic_type<Inputs>...>> {
     constexpr bool on_gpu = !Schedule<G>::on_host;
     const auto start =
         static_cast<Index>(reinterpret_cast<std::uintptr_t>(workspace.data) % (2 * too_many));
-    return detail::check_uses(
-        problem_, uses_, count, on_gpu && Schedule<G>::template has<keys::Aligned>,
-        {start, on_gpu && workspace.data != nullptr ? workspace.bytes : 0, {}, {}});
+    const bool used = (on_gpu || Is::reduces) && workspace.data != nullptr;
+    return detail::check_uses(problem_, uses_, count,
+                              {on_gpu && Schedule<G>::template has<keys::Aligned>,
+                               Is::reach,
+                               Is::finds_index,
+                               {start, used ? workspace.bytes : 0, {}, {}}});
   }
 
   /// Whether the checked call has nothing to write.
-  [[nodiscard]] bool empty() const { return !uses_[0].live; }
+  [[nodiscard]] bool empty() const {
+    bool writes = false;
+    for (int i = 0; i < outputs; ++i) writes |= uses_[i].live;
+    return !writes;
+  }
 
   /// The checked call as a backend takes it.
   [[nodiscard]] auto job() const {
-    using Out = backends::View<typename Is::Output::Element,
-                               LinesOf<typename Is::Output::Layout, transposed>>;
-    const auto tree = bind(description_.assignment.expression);
-    using E = backends::ExpressionEpilogue<Out, Value, std::remove_const_t<decltype(tree)>>;
-    // An operand that runs down columns is read one element at a time, whatever its alignment.
-    bool aligned = uses_[0].aligned;
-    nodes::for_each_leaf<false>(tree, [&](const auto& leaf) {
-      if constexpr (requires { leaf.view; })
-        aligned &= leaf.view.aligned || decltype(leaf.view)::Layout::along == Along::column;
+    auto bound = epilogue();
+    // What runs down columns is read and written one element at a time, whatever its alignment.
+    const auto takes_chunks = [&]<class V>(const V& view) {
+      bound.aligned &= view.aligned || V::Layout::along == Along::column;
+    };
+    bound.aligned = true;
+    decltype(bound)::Stores::for_each(bound.stores(),
+                                      [&](int /*number*/, const auto& out) { takes_chunks(out); });
+    nodes::for_each_leaf<false>(bound.tree, [&](const auto& leaf) {
+      if constexpr (requires { leaf.view; }) takes_chunks(leaf.view);
     });
-    using Job = backends::Job<typename Is::Product, E>;
-    return Job{view<decltype(Job::a)>(transposed ? 2 : 1),
-               view<decltype(Job::b)>(transposed ? 1 : 2),
-               E{tree, {view<Out>(0)}, aligned},
-               {transposed ? problem_.n : problem_.m, transposed ? problem_.m : problem_.n,
-                uses_[1].live ? Index{problem_.k} : 0, problem_.batch}};
+
+    const Index second_k = Second::in_turn ? depth_of(2) : -1;
+    const Index k =
+        Second::in_turn ? depth_of(0) + second_k : most(depth_of(0), depth_of(Is::two ? 2 : 0));
+    backends::Job<typename Is::Product, decltype(bound)> job{
+        {}, bound, Is::oriented(problem_, k), second_k};
+    set_factor(job.factors.a, 0);
+    set_factor(job.factors.b, 1);
+    set_factor(job.factors.a2, 2);
+    set_factor(job.factors.b2, 3);
+    return job;
   }
+
+  /// The View of the output @p Op.
+  template <class Op>
+  [[nodiscard]] auto output() const {
+    return view<backends::View<typename Op::Element, LinesOf<typename Op::Layout, transposed>>>(
+        position_of<Types<Outputs...>, Op>);
+  }
+
+  /// The leaf that reads the operand @p Op, in the column that @p Mask leads to.
+  template <class Op, int Mask>
+  [[nodiscard]] auto input() const {
+    using T = typename Op::Element;
+    using Layout = LinesOf<typename Op::Layout, transposed>;
+    constexpr int slot = slot_of<Op>;
+    if constexpr (Op::kind == Kind::scalar && !OneOf<Op, Outputs...>) {
+      const Use& use = uses_[place_of<Op>];
+      // One that came by pointer is taken to be 1 until it is live, so the host never reads it.
+      return nodes::Scalar<T, slot>{
+          {},
+          use.binding.by_value ? values_.Kept<Op>::value : detail::convert<T>(1.0F),
+          static_cast<const T*>(use.live ? use.binding.data : nullptr)};
+    } else {
+      using Leaf = std::conditional_t<
+          Op::kind == Kind::matrix, nodes::Matrix<T, Layout, slot, Mask>,
+          std::conditional_t<Op::kind == Kind::scalar, nodes::OldScalar<T, Layout, slot>,
+                             nodes::Vector<T, Layout, slot, Mask>>>;
+      return Leaf{{}, view<backends::View<T, Layout>>(place_of<Op>)};
+    }
+  }
+
+ private:
+  template <class Op, class... Arguments>
+  static Use use_of(Role role, const Arguments&... arguments) {
+    using T = typename Op::Element;
+    using L = typename Op::Layout;
+    Use use{Op::name,   Op::kind, role,          bits_of<T>,
+            alignof(T), L::along, L::interleave, detail::argument_for<Op>(arguments...).binding};
+    use.live = role == Role::output;
+    use.result = Op::kind != Kind::matrix && OneOf<Op, Outputs...>;
+    use.in_totals = use.live && use.result;
+    use.read_across = Op::kind == Kind::matrix && Is::template read_across<Op>;
+    return use;
+  }
+
+  // Sets the two `uses` of the product that has the parts `M`.
+  template <class M, class... Arguments>
+  void add_factors(Use* uses, const Arguments&... arguments) const {
+    uses[0] = use_of<typename M::Left::Matrix>(Role::left, arguments...);
+    uses[1] = use_of<typename M::Right::Matrix>(Role::right, arguments...);
+    uses[0].transposed = M::Left::transposed;
+    uses[1].transposed = M::Right::transposed;
+    uses[0].depth = uses[1].depth = problem_.k;
+    if constexpr (!std::is_void_v<typename M::Length>) {
+      uses[0].depth = uses[1].depth = detail::argument_for<typename M::Length>(arguments...).value;
+      uses[0].depth_name = uses[1].depth_name = M::Length::name;
+    }
+  }
+
+  // The depth of the product that has factor number `i`, or 0 if it is not used.
+  [[nodiscard]] Index depth_of(int i) const {
+    return uses_[outputs + i].live ? uses_[outputs + i].depth : 0;
+  }
+
+  // The View of use number `place`, as the kernel sees it.
+  template <class V>
+  [[nodiscard]] V view(int place) const {
+    const Use& use = uses_[place];
+    // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): only outputs' are written through.
+    char* data = use.live ? static_cast<char*>(const_cast<void*>(use.binding.data)) : nullptr;
+    return {data, use.binding.ld, use.binding.batch_stride, use.binding.table && use.live,
+            use.aligned || !use.live};
+  }
+
+  // Sets the kernel's factor number `i`. A factor that two products share is read for either.
+  template <class V>
+  void set_factor(V& factor, int i) const {
+    const int place = outputs + (i ^ (transposed ? 1 : 0));
+    const bool shared = Is::two && !((place - outputs) % 2 == 0 ? Is::own_left : Is::own_right);
+    factor = view<V>(shared && !uses_[place].live ? place + 2 : place);
+  }
+  static void set_factor(Absent& /*factor*/, int /*i*/) {}
+
+  // Calls `visit` with the Use of the operand that a leaf of the bound expression reads.
+  template <class Leaf, class Visit>
+  void for_use_of([[maybe_unused]] Visit visit) {
+    if constexpr (requires { Leaf::slot; }) {
+      ((kind_of<Inputs> == Leaf::kind && slot_of<Inputs> == Leaf::slot
+            ? visit(uses_[place_of<Inputs>])
+            : void()),
+       ...);
+    }
+  }
+
+  template <class Leaf>
+  void mark_live() {
+    if constexpr (requires { Leaf::plane; }) {
+      for (int i = outputs; i < first_input; ++i)
+        uses_[i].live |= Is::planes == 1 || (i - outputs) / 2 == Leaf::plane;
+    }
+    for_use_of<Leaf>([](Use& use) { use.live = true; });
+  }
+
+  [[nodiscard]] auto epilogue() const { return EpilogueBinder<G, BoundCall>(*this)(description_); }
+
+  const G& description_;
+  Problem problem_;
+  Values values_;
+  Use uses_[std::size_t{count}];
 };
 
 }  // namespace heddle::detail

@@ -4,6 +4,9 @@
 
 #include <heddle/backends/tile/geometry.hpp>
 #include <heddle/backends/tile/view.hpp>
+#include <heddle/core/types.hpp>
+
+#include <boost/hana/tuple.hpp>
 
 namespace heddle {
 
@@ -61,9 +64,10 @@ template <class Key, class Value>
 using Clause = Clauses<Setting<Key, Value>>;
 
 /// What to compute, and how.
+/// @tparam Statement  a Hana tuple
 template <class Statement, class... Settings>
 struct Description {
-  Statement assignment;  ///< `output = expression`.
+  Statement statements;  ///< Each `output = expression`.
 };
 
 /// Joins clauses, so that a schedule can be named and reused.
@@ -76,21 +80,21 @@ constexpr Clauses<Old..., New...> operator|(Clauses<Old...> /*left*/, Clauses<Ne
 template <class Statement, class... Old, class... New>
 constexpr Description<Statement, Old..., New...> operator|(Description<Statement, Old...> g,
                                                            Clauses<New...> /*more*/) {
-  return {g.assignment};
+  return {g.statements};
 }
 
 /// Adds clauses that stand before a description.
 template <class... New, class Statement, class... Old>
 constexpr Description<Statement, Old..., New...> operator|(Clauses<New...> /*more*/,
                                                            Description<Statement, Old...> g) {
-  return {g.assignment};
+  return {g.statements};
 }
 
 /// Keeps what is no clause, for the rules to report.
 template <class Statement, class... Old, class Other>
 constexpr Description<Statement, Old..., Setting<void, Other>> operator|(
     Description<Statement, Old...> g, Other /*other*/) {
-  return {g.assignment};
+  return {g.statements};
 }
 
 /// The same among clauses that have no description yet.
@@ -115,10 +119,14 @@ constexpr Misplaced<New...> operator|(Other /*other*/, Clauses<New...> /*clauses
 /// @addtogroup language
 /// @{
 
-/// The description of @p assignment, which is `output = expression`. Join clauses to it with `|`.
-template <class Statement>
-constexpr detail::Description<Statement> gemm(Statement assignment) {
-  return {assignment};
+/// The description of an @p assignment, which is `output = expression`, and of up to seven @p more.
+/// Join clauses to it with `|`.
+///
+/// All are evaluated before any is stored, so an output that is also read gives its old value.
+template <class Statement, class... More>
+constexpr detail::Description<boost::hana::tuple<Statement, More...>> gemm(Statement assignment,
+                                                                           More... more) {
+  return {boost::hana::tuple<Statement, More...>(assignment, more...)};
 }
 
 /// Volta's kernels, on it or on any later GPU.

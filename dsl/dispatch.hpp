@@ -73,11 +73,11 @@ class Dispatch {
 
 /// The Execution of @p G, with the Epilogue @p E, on @p Backend.
 template <class Unit, class G, class Backend, class E>
-using ExecutionOn = backends::Execution<Unit, Dispatch<Unit, G>::template compiled_for<Backend>,
-                                        Schedule<G>::template has<keys::Aligned>,
-                                        Schedule<G>::request(false).fixed_slices() != 1 &&
-                                            !Schedule<G>::Split::serial,
-                                        typename Anatomy<G>::Product, E>;
+using ExecutionOn =
+    backends::Execution<Unit, Dispatch<Unit, G>::template compiled_for<Backend>,
+                        Schedule<G>::template has<keys::Aligned>,
+                        Anatomy<G>::request().fixed_slices() != 1 && !Anatomy<G>::request().serial,
+                        typename Anatomy<G>::Product, E>;
 
 /// The lines that say why @p G, on @p Backend, does not run on something faster.
 /// @param wants_flag  whether Hopper's kernels are missing only because sm_90a was not built for
@@ -108,13 +108,18 @@ std::string notes_on(bool wants_flag) {
   if constexpr (S::template has<keys::Invariant>) {
     notes += "note: `invariant` fixes the order of additions, so k is sliced only by a clause\n";
   }
+  if constexpr (Anatomy<G>::reduces && !S::template has<keys::SplitK>) {
+    notes += "note: beside a reduction, k is sliced only by a clause\n";
+  }
   return notes;
 }
 
 /// What puts the kernels of @p G into words.
 template <class G, class Is = Anatomy<G>>
 inline constexpr backends::Narrator narrator_of{
-    Is::transposed ? Is::B::name : Is::A::name, Is::transposed ? Is::A::name : Is::B::name,
-    Is::transposed, Schedule<G>::template has<keys::Aligned>};
+    {Is::transposed ? Is::B::name : Is::A::name, Is::transposed ? Is::A::name : Is::B::name,
+     Is::transposed ? Is::B2::name : Is::A2::name, Is::transposed ? Is::A2::name : Is::B2::name},
+    Is::transposed,
+    Schedule<G>::template has<keys::Aligned>};
 
 }  // namespace heddle::detail

@@ -18,18 +18,73 @@ HEDDLE_ERROR(NotADescription,
 HEDDLE_ERROR(NotAnAssignment,
   "gemm takes an assignment: write gemm(output = expression)",
   class given);
+HEDDLE_ERROR(TooManyAssignments,
+  "gemm takes at most eight assignments: move the others to a second description",
+  int given, int limit);
+HEDDLE_ERROR(OutputRepeated,
+  "an output is assigned twice: remove one assignment, or give it an output of its own",
+  class output);
 HEDDLE_ERROR(OutputNotAMatrix,
-  "the output cannot be a vector or a scalar: declare it as a matrix<name, T, layout>",
+  "a vector or scalar output needs a reduction: write sum(...), max(...) or another, or declare "
+  "the output as a matrix<name, T, layout>",
+  class output);
+HEDDLE_ERROR(ReductionInAMatrix,
+  "a matrix output cannot use a reduction, which is known only after all tiles: assign the "
+  "reduction to a per_row, a per_column or a scalar",
+  class output);
+HEDDLE_ERROR(ReductionsNest,
+  "reductions do not nest: assign the inner one to a vector, or reduce over both axes at once into "
+  "a scalar",
+  class outer);
+HEDDLE_ERROR(NotReduced,
+  "outside its reductions, a vector or scalar output may use only numbers, scalars and operands of "
+  "its own kind: move the rest inside a reduction",
+  class output);
+HEDDLE_ERROR(IndexOfBothAxes,
+  "argmax and argmin give an index along one axis: make the output a per_row or a per_column",
+  class output);
+HEDDLE_ERROR(ReductionNotInvariant,
+  "the order of a reduction follows the tiles, which invariant lets vary: remove invariant, or "
+  "store the matrix",
+  class output);
+HEDDLE_ERROR(PackedOutputAcross,
+  "a 4-bit output must be a matrix whose lines run as the first matrix output's do, and along rows "
+  "beside partner: change its layout or its type",
   class output);
 HEDDLE_ERROR(NoProduct,
   "the expression has no matrix product, and * is element-wise: write matmul(a, b)",
   class output);
 HEDDLE_ERROR(SeveralProducts,
-  "an expression may have only one product: use the same matmul(a, b) each time, or run two GEMMs",
+  "a description may have at most two different products: use the same matmul(a, b) each time, or "
+  "join two factors into one matrix",
   int products);
+HEDDLE_ERROR(ProductsDiffer,
+  "two products share one instruction, so they must be the same word, on the same element types, "
+  "with conj in the same places: make the second's factors like the first's",
+  class a, class b, class second_a, class second_b);
+HEDDLE_ERROR(NotADepth,
+  "a product's third argument must be a depth: declare one as depth<name>",
+  class given);
 HEDDLE_ERROR(FactorNotAMatrix,
-  "each side of a product must be a matrix or conj(matrix): move the rest outside the product",
+  "each side of a product must be a matrix, in conj or transpose at most: move the rest outside "
+  "the product",
   class factor);
+HEDDLE_ERROR(TransposeNotAFactor,
+  "transpose applies only to a product's factor: elsewhere, declare the matrix in the other layout",
+  class given);
+HEDDLE_ERROR(RemainderNeedsIntegers,
+  "% takes only row, column, integer operands and whole numbers: use map for other values",
+  class x, class y);
+HEDDLE_ERROR(CastToUnknown,
+  "cast takes an element type other than b1: use f16, bf16, e4m3, int8_t or the like",
+  class given);
+HEDDLE_ERROR(PartnerDistance,
+  "the N of partner<N> must be a power of two from 1 to 64: change it",
+  int given);
+HEDDLE_ERROR(PartnerOfAnOutput,
+  "partner cannot read a matrix output, whose other column may be written first: give the result "
+  "its own matrix",
+  class output);
 HEDDLE_ERROR(UnknownElement,
   "this is no element type: use f16, bf16, e4m3, e5m2, float, double, int8_t, uint8_t, int32_t, "
   "cuda::std::complex, s4, u4 or b1, without const",
@@ -45,7 +100,7 @@ HEDDLE_ERROR(NameShared,
   "two different operands have the same name: rename one",
   class name);
 HEDDLE_ERROR(OutputIsAFactor,
-  "the output cannot be a factor, which is still read while it is written: give the result its "
+  "an output cannot be a factor, which is still read while it is written: give the result its "
   "own matrix",
   class output);
 HEDDLE_ERROR(NotANumber,
@@ -79,8 +134,8 @@ HEDDLE_ERROR(ComplexToReal,
   "a complex expression cannot be stored in a real output: make the output complex",
   class output, class element);
 HEDDLE_ERROR(FunctionNeedsReal,
-  "relu, gelu, silu, sigmoid, tanh and clamp take real values, but the expression is complex: use "
-  "map with your own function",
+  "this function or reduction takes real values, but the expression is complex: use map with your "
+  "own function",
   class function);
 HEDDLE_ERROR(FunctorIsAPointer,
   "a GPU cannot call a function through its address on the host: give map an object whose "
@@ -151,10 +206,10 @@ HEDDLE_ERROR(ArgumentUnknown,
   class given);
 HEDDLE_ERROR(ArgumentMistyped,
   "an operand was bound to the wrong types: give a pointer to its elements, then ld and batch "
-  "stride for a matrix or batch_stride(s) for a vector; a scalar also takes a value of its kind",
+  "stride for a matrix or batch_stride(s) for a vector; a scalar or a depth takes a value",
   class operand, class element, class... given);
 HEDDLE_ERROR(OutputIsConst,
-  "the output was bound to const memory: pass a pointer that can be written through",
+  "an output was bound to a value or to const memory: pass a pointer that can be written through",
   class output);
 
 // clang-format on

@@ -4,16 +4,16 @@
 /// Nothing here checks anything. A mistake becomes part of the type, and the rules report it once.
 #pragma once
 
-#include <heddle/backends/epilogue/functions.hpp>
+#include <heddle/backends/epilogue/folds.hpp>
 #include <heddle/core/layouts.hpp>
 #include <heddle/core/types.hpp>
 
 #include <boost/hana/tuple.hpp>
 
-namespace heddle {
-namespace detail {
+namespace heddle::detail {
 
 namespace functions = backends::functions;
+namespace folds = backends::folds;
 
 /// The mark of every node of an expression.
 struct Node {};
@@ -37,7 +37,8 @@ template <Along Direction>
 struct IndexOf : Node {};
 
 /// The product of @p A and @p B, or with @p Xor the count of their differing bits.
-template <class A, class B, bool Xor>
+/// @tparam Length  the Depth that it sums over, or void for the problem's k
+template <class A, class B, bool Xor, class Length = void>
 struct Matmul : Node {};
 
 /// An element-wise function @p F of other nodes.
@@ -70,7 +71,9 @@ constexpr Call<F, Lifted<Ts>...> call(F function, Ts... arguments) {
 /// `output = expression`.
 template <class Out, class Right>
 struct Assignment {
-  Right expression;  ///< What is assigned.
+  using Output = Out;  ///< What is assigned to.
+  using Tree = Right;  ///< The expression's type.
+  Right expression;    ///< What is assigned.
 };
 
 /// The negative of @p x.
@@ -107,81 +110,54 @@ constexpr auto operator/(X x, Y y) {
   return detail::call(functions::Over{}, x, y);
 }
 
-}  // namespace detail
-
-/// @addtogroup language
-/// @{
-
-/// The matrix product of two `matrix` operands, either of which may be in `conj`. For `b1`, it
-/// counts the bits that are set in both. An expression has one product, which it may use often.
-template <class A, class B>
-constexpr detail::Matmul<A, B, false> matmul(A /*a*/, B /*b*/) {
-  return {};
+/// The remainder of indices and integer operands, as in C++. It is 0 if @p y is.
+template <class X, class Y>
+  requires EitherExpression<X, Y>
+constexpr auto operator%(X x, Y y) {
+  return detail::call(functions::Modulo{}, x, y);
 }
 
-/// Like `matmul` for `b1` matrices, but counts the bits that differ.
-template <class A, class B>
-constexpr detail::Matmul<A, B, true> xor_popcount(A /*a*/, B /*b*/) {
-  return {};
+/// 1 where @p x equals @p y, else 0. Like all comparisons, it is exact between indices and integer
+/// operands.
+template <class X, class Y>
+  requires EitherExpression<X, Y>
+constexpr auto operator==(X x, Y y) {
+  return detail::call(functions::Equal{}, x, y);
 }
 
-/// The complex conjugate of a factor or of any value. Real values stay as they are.
-template <detail::Expression X>
-constexpr auto conj(X x) {
-  return detail::call(detail::functions::Conjugate{}, x);
+/// 0 where @p x equals @p y, else 1.
+template <class X, class Y>
+  requires EitherExpression<X, Y>
+constexpr auto operator!=(X x, Y y) {
+  return detail::call(functions::NotEqual{}, x, y);
 }
 
-/// @p x, or 0 where it is negative. NaN stays NaN.
-template <detail::Expression X>
-constexpr auto relu(X x) {
-  return detail::call(detail::functions::Relu{}, x);
+/// 1 where @p x is less than @p y, else 0.
+template <class X, class Y>
+  requires EitherExpression<X, Y>
+constexpr auto operator<(X x, Y y) {
+  return detail::call(functions::Less{}, x, y);
 }
 
-/// x (1 + erf(x / sqrt 2)) / 2.
-template <detail::Expression X>
-constexpr auto gelu(X x) {
-  return detail::call(detail::functions::Gelu{}, x);
+/// 1 where @p x is at most @p y, else 0.
+template <class X, class Y>
+  requires EitherExpression<X, Y>
+constexpr auto operator<=(X x, Y y) {
+  return detail::call(functions::LessEqual{}, x, y);
 }
 
-/// x sigmoid(x).
-template <detail::Expression X>
-constexpr auto silu(X x) {
-  return detail::call(detail::functions::Silu{}, x);
+/// 1 where @p x is more than @p y, else 0.
+template <class X, class Y>
+  requires EitherExpression<X, Y>
+constexpr auto operator>(X x, Y y) {
+  return detail::call(functions::Less{}, y, x);
 }
 
-/// 1 / (1 + exp(-x)).
-template <detail::Expression X>
-constexpr auto sigmoid(X x) {
-  return detail::call(detail::functions::Sigmoid{}, x);
+/// 1 where @p x is at least @p y, else 0.
+template <class X, class Y>
+  requires EitherExpression<X, Y>
+constexpr auto operator>=(X x, Y y) {
+  return detail::call(functions::LessEqual{}, y, x);
 }
 
-/// The hyperbolic tangent.
-template <detail::Expression X>
-constexpr auto tanh(X x) {
-  return detail::call(detail::functions::Tanh{}, x);
-}
-
-/// @p x held within [@p low, @p high], which are literals or expressions.
-template <class X, class Low, class High>
-  requires(detail::Expression<X> || detail::EitherExpression<Low, High>)
-constexpr auto clamp(X x, Low low, High high) {
-  return detail::call(detail::functions::Clamp{}, x, low, high);
-}
-
-/// The user's own element-wise @p function of @p arguments.
-///
-/// It must be trivially copyable and `__host__ __device__`. It gets values in the expression's
-/// type, and `row` and `column` as `int64_t`. Its result is converted to the expression's type.
-template <class F, class... Arguments>
-constexpr auto map(F function, Arguments... arguments) {
-  return detail::call(detail::functions::Custom<F>{function}, arguments...);
-}
-
-/// Each element's row, counted from 0 in each matrix.
-inline constexpr detail::IndexOf<detail::Along::column> row{};
-/// Each element's column, counted from 0.
-inline constexpr detail::IndexOf<detail::Along::row> column{};
-
-/// @}
-
-}  // namespace heddle
+}  // namespace heddle::detail

@@ -32,7 +32,11 @@ class ExtraTiles {
       using B = Blueprint<G, Backend, Row, backends::Dims<tile.m, tile.n, tile.k>,
                           extra.general && !Schedule<G>::template has<keys::Aligned>,
                           extra.geometry.stages, backends::Dims<warps.m, warps.n, warps.k>>;
-      return Filtered<Types<Candidate<B, typename Row::Kernel>>, IsLegal>{};
+      // Its warps were chosen for one accumulator.
+      constexpr bool suits = B::suits_folds && (Anatomy<G>::planes == 1 ||
+                                                B::sums <= backends::most_sums<typename Row::Mma>);
+      return std::conditional_t<suits, Filtered<Types<Candidate<B, typename Row::Kernel>>, IsLegal>,
+                                Types<>>{};
     }
   }
   template <int... Is>
@@ -52,14 +56,16 @@ struct ThinCandidate {
 };
 
 /// The list of the thin kernel's candidate beside a catalogue's @p Row, which is empty if @p G asks
-/// for tensor cores, or for an order of tiles. Its threads store single elements.
+/// for tensor cores, or for an order of tiles. Its threads store single elements, and know nothing
+/// of their neighbours.
 template <class G, class Backend, class Row>
 auto thin_beside() {
   using enum backends::Family;
   using S = Schedule<G>;
   using P = typename Anatomy<G>::Product;
-  if constexpr (backends::thin::takes<P> && !Packed<typename Anatomy<G>::Output::Element> &&
-                (S::family == any || S::family == simt) && !S::template has<keys::Raster>) {
+  if constexpr (backends::thin::takes<P> && !Anatomy<G>::packed_output && !Anatomy<G>::reduces &&
+                Anatomy<G>::reach == 1 && (S::family == any || S::family == simt) &&
+                !S::template has<keys::Raster>) {
     constexpr auto mode = Row::family == simt ? backends::Precision::full : P::precision;
     return Types<ThinCandidate<backends::thin::Policies<Backend, P, mode>>>{};
   } else {

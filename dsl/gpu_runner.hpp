@@ -10,8 +10,7 @@ namespace heddle::detail {
 template <class Unit, class G>
 class GpuRunner {
   using Kernels = Dispatch<Unit, G>;
-  static constexpr bool transposed = Anatomy<G>::transposed;
-  static constexpr backends::Request request = Schedule<G>::request(transposed);
+  static constexpr backends::Request request = Anatomy<G>::request();
 
  public:
   /// Chooses how to run @p job, and calls @p act with the backend's type and the Execution.
@@ -73,13 +72,15 @@ class GpuRunner {
                        });
   }
 
-  /// A workspace that does for any call of @p problem, which is valid and not empty.
+  /// A workspace that does for any call of @p problem, which is valid and not empty. Each
+  /// `depth` is taken to be at most its k.
   static Index ample_workspace(const Problem& problem) {
-    const backends::Extents size{transposed ? problem.n : problem.m,
-                                 transposed ? problem.m : problem.n, problem.k, problem.batch};
+    const Index second_k = Anatomy<G>::Product::Second::in_turn ? Index{problem.k} : -1;
+    const backends::Extents size = Anatomy<G>::oriented(problem, problem.k + most(second_k, 0));
     Index bytes = 0;
     Kernels::for_each(~0U, [&]<class Backend>(hana::basic_type<Backend> /*backend*/) {
-      bytes = most(bytes, backends::ample_workspace(Lowering<G, Backend>::plans, size, request));
+      bytes = most(bytes,
+                   backends::ample_workspace(Lowering<G, Backend>::plans, size, second_k, request));
     });
     return bytes;
   }

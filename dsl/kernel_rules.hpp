@@ -18,13 +18,27 @@ struct LayoutRules<G, hana::basic_tuple<hana::basic_type<Ops>...>> {
   template <class Op, int N = Op::Layout::interleave>
   using Pieces = Rule<N == 0 || (power_of_two_in(N) == N && N >= per_chunk<typename Op::Element>),
                       errors::InterleaveUnsupported<Named<Op>, N, per_chunk<typename Op::Element>>>;
-  using Verdict = All<Rule<Is::FactorA::along_k || !Packed<typename Is::A::Element>,
-                           errors::PackedNotAlongK<Named<typename Is::A>, typename Is::A::Layout>>,
-                      Rule<Is::FactorB::along_k || !Packed<typename Is::B::Element>,
-                           errors::PackedNotAlongK<Named<typename Is::B>, typename Is::B::Layout>>,
-                      Pieces<Ops>...>;
+  template <class S, bool Right, class Op = typename S::Matrix>
+  using AlongK = Rule<FactorOf<S, Right>::along_k || !Packed<typename Op::Element>,
+                      errors::PackedNotAlongK<Named<Op>, typename Op::Layout>>;
+  using Verdict =
+      All<AlongK<typename Is::First::Left, false>, AlongK<typename Is::First::Right, true>,
+          AlongK<typename Is::Last::Left, false>, AlongK<typename Is::Last::Right, true>,
+          Pieces<Ops>...>;
 };
 /// @endcond
+
+/// The default tile @p listed, as @p G needs it. Two accumulators each get half of it, and partners
+/// must be in one tile.
+template <class G>
+constexpr backends::Shape adapted(backends::Shape listed) {
+  constexpr backends::Request request = Anatomy<G>::request();
+  const int cells = listed.m * listed.n / Anatomy<G>::planes;
+  const bool keeps_width =
+      listed.m > listed.n || (listed.m == listed.n && request.folds.per_row > 0);
+  const int width = round_up(keeps_width ? listed.n : cells / listed.m, request.reach);
+  return {most(least(listed.m, cells / width / 32 * 32), least(listed.m, 32)), width, listed.k};
+}
 
 /// One kernel that @p G might compile, as a backends::Kernel is asked about it: a catalogue's @p
 /// Row of the backend @p Gpu, on the tile @p TileDims.
@@ -33,17 +47,28 @@ struct LayoutRules<G, hana::basic_tuple<hana::basic_type<Ops>...>> {
 template <class G, class Gpu, backends::CatalogueRow Row, class TileDims, bool General,
           int OwnStages = 0, class OwnWarps = backends::Dims<0, 0, 0>>
 struct Blueprint {
-  using Backend = Gpu;                                     ///< The backend.
-  using Product = typename Anatomy<G>::Product;            ///< What to compute.
-  using Mma = typename Row::Mma;                           ///< The instruction.
-  using Tile = TileDims;                                   ///< The tile, as the kernel sees it.
+  using Backend = Gpu;                           ///< The backend.
+  using Product = typename Anatomy<G>::Product;  ///< What to compute.
+  using Mma = typename Row::Mma;                 ///< The instruction.
+  using Listed = TileDims;  ///< The tile that the clause or the catalogue gives.
   static constexpr backends::Family family = Row::family;  ///< The instruction's family.
   static constexpr bool general = General;  ///< Whether it is to take factors at any alignment.
   static constexpr bool pinned =
-      Schedule<G>::template has<keys::Tile>;                  ///< Whether `tile` is given.
+      Schedule<G>::template has<keys::Tile>;  ///< Whether `tile` is given.
+  /// The tile, as the kernel sees it.
+  static constexpr backends::Shape tile = pinned || OwnWarps::m != 0
+                                              ? backends::shape_of<Listed>
+                                              : detail::adapted<G>(backends::shape_of<Listed>);
+  using Tile = backends::Dims<tile.m, tile.n, tile.k>;        ///< The same as a type.
   static constexpr bool transposed = Anatomy<G>::transposed;  ///< Whether m and n are exchanged.
-  /// What the clauses ask of each call.
-  static constexpr backends::Request request = Schedule<G>::request(transposed);
+  /// What the description and its clauses ask of each call.
+  static constexpr backends::Request request = Anatomy<G>::request();
+  /// Whether the tile is long enough, along the axes of any reductions, to be worth compiling.
+  static constexpr bool suits_folds = [] {
+    const backends::Shape first = detail::adapted<G>(Row::Tiles::set.direct[0]);
+    const backends::Shape floor = request.least_for_folds(first);
+    return tile.m >= floor.m && tile.n >= floor.n;
+  }();
   /// What they ask of the tile, the warps and the stages.
   static constexpr backends::Geometry asked = Schedule<G>::geometry(transposed);
   /// The width of the output's elements, if it and the expression's matrices all have plain lines
@@ -51,10 +76,12 @@ struct Blueprint {
   static constexpr int uniform_bits = Anatomy<G>::uniform_bits;
   static constexpr int inputs = Anatomy<G>::matrices;  ///< The matrices that the expression reads.
   static constexpr bool laborious = Anatomy<G>::laborious;  ///< Whether the expression takes long.
-  /// The size of both factors' k-tiles.
+  /// The size of the factors' k-tiles.
   static constexpr Index stage_bytes =
       Index{Tile::k} *
-      (Tile::m * bits_of<typename Product::A> + Tile::n * bits_of<typename Product::B>) / 8;
+      (Product::Second::lefts * Tile::m * bits_of<typename Product::A> +
+       Product::Second::rights * Tile::n * bits_of<typename Product::B>) /
+      8;
   /// The tile, the warps and the stages, with the kernel's defaults.
   static constexpr backends::Geometry geometry = Row::Kernel::template complete<Blueprint>(
       {backends::shape_of<Tile>, OwnWarps::m != 0 ? backends::shape_of<OwnWarps> : asked.warps,
@@ -66,7 +93,8 @@ struct Blueprint {
                                   Tile::n % (Warps::n * Mma::n) == 0 &&
                                   Tile::k % (Warps::k * Mma::k) == 0;
   /// A thread's registers for sums.
-  static constexpr int sums = backends::sum_registers<Mma>(geometry.tile, geometry.warps);
+  static constexpr int sums =
+      Anatomy<G>::planes * backends::sum_registers<Mma>(geometry.tile, geometry.warps);
 
   /// A shape in an error, as the user would write it.
   template <int M, int N, int K>

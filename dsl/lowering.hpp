@@ -85,7 +85,7 @@ class RowTiles {
     if constexpr (!IsLegal<Front<Direct>>::value || !StandsAlone<Row>::value) {
       return Direct{};
     } else if constexpr (constexpr backends::Plan plan = Front<Direct>::Bundle::plan;
-                         most(plan.a.requirement, plan.b.requirement) <=
+                         plan.requirement() <=
                          (S::template has<keys::Aligned> ? backends::OperandRequirement::alignment
                                                          : backends::OperandRequirement::nothing)) {
       return Direct{};

@@ -1,10 +1,10 @@
 /// @file
-/// Operands: the named inputs and output of a description.
+/// Operands: the named inputs and outputs of a description.
 #pragma once
 
 #include <heddle/core/spelling.hpp>
 #include <heddle/dsl/arguments.hpp>
-#include <heddle/dsl/expressions.hpp>
+#include <heddle/dsl/words.hpp>
 
 namespace heddle {
 namespace detail {
@@ -31,7 +31,7 @@ concept ValueFor =
     (std::is_arithmetic_v<Value> || Element<Value>) && !Packed<Value> && Element<T> &&
     (Complex<T> || !Complex<Value>) && (!Integer<T> || std::is_integral_v<Value>);
 
-/// An operand. Calling it binds it, and assigning to it makes it the output.
+/// An operand. Calling it binds it, and assigning to it makes it an output.
 /// @tparam Word  its name
 template <Kind K, class Word, class T, class L>
 struct Operand : Node {
@@ -58,9 +58,9 @@ struct Operand : Node {
   template <class First = Node, class... Rest>
   auto operator()(First first = {}, [[maybe_unused]] Rest... rest) const {
     constexpr int strides = sizeof...(Rest);
-    constexpr bool strides_fit = K == Kind::matrix ? strides <= 2 && (Count<Rest> && ...)
-                                                   : strides <= (K == Kind::scalar ? 0 : 1) &&
-                                                         (std::is_same_v<Rest, BatchStride> && ...);
+    constexpr bool strides_fit = K == Kind::matrix
+                                     ? strides <= 2 && (Count<Rest> && ...)
+                                     : strides <= 1 && (std::is_same_v<Rest, BatchStride> && ...);
     if constexpr (strides_fit && requires { locate(first); }) {
       auto bound = locate(first);
       if constexpr (K == Kind::matrix) {
@@ -70,6 +70,7 @@ struct Operand : Node {
         bound.binding.ld = given[0];
         bound.binding.batch_stride = given[1];
       } else {
+        bound.binding.has_stride = strides > 0;
         bound.binding.batch_stride = (rest.elements + ... + 0);
       }
       return bound;
@@ -128,6 +129,32 @@ struct Operand : Node {
   }
 };
 
+/// The length of a product's sums, where that is not the problem's k. Calling it binds it.
+/// @tparam Word  its name
+template <class Word>
+struct Depth {
+  using Element = Index;                              ///< What it is bound to.
+  using Layout = void;                                ///< It has no memory.
+  using Spelled = Word;                               ///< Its name as a type.
+  static constexpr const char* name = Word::letters;  ///< Its name.
+
+  /// It, bound to @p length, as an argument for `run`.
+  template <class... Given>
+  auto operator()([[maybe_unused]] Given... length) const {
+    if constexpr (sizeof...(Given) == 1 && (Count<Given> && ...)) {
+      return Bound<Depth, false>{{}, static_cast<Index>(length)...};
+    } else {
+      return Mistyped<Depth, Given...>{};
+    }
+  }
+};
+
+/// The depth that @p Letters name.
+template <char... Letters>
+constexpr Depth<Word<Letters...>> depth_named(Word<Letters...> /*name*/) {
+  return {};
+}
+
 /// The operand that @p Letters name. Its type is deduced, because nvcc cannot hand one that was
 /// spelled from a string literal on to the host compiler.
 template <Kind K, class T, class L, char... Letters>
@@ -149,8 +176,8 @@ template <detail::Name Name, class T, class Layout>
 inline constexpr auto matrix =
     detail::operand_named<detail::Kind::matrix, T, Layout>(detail::WordOf<Name>{});
 
-/// A value for each of the m rows. It binds as `v(pointer)`, which the batch shares, as
-/// `v(pointer, batch_stride(s))`, or as `v(mdspan)`.
+/// A value for each of the m rows. It binds as `v(pointer)`, as `v(pointer, batch_stride(s))`, or
+/// as `v(mdspan)`. By default the batch shares an input, and an output's results are packed.
 template <detail::Name Name, class T>
 inline constexpr auto per_row =
     detail::operand_named<detail::Kind::per_row, T, col_major>(detail::WordOf<Name>{});
@@ -161,9 +188,17 @@ inline constexpr auto per_column =
     detail::operand_named<detail::Kind::per_column, T, row_major>(detail::WordOf<Name>{});
 
 /// One value. It binds as `s(value)`, or as `s(pointer)` to be read when the kernel runs.
+///
+/// An output has a value for each matrix of the batch. It binds as `s(pointer)`, which packs them,
+/// or as `s(pointer, batch_stride(s))`.
 template <detail::Name Name, class T>
 inline constexpr auto scalar =
     detail::operand_named<detail::Kind::scalar, T, row_major>(detail::WordOf<Name>{});
+
+/// The length of one product's sums, in place of the problem's k: `matmul(u, v, rank)`. It binds as
+/// `rank(16)`.
+template <detail::Name Name>
+inline constexpr auto depth = detail::depth_named(detail::WordOf<Name>{});
 
 /// @}
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <heddle/dsl/anatomy.hpp>
-#include <heddle/dsl/errors.hpp>
+#include <heddle/dsl/expression_rules.hpp>
 
 namespace heddle::detail {
 
@@ -37,22 +37,28 @@ struct PlacementRule<Literal<Misplaced<Settings...>>>
     : FirstError<errors::ClauseMisplaced<typename Settings::Key...>> {};
 /// @endcond
 
-/// That @p G is an assignment with well-formed clauses.
+/// That @p Statement is an assignment, of an expression that suits its output.
+template <class Statement>
+struct StatementRules : FirstError<errors::NotAnAssignment<Statement>> {};
+/// @cond
+template <class... Settings>
+struct StatementRules<Misplaced<Settings...>>
+    : FirstError<errors::ClauseMisplaced<typename Settings::Key...>> {};
+template <class Out, class Right>
+struct StatementRules<Assignment<Out, Right>>
+    : FirstError<typename PlacementRule<Right>::Verdict, KindRules<Out, Right>> {};
+/// @endcond
+
+/// That @p G is a few assignments with well-formed clauses.
 template <class G>
 struct FormRules : FirstError<errors::NotADescription<G>> {};
 /// @cond
-template <class Statement, class... Settings>
-struct FormRules<Description<Statement, Settings...>>
-    : FirstError<errors::NotAnAssignment<Statement>> {};
 template <class... Settings>
-struct FormRules<Misplaced<Settings...>>
-    : FirstError<errors::ClauseMisplaced<typename Settings::Key...>> {};
-template <class... Settings, class... Ss>
-struct FormRules<Description<Misplaced<Settings...>, Ss...>> : FormRules<Misplaced<Settings...>> {};
-template <class Out, class Right, class... Ss>
-struct FormRules<Description<Assignment<Out, Right>, Ss...>>
-    : FirstError<typename PlacementRule<Right>::Verdict,
-                 Rule<Out::kind == Kind::matrix, errors::OutputNotAMatrix<Named<Out>>>,
+struct FormRules<Misplaced<Settings...>> : StatementRules<Misplaced<Settings...>> {};
+template <class... As, class... Ss>
+struct FormRules<Description<hana::tuple<As...>, Ss...>>
+    : FirstError<typename StatementRules<As>::Verdict...,
+                 Rule<sizeof...(As) <= 8, errors::TooManyAssignments<sizeof...(As), 8>>,
                  Rule<!std::is_void_v<typename Ss::Key>, errors::NotAClause<typename Ss::Value>>...,
                  Rule<count_of<typename Ss::Key, typename Ss::Key...> == 1,
                       errors::ClauseRepeated<typename Ss::Key>>...,
@@ -77,79 +83,86 @@ struct OperandRules<Op, T, L>
                       errors::PackedInterleave<Named<Op>, L::interleave, Int4<T> ? 2 : 8>>> {};
 /// @endcond
 
-/// The rules on some different operands together.
-template <class Operands>
+/// The rules on some different @p Operands and @p Depths together.
+template <class Operands, class Depths>
 struct OperandsRules;
 /// @cond
-template <class... Ops>
-struct OperandsRules<hana::basic_tuple<hana::basic_type<Ops>...>>
+template <class... Ops, class... Ds>
+struct OperandsRules<hana::basic_tuple<hana::basic_type<Ops>...>,
+                     hana::basic_tuple<hana::basic_type<Ds>...>>
     : FirstError<typename OperandRules<Ops>::Verdict...,
-                 Rule<count_of<typename Ops::Spelled, typename Ops::Spelled...> == 1,
+                 Rule<count_of<Named<Ops>, Named<Ops>..., Named<Ds>...> == 1,
                       errors::NameShared<Named<Ops>>>...> {};
 /// @endcond
 
-/// That @p G has one product, of two matrices, and that its operands are well-formed.
-template <class G, class Products = typename Parts<G>::Products>
-struct ProductRules
-    : FirstError<std::conditional_t<
-          std::is_same_v<Products, Types<>>, errors::NoProduct<Named<typename Parts<G>::Output>>,
-          errors::SeveralProducts<decltype(hana::length(Products{}))::value>>> {};
+/// That the product @p M is of two matrices.
+template <class M>
+struct FactorRules;
 /// @cond
-template <class G, class L, class R, bool Xor>
-struct ProductRules<G, Types<Matmul<L, R, Xor>>>
-    : InTurn<
-          FirstError<Rule<MatrixOperand<typename Side<L>::Matrix>, errors::FactorNotAMatrix<L>>,
-                     Rule<MatrixOperand<typename Side<R>::Matrix>, errors::FactorNotAMatrix<R>>>,
-          OperandsRules<Distinct<Joined<
-              Types<typename Parts<G>::Output, typename Side<L>::Matrix, typename Side<R>::Matrix>,
-              typename Parts<G>::Inputs>>>> {};
+template <class L, class R, bool Xor, class Own>
+struct FactorRules<Matmul<L, R, Xor, Own>>
+    : FirstError<Rule<MatrixOperand<typename Side<L>::Matrix>, errors::FactorNotAMatrix<L>>,
+                 Rule<MatrixOperand<typename Side<R>::Matrix>, errors::FactorNotAMatrix<R>>,
+                 Rule<std::is_void_v<Own> || IsDepth<Own>::value,
+                      errors::NotADepth<typename Shown<Own>::type>>> {};
 /// @endcond
 
-/// What the user's function gets for the node @p N, in an expression of type @p Value.
-template <class N, class Value>
-using Passed =
-    std::conditional_t<OneOf<N, IndexOf<Along::row>, IndexOf<Along::column>>, Index, Value>;
-
-/// A function whose result, for @p Arguments, can be converted to @p Value.
-template <class F, class Value, class... Arguments>
-concept Yields =
-    std::is_invocable_v<const F&, Arguments...> &&
-    ValueFor<std::decay_t<std::invoke_result_t<const F&, Arguments...>>, Common<Value, float>>;
-
-/// The rules on the node @p N of an expression of type @p Value, which may run @p OnHost.
-template <class N, class Value, bool OnHost>
-struct NodeRules : FirstError<> {};
+/// That @p G has one or two products of matrices, and that its operands are well-formed.
+template <class G, class Products = typename Parts<G>::Products>
+struct ProductRules;
 /// @cond
-template <class T, class Value, bool OnHost>
-struct NodeRules<Literal<T>, Value, OnHost>
-    : FirstError<Rule<std::is_arithmetic_v<T>, errors::NotANumber<T>>> {};
-template <class F, class... Arguments, class Value, bool OnHost>
-struct NodeRules<Call<F, Arguments...>, Value, OnHost>
-    : FirstError<Rule<!F::real || !Complex<Value>, errors::FunctionNeedsReal<F>>> {};
-template <class F, class... Arguments, class Value, bool OnHost>
-struct NodeRules<Call<functions::Custom<F>, Arguments...>, Value, OnHost>
-    : FirstError<Rule<OnHost || !std::is_pointer_v<F>, errors::FunctorIsAPointer<F>>,
-                 Rule<std::is_trivially_copyable_v<F>, errors::FunctorNotCopyable<F>>,
-                 Rule<Yields<F, Value, Passed<Arguments, Value>...>,
-                      errors::FunctorNotCallable<F, Passed<Arguments, Value>...>>> {};
+template <class G, class... Ms>
+struct ProductRules<G, hana::basic_tuple<hana::basic_type<Ms>...>>
+    : InTurn<
+          FirstError<Rule<sizeof...(Ms) != 0, errors::NoProduct<Named<typename Parts<G>::Output>>>,
+                     Rule<sizeof...(Ms) <= 2, errors::SeveralProducts<sizeof...(Ms)>>,
+                     typename FactorRules<Ms>::Verdict...>,
+          OperandsRules<Distinct<Joined<typename Parts<G>::Outputs,
+                                        Types<typename IsMatmul<Ms>::Left::Matrix...,
+                                              typename IsMatmul<Ms>::Right::Matrix...>,
+                                        typename Parts<G>::Inputs>>,
+                        typename Parts<G>::Depths>> {};
 /// @endcond
 
 /// The rules on the types of @p G's operands, sums and nodes.
-template <class G, class Nodes = typename Parts<G>::Nodes>
+template <class G, class Outputs = typename Parts<G>::Outputs,
+          class Nodes = typename Parts<G>::Nodes>
 struct TypeRules;
 /// @cond
-template <class G, class... Ns>
-struct TypeRules<G, hana::basic_tuple<hana::basic_type<Ns>...>> {
+template <class G, class... Outs, class... Ns>
+struct TypeRules<G, hana::basic_tuple<hana::basic_type<Outs>...>,
+                 hana::basic_tuple<hana::basic_type<Ns>...>> {
   using Is = Anatomy<G>;
   using S = Schedule<G>;
   using A = typename Is::A::Element;
   using B = typename Is::B::Element;
-  using Out = typename Is::Output;
+  using A2 = typename Is::A2::Element;
+  using B2 = typename Is::B2::Element;
   using Sum = typename Is::Sum;
+  using First = typename Is::First;
+  using Last = typename Is::Last;
+  static constexpr bool alike = std::is_same_v<A, A2> && std::is_same_v<B, B2> &&
+                                First::xor_bits == Last::xor_bits &&
+                                (!Complex<A> || First::Left::conjugate == Last::Left::conjugate) &&
+                                (!Complex<B> || First::Right::conjugate == Last::Right::conjugate);
+
+  template <class Out, class T = typename Out::Element>
+  using OutputRules =
+      All<Rule<count_of<Out, Outs...> == 1, errors::OutputRepeated<Named<Out>>>,
+          Rule<!OneOf<Out, typename Is::A, typename Is::B, typename Is::A2, typename Is::B2>,
+               errors::OutputIsAFactor<Named<Out>>>,
+          Rule<!std::is_same_v<T, b1>, errors::BitOutput<Named<Out>>>,
+          Rule<!Packed<T> || (Out::kind == Kind::matrix &&
+                              (Out::Layout::along == Along::column) == Is::transposed),
+               errors::PackedOutputAcross<Named<Out>>>,
+          Rule<Out::kind != Kind::matrix || !Is::template read_across<Out>,
+               errors::PartnerOfAnOutput<Named<Out>>>,
+          Rule<Out::kind == Kind::matrix || !S::template has<keys::Invariant>,
+               errors::ReductionNotInvariant<Named<Out>>>>;
+
   using Verdict =
-      All<Rule<!OneOf<Out, typename Is::A, typename Is::B>, errors::OutputIsAFactor<Named<Out>>>,
-          Rule<!std::is_same_v<typename Out::Element, b1>, errors::BitOutput<Named<Out>>>,
-          Rule<!Is::xor_bits || (std::is_same_v<A, b1> && std::is_same_v<B, b1>),
+      All<OutputRules<Outs>..., Rule<alike, errors::ProductsDiffer<A, B, A2, B2>>,
+          Rule<!First::xor_bits || (std::is_same_v<A, b1> && std::is_same_v<B, b1>),
                errors::XorNeedsBits<A, B>>,
           Rule<!(Packed<A> || Packed<B>) ||
                    (bits_of<A> == bits_of<B> && std::is_same_v<Sum, std::int32_t>),
@@ -160,8 +173,8 @@ struct TypeRules<G, hana::basic_tuple<hana::basic_type<Ns>...>> {
                errors::PrecisionNeedsFloat<A, B>>,
           Rule<!S::template has<keys::WmmaShape> || S::family == backends::Family::wmma,
                errors::WmmaShapeNeedsWmma<typename S::template Get<keys::WmmaShape, void>>>,
-          Rule<!Complex<typename Is::Value> || Complex<typename Out::Element>,
-               errors::ComplexToReal<Named<Out>, typename Out::Element>>,
+          Rule<!Complex<typename Is::Value> || Complex<typename Outs::Element>,
+               errors::ComplexToReal<Named<Outs>, typename Outs::Element>>...,
           typename NodeRules<Ns, typename Is::Value, S::on_host>::Verdict...>;
 };
 /// @endcond

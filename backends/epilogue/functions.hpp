@@ -24,8 +24,8 @@ struct Negate : Builtin<false, false> {
   /// The value.
   template <class T>
   HEDDLE_HOST_DEVICE T operator()(T x) const {
-    if constexpr (Integer<T>) {
-      return detail::multiply(x, -1);
+    if constexpr (std::is_integral_v<T>) {
+      return detail::multiply(x, T{-1});
     } else {
       return -x;
     }
@@ -91,7 +91,7 @@ struct Clamp : Builtin<false, true> {
   /// The value.
   template <class T>
   HEDDLE_HOST_DEVICE T operator()(T x, T low, T high) const {
-    if constexpr (!Integer<T>) {
+    if constexpr (!std::is_integral_v<T>) {
       if (std::isnan(low) || std::isnan(high)) return low + high;
     }
     return least(most(x, low), high);
@@ -142,6 +142,91 @@ struct Gelu : Builtin<true, true> {
     return 0.5 * x * (1.0 + std::erf(x / std::numbers::sqrt2));
   }
 };
+
+/// GELU's approximation by `tanh`: x * (1 + tanh(u)) / 2, which is x * sigmoid(2 u), for
+/// u = sqrt(2 / pi) * (x + 0.044715 x^3).
+struct GeluTanh : Builtin<true, true> {
+  /// The value.
+  template <class T>
+  HEDDLE_HOST_DEVICE T operator()(T x) const {
+    constexpr double linear = 2 * std::numbers::sqrt2 * std::numbers::inv_sqrtpi;
+    return x * Sigmoid{}(x * (static_cast<T>(linear) + static_cast<T>(0.044715 * linear) * x * x));
+  }
+};
+
+/// e to the power x.
+struct Exp : Builtin<true, true> {
+  /// The value.
+  template <class T>
+  HEDDLE_HOST_DEVICE T operator()(T x) const {
+    return std::exp(x);
+  }
+};
+
+/// The natural logarithm.
+struct Log : Builtin<true, true> {
+  /// The value.
+  template <class T>
+  HEDDLE_HOST_DEVICE T operator()(T x) const {
+    return std::log(x);
+  }
+};
+
+/// The square root.
+struct Sqrt : Builtin<true, true> {
+  /// The value.
+  template <class T>
+  HEDDLE_HOST_DEVICE T operator()(T x) const {
+    return std::sqrt(x);
+  }
+};
+
+/// 1 / sqrt(x).
+struct Rsqrt : Builtin<true, true> {
+  /// The value.
+  template <class T>
+  HEDDLE_HOST_DEVICE T operator()(T x) const {
+    return 1 / std::sqrt(x);
+  }
+};
+
+/// |x|. Integers wrap.
+struct Abs : Builtin<false, true> {
+  /// The value.
+  template <class T>
+  HEDDLE_HOST_DEVICE T operator()(T x) const {
+    if constexpr (std::is_integral_v<T>) {
+      return x < 0 ? Negate{}(x) : x;
+    } else {
+      return std::fabs(x);
+    }
+  }
+};
+
+/// x, rounded as a store to @p To would round it.
+template <class To>
+struct Cast : Builtin<!Integer<To>, !Complex<To>> {
+  /// The value.
+  template <class T>
+  HEDDLE_HOST_DEVICE T operator()(T x) const {
+    if constexpr (Complex<To> && !Complex<T>) {
+      return Cast<typename To::value_type>{}(x);
+    } else if constexpr (Packed<To>) {
+      return static_cast<T>(detail::unpack<To>(detail::convert<To>(x), 0));
+    } else {
+      return detail::convert<T>(detail::convert<To>(x));
+    }
+  }
+};
+
+/// The mark of `partner`. It never runs: its argument's leaves read column j ^ @p N instead.
+template <int N>
+struct Partner : Builtin<false, false> {
+  static constexpr int mask = N;  ///< The bits of the column that it changes.
+};
+
+/// The mark of `transpose`. It never runs: its factor is read in the other layout instead.
+struct Transpose : Builtin<false, false> {};
 
 /// The user's own function, given to `map`.
 template <class F>

@@ -5,170 +5,10 @@
 /// its values, of the expression's one type `C`, at an OutputFragment.
 #pragma once
 
-#include <heddle/backends/epilogue/functions.hpp>
-#include <heddle/backends/epilogue/output_fragment.hpp>
-#include <heddle/core/use.hpp>
+#include <heddle/backends/epilogue/folds.hpp>
+#include <heddle/backends/epilogue/leaves.hpp>
 
-/// The nodes of a bound expression.
 namespace heddle::backends::nodes {
-
-/// The Values that @p value_of gives for each run and each place in it.
-HEDDLE_EITHER_SIDE
-template <class C, class At, class F>
-HEDDLE_HOST_DEVICE Values<C, At> tabulate(F value_of) {
-  Values<C, At> values;
-  HEDDLE_UNROLL
-  for (int r = 0; r < At::runs; ++r) {
-    HEDDLE_UNROLL
-    for (int i = 0; i < At::width; ++i) values[r][i] = value_of(r, i);
-  }
-  return values;
-}
-
-/// The answers that most leaves give.
-struct Leaf {
-  static constexpr bool has_position = false;  ///< Whether its value depends on a Position.
-  static constexpr int matrices = 0;  ///< One more than the highest slot of a matrix in it.
-  static constexpr int vectors = 0;   ///< The same for vectors.
-  /// Whether each of its matrices has plain rows of elements of @p Bits.
-  template <int Bits>
-  static constexpr bool rows_of = true;
-  /// Whether it is a zero scalar, or a chain of `*` that has one.
-  [[nodiscard]] HEDDLE_HOST_DEVICE static bool is_zero() { return false; }
-};
-
-/// What any operand is.
-/// @tparam Slot  its number among the expression's different operands of kind @p K. The two kinds
-///               of vector count together, as `Kind::per_row`
-template <Kind K, int Slot>
-struct Input : Leaf {
-  static constexpr Kind kind = K;    ///< Its kind.
-  static constexpr int slot = Slot;  ///< Its number.
-};
-
-/// A leaf that is an operand of kind @p K.
-template <class Node, Kind K>
-concept InputOf = Node::kind == K;
-
-/// The product.
-struct Sums : Leaf {
-  /// The values at @p at.
-  template <class C, class At>
-  HEDDLE_HOST_DEVICE Values<C, At> evaluate(const At& at) const {
-    return nodes::tabulate<C, At>([&](int r, int i) { return detail::convert<C>(at.sums[r][i]); });
-  }
-};
-
-/// A literal, already in the expression's type.
-template <class T>
-struct Constant : Leaf {
-  T value;  ///< The literal.
-  /// The values at some cells.
-  template <class C, class At>
-  HEDDLE_HOST_DEVICE Values<C, At> evaluate(const At& /*at*/) const {
-    return nodes::tabulate<C, At>([&](int, int) { return value; });
-  }
-};
-
-/// A `scalar` operand.
-template <class T, int Slot>
-struct Scalar : Input<Kind::scalar, Slot> {
-  T value;           ///< Its value, if it came by value.
-  const T* pointer;  ///< Otherwise, where it is.
-
-  /// Its value now.
-  [[nodiscard]] HEDDLE_HOST_DEVICE Common<T> get() const {
-    return detail::widen(pointer != nullptr ? *pointer : value);
-  }
-  /// Whether it is zero, of either sign.
-  [[nodiscard]] HEDDLE_HOST_DEVICE bool is_zero() const { return get() == Common<T>{}; }
-  /// The values at some cells.
-  template <class C, class At>
-  HEDDLE_HOST_DEVICE Values<C, At> evaluate(const At& /*at*/) const {
-    const C scalar = detail::convert<C>(get());
-    return nodes::tabulate<C, At>([&](int, int) { return scalar; });
-  }
-};
-
-/// The index of a cell: its column if it changes @p Direction a row, else its row.
-template <Along Direction>
-struct Position : Leaf {
-  static constexpr bool has_position = true;  ///< Its value is an index.
-  /// The index of place @p i in run @p r of @p at.
-  template <class At>
-  HEDDLE_HOST_DEVICE static Index of(const At& at, int r, int i) {
-    return Direction == Along::row ? at.column[r] + i : at.row[r];
-  }
-  /// The values at @p at.
-  template <class C, class At>
-  HEDDLE_HOST_DEVICE Values<C, At> evaluate(const At& at) const {
-    return nodes::tabulate<C, At>([&](int r, int i) { return detail::convert<C>(of(at, r, i)); });
-  }
-};
-
-/// The elements of @p T at the cells @p at, whose offsets from @p base are given by @p offset.
-/// @tparam Runs  whether the cells of a run are neighbours in memory
-template <class C, class T, bool Runs, class At, class Offset>
-HEDDLE_HOST_DEVICE Values<C, At> read_cells(const char* base, Offset offset) {
-  using Side = typename At::Where;
-  if constexpr (Runs) {
-    Values<C, At> values;
-    HEDDLE_UNROLL
-    for (int r = 0; r < At::runs; ++r)
-      values[r] = backends::read_run<Side, C, T, At::width>(base, offset(r, 0));
-    return values;
-  } else {
-    return nodes::tabulate<C, At>(
-        [&](int r, int i) { return backends::read_run<Side, C, T, 1>(base, offset(r, i))[0]; });
-  }
-}
-
-/// A vector operand, which is one line in the layout @p L and serves as every line.
-template <class T, class L, int Slot>
-struct Vector : Input<Kind::per_row, Slot> {
-  static constexpr int vectors = Slot + 1;  ///< One more than its slot.
-  View<T, L> view;                          ///< Where it is.
-
-  /// Where the vector of matrix number @p batch starts.
-  [[nodiscard]] HEDDLE_HOST_DEVICE const char* start(Index batch) const {
-    return view.data + bytes_of<T>(batch * view.batch_stride);
-  }
-  /// The values at @p at.
-  HEDDLE_EITHER_SIDE
-  template <class C, class At>
-  HEDDLE_HOST_DEVICE Values<C, At> evaluate(const At& at) const {
-    if constexpr (At::reads_operands) {
-      return at.template vector<C>(Slot, L::along == Along::row);
-    } else {
-      return nodes::read_cells<C, T, L::along == Along::row, At>(
-          start(at.batch), [&](int r, int i) { return Position<L::along>::of(at, r, i); });
-    }
-  }
-};
-
-/// A matrix operand.
-template <class T, class L, int Slot>
-struct Matrix : Input<Kind::matrix, Slot> {
-  static constexpr int matrices = Slot + 1;  ///< One more than its slot.
-  /// Whether it has plain rows of elements of @p Bits.
-  template <int Bits>
-  static constexpr bool rows_of = bits_of<T> == Bits && std::is_same_v<L, PlainLines<true>>;
-  View<T, L> view;  ///< Where it is.
-
-  /// The values at @p at.
-  HEDDLE_EITHER_SIDE
-  template <class C, class At>
-  HEDDLE_HOST_DEVICE Values<C, At> evaluate(const At& at) const {
-    if constexpr (At::reads_operands) {
-      return at.template matrix<C, T>(Slot);
-    } else {
-      constexpr bool neighbours = L::along == Along::row && L::interleave % At::width == 0;
-      return nodes::read_cells<C, T, neighbours, At>(view.matrix(at.batch), [&](int r, int i) {
-        return view.offset(at.row[r], at.column[r] + i);
-      });
-    }
-  }
-};
 
 /// Argument number @p I of an Apply.
 template <std::size_t I, class Node>
@@ -180,6 +20,29 @@ struct Argument {
 template <class F>
 inline constexpr bool builtin = requires { F::floating; };
 
+/// The function of a node that only holds a list of others.
+struct List {};
+
+/// The function of a node that reduces its argument.
+/// @tparam Arithmetic  one of `folds`, on the expression's type
+/// @tparam Axis        the kind of its output, in the kernel's rows and columns
+template <class Arithmetic, Kind Axis>
+struct Fold : Arithmetic {
+  static constexpr Kind axis = Axis;  ///< What it gives a result for.
+  int offset;  ///< The size of a State of each reduction before it that has the same axis.
+};
+
+/// Whether @p F is a Fold.
+template <class F>
+concept IsFold = requires { F::axis; };
+
+/// Whether @p F is a functions::Exact.
+template <class F>
+inline constexpr bool is_exact = false;
+/// Each is one.
+template <class F>
+inline constexpr bool is_exact<functions::Exact<F>> = true;
+
 /// The highest of some @p numbers.
 constexpr int highest(std::initializer_list<int> numbers) {
   int result = 0;
@@ -188,7 +51,7 @@ constexpr int highest(std::initializer_list<int> numbers) {
 }
 
 /// A function of other nodes.
-/// @tparam F          one of `functions`
+/// @tparam F          one of `functions`, a Fold, the Store of an assignment, or List
 /// @tparam Arguments  an Argument for each node
 template <class F, class... Arguments>
 struct Apply : Arguments... {
@@ -196,6 +59,8 @@ struct Apply : Arguments... {
 
   /// Whether its value depends on a Position.
   static constexpr bool has_position = (decltype(Arguments::node)::has_position || ...);
+  /// Whether a part of it is worked out in 64-bit integers.
+  static constexpr bool has_exact = (is_exact<F> || ... || decltype(Arguments::node)::has_exact);
   /// One more than the highest slot of a matrix in it.
   static constexpr int matrices = highest({0, decltype(Arguments::node)::matrices...});
   /// The same for vectors.
@@ -207,11 +72,18 @@ struct Apply : Arguments... {
   [[nodiscard]] HEDDLE_HOST_DEVICE bool is_zero() const {
     return std::is_base_of_v<functions::Times, F> && (Arguments::node.is_zero() || ...);
   }
-  /// The values at @p at.
+  /// The values at @p at. A reduction is evaluated only once its argument has been folded, at one
+  /// cell that has the `total`.
+  HEDDLE_EITHER_SIDE
   template <class C, class At>
   HEDDLE_HOST_DEVICE Values<C, At> evaluate(const At& at) const {
-    if (is_zero()) return {};
-    return combine<C>(at, argument<C>(function, Arguments::node, at)...);
+    if constexpr (IsFold<F>) {
+      return {{{detail::convert<C>(F::result(at.total(function)))}}};
+    } else {
+      if (is_zero()) return {};
+      using Operand = std::conditional_t<is_exact<F>, Index, C>;
+      return combine<C>(at, argument<Operand>(function, Arguments::node, at)...);
+    }
   }
 
  private:
@@ -220,11 +92,11 @@ struct Apply : Arguments... {
     return node.template evaluate<C>(at);
   }
   // The user's function gets indices as they are, since a float cannot hold a large one.
-  template <class C, class G, Along Direction, class At>
+  template <class C, class G, Along Direction, int Mask, class At>
   HEDDLE_HOST_DEVICE static auto argument(const functions::Custom<G>& /*function*/,
-                                          const Position<Direction>& /*node*/, const At& at) {
+                                          const Position<Direction, Mask>& /*node*/, const At& at) {
     return nodes::tabulate<Index, At>(
-        [&](int r, int i) { return Position<Direction>::of(at, r, i); });
+        [&](int r, int i) { return Position<Direction, Mask>::of(at, r, i); });
   }
 
   // The user's function may have effects, so it is called for live cells alone.
@@ -241,7 +113,7 @@ struct Apply : Arguments... {
   template <class C, class Side, class... Inputs>
   HEDDLE_HOST_DEVICE C call(Inputs... inputs) const {
     if constexpr (builtin<F>) {
-      return function(inputs...);
+      return detail::convert<C>(function(inputs...));
     } else {
       return detail::convert<C>(Side::call(function.function, inputs...));
     }
@@ -250,7 +122,7 @@ struct Apply : Arguments... {
 
 /// Calls @p visit with a @p leaf.
 HEDDLE_EITHER_SIDE
-template <bool OnlyRead, class Visit>
+template <bool OnlyRead, bool Deep = true, class Visit>
 HEDDLE_HOST_DEVICE void for_each_leaf(const auto& leaf, const Visit& visit) {
   visit(leaf);
 }
@@ -259,19 +131,38 @@ HEDDLE_HOST_DEVICE void for_each_leaf(const auto& leaf, const Visit& visit) {
 ///
 /// This and Apply::evaluate are BLAS's rule that nothing is read beside a zero alpha or beta. To
 /// apply it, scalars that came by pointer are read, which the host cannot do for a GPU.
-template <bool OnlyRead, class Visit, class F, class... Arguments>
+/// @tparam Deep  whether to go into reductions
+template <bool OnlyRead, bool Deep = true, class Visit, class F, class... Arguments>
 HEDDLE_HOST_DEVICE void for_each_leaf([[maybe_unused]] const Apply<F, Arguments...>& node,
                                       [[maybe_unused]] const Visit& visit) {
-  if (OnlyRead && node.is_zero()) return;
-  (nodes::for_each_leaf<OnlyRead>(static_cast<const Arguments&>(node).node, visit), ...);
+  if ((OnlyRead && node.is_zero()) || (!Deep && IsFold<F>)) return;
+  (nodes::for_each_leaf<OnlyRead, Deep>(static_cast<const Arguments&>(node).node, visit), ...);
 }
 
-/// Whether evaluating @p tree needs the product.
+/// A leaf has no reductions.
+template <class Visit>
+HEDDLE_HOST_DEVICE void for_each_fold(const Leaf& /*leaf*/, const Visit& /*visit*/) {}
+
+/// Calls @p visit with the Fold and the argument of each reduction that evaluating @p node needs.
+HEDDLE_EITHER_SIDE
+template <class Visit, class F, class... Arguments>
+HEDDLE_HOST_DEVICE void for_each_fold([[maybe_unused]] const Apply<F, Arguments...>& node,
+                                      [[maybe_unused]] const Visit& visit) {
+  if constexpr (IsFold<F>) {
+    visit(node.function, node.node);
+  } else if (!node.is_zero()) {
+    (nodes::for_each_fold(static_cast<const Arguments&>(node).node, visit), ...);
+  }
+}
+
+/// Whether evaluating @p tree needs any of some accumulators.
+/// @param planes  a bit for each of those
 template <class Tree>
-HEDDLE_HOST_DEVICE bool needs_product(const Tree& tree) {
+HEDDLE_HOST_DEVICE bool needs_product(const Tree& tree, int planes = 0b11) {
   bool needed = false;
-  nodes::for_each_leaf<true>(
-      tree, [&]<class Node>(const Node& /*leaf*/) { needed |= std::is_same_v<Node, Sums>; });
+  nodes::for_each_leaf<true>(tree, [&]<class Node>(const Node& /*leaf*/) {
+    if constexpr (requires { Node::plane; }) needed |= (planes >> Node::plane & 1) != 0;
+  });
   return needed;
 }
 

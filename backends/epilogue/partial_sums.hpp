@@ -28,13 +28,16 @@ struct PartialSums {
   unsigned* turns;  ///< The zeroed flags, if slices take turns. Otherwise null.
   Index ld;         ///< Sums from row to row.
   Index rows;       ///< Rows of one matrix.
+  Index per_plane;  ///< Sums of one accumulator in a copy. Those of a second follow.
   Index per_slice;  ///< Sums from copy to copy; 0 if slices take turns.
   int slices;       ///< Slices of k. With 1, nothing here is used.
 
   /// The address of a sum.
   template <class Sum>
-  [[nodiscard]] HEDDLE_DEVICE char* at(int slice, Index batch, Index row, Index column) const {
-    return data + bytes_of<Sum>(slice * per_slice + (batch * rows + row) * ld + column);
+  [[nodiscard]] HEDDLE_DEVICE char* at(int slice, Index batch, Index row, Index column,
+                                       int plane = 0) const {
+    return data + bytes_of<Sum>(slice * per_slice + plane * per_plane + (batch * rows + row) * ld +
+                                column);
   }
 
   /// Whether the work on @p slice ends with the complete sum.

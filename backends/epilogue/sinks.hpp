@@ -4,6 +4,7 @@
 
 #include <heddle/backends/epilogue/output_fragment.hpp>
 #include <heddle/backends/ptx/arithmetic.hpp>
+#include <heddle/core/use.hpp>
 
 namespace heddle::backends {
 
@@ -15,13 +16,18 @@ template <class S, class C, class At>
 concept Sink =
     requires(S& sink, const At& at, const Values<C, At>& values) { sink.take(at, values); };
 
-/// Rounds values to the elements of a matrix in global memory, and stores them. Models Sink.
-/// @tparam Out  the matrix's View
+/// Rounds values to the elements of an output in global memory, and stores them. Models Sink.
+/// @tparam Out   the output's View
+/// @tparam C     the type in which its expression is evaluated
+/// @tparam Axis  its kind, in the kernel's rows and columns
 /// @ingroup epilogue
-template <class Out>
+template <class Out, class C, Kind Axis = Kind::matrix>
 struct Store : Out {
+  using Value = C;                    ///< The type of its expression.
+  static constexpr Kind kind = Axis;  ///< Its kind.
+
   /// Stores @p values at the live runs of @p at.
-  template <class At, class C>
+  template <class At>
   HEDDLE_HOST_DEVICE void take(const At& at, const Values<C, At>& values) const {
     using T = typename Out::Element;
     Values<Unpacked<T>, At> results;
@@ -35,9 +41,17 @@ struct Store : Out {
     char* first = ptx::opaque(this->matrix(at.batch) + this->byte_offset(row, column));
     HEDDLE_UNROLL
     for (int r = 0; r < At::runs; ++r) {
-      if (at.live[r])
-        backends::write_run<typename At::Where, T>(
-            first, this->offset(at.row[r] - row, at.column[r] - column), results[r]);
+      if (!at.live[r]) continue;
+      const auto offset = [&](int i) {
+        return this->offset(at.row[r] - row, at.column[r] + i - column);
+      };
+      if constexpr (Out::Layout::along == Along::row && Out::Layout::interleave % At::width == 0) {
+        backends::write_run<typename At::Where, T>(first, offset(0), results[r]);
+      } else {
+        HEDDLE_UNROLL
+        for (int i = 0; i < At::width; ++i)
+          backends::write_run<typename At::Where, T, 1>(first, offset(i), {results[r][i]});
+      }
     }
   }
 };

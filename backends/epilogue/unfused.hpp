@@ -19,7 +19,7 @@ struct Unfused : F {
   /// The value.
   template <class T>
   HEDDLE_DEVICE T operator()(T x, T y) const {
-    if constexpr (Integer<T>) {
+    if constexpr (std::is_integral_v<T>) {
       return F::operator()(x, y);
     } else if constexpr (std::is_same_v<F, Over>) {
       return F::operator()(ptx::opaque(x), ptx::opaque(y));
@@ -57,12 +57,24 @@ struct Isolated {
   }
 };
 
+/// The built-in function @p F, which has products inside, kept apart as an Isolated function is.
+template <class F>
+struct Apart : F {
+  /// The value.
+  template <class T>
+  HEDDLE_DEVICE T operator()(T x) const {
+    return F::operator()(ptx::opaque(x));
+  }
+};
+
 /// What stands for @p function under `invariant`. Those that are not listed here have no choice of
 /// what to fuse.
 template <class F>
 auto unfused(const F& function) {
   if constexpr (OneOf<F, Plus, Minus, Times, Over>) {
     return Unfused<F>{};
+  } else if constexpr (std::is_same_v<F, GeluTanh>) {
+    return Apart<F>{};
   } else {
     return function;
   }

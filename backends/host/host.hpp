@@ -2,7 +2,7 @@
 /// The CPU backend: the same description, for tests and for machines without a GPU.
 #pragma once
 
-#include <heddle/backends/epilogue/epilogue.hpp>
+#include <heddle/backends/epilogue/partial_folds.hpp>
 #include <heddle/backends/plan/job.hpp>
 #include <heddle/backends/tile/run_length.hpp>
 
@@ -40,58 +40,149 @@ class HostGemm {
   using Sum = typename P::Sum;
   static constexpr int side = 32;
   template <class T>
-  using Tile = Array<Array<T, side>, side>;
+  using Square = Array<Array<T, side>, side>;
+  using Second = typename P::Second;
 
  public:
-  /// Computes @p job.
+  /// The tables of States at @p workspace. All tiles merge into one State for each result.
+  static PartialFolds folds_in(char* workspace, const FoldBytes& each, const Extents& size) {
+    return PartialFolds::of(workspace, each, size, most(size.m, 1), most(size.n, 1));
+  }
+
+  /// Computes @p job, whose reductions keep their States in @p folds.
   template <Epilogue E>
-  static void run(const Job<P, E>& job) {
+  static void run(const Job<P, E>& job, const PartialFolds& folds) {
     for (Index batch = 0; batch < job.size.batch; ++batch) {
       for (Index row = 0; row < job.size.m; row += side) {
-        for (Index column = 0; column < job.size.n; column += side)
-          run_tile(job, batch, row, column);
+        for (Index column = 0; column < job.size.n; column += side) {
+          run_tile(job, folds,
+                   {batch, row, column, 0, 0, 0,
+                    static_cast<std::int16_t>(inside(job.size.m - row, side)),
+                    static_cast<std::int16_t>(inside(job.size.n - column, side))});
+        }
       }
+    }
+    if constexpr (E::reduces) {
+      write_totals<axes[0]>(job.epilogue, folds);
+      write_totals<axes[1]>(job.epilogue, folds);
+      write_totals<axes[2]>(job.epilogue, folds);
     }
   }
 
  private:
   template <Epilogue E>
-  static void run_tile(const Job<P, E>& job, Index batch, Index row, Index column) {
-    const int rows = inside(job.size.m - row, side);
-    const int columns = inside(job.size.n - column, side);
-    const Index k = nodes::needs_product(job.epilogue.tree) ? job.size.k : 0;
-    const Index length = sums_in_runs<Sum> ? run_length_for(k) : k;
-    Tile<Sum> sums = sum_run(job, batch, row, column, 0, length);
-    for (Index begin = length; begin < k; begin += length) {
-      const Tile<Sum> run = sum_run(job, batch, row, column, begin, least(begin + length, k));
-      for (int i = 0; i < rows; ++i) {
-        for (int j = 0; j < columns; ++j) sums[i][j] = detail::add(sums[i][j], run[i][j]);
-      }
+  static void run_tile(const Job<P, E>& job, const PartialFolds& folds, const Tile<Index>& tile) {
+    Array<Square<Sum>, E::Taps::count> sums;
+    for (int t = 0; t < sums.size; ++t) {
+      const Tap tap = E::Taps::at(t);
+      Tile<Index> partner = tile;
+      partner.column ^= tap.mask & -side;
+      sums[t] = sums_of(job, tap.plane, partner);
     }
-    for (int i = 0; i < rows; ++i) {
-      for (int j = 0; j < columns; ++j) {
-        job.epilogue.emit(
-            OutputFragment<OnHost, Sum, 1, 1>{
-                batch, {row + i}, {column + j}, {{{sums[i][j]}}}, {true}},
-            job.epilogue.out);
+    const auto cell = [&](int i, int j) {
+      FragmentFor<E, Sum, 1, 1, OnHost> at{
+          tile.batch, {tile.row + i}, {tile.column + j}, {}, {true}};
+      for (int t = 0; t < sums.size; ++t)
+        at.sums[t][0][0] = sums[t][i][j ^ (E::Taps::at(t).mask % side)];
+      return at;
+    };
+    // Reductions come first, since they may read the old values of outputs.
+    nodes::for_each_fold(job.epilogue.totals(), [&](const auto& fold, const auto& argument) {
+      fold_tile(fold, folds, tile, [&](int i, int j) {
+        return argument.template evaluate<typename E::Value>(cell(i, j))[0];
+      });
+    });
+    for (int i = 0; i < tile.rows; ++i) {
+      for (int j = 0; j < tile.columns; ++j) job.epilogue.emit(cell(i, j));
+    }
+  }
+
+  // Merges the values that `value_at` gives in `tile` into the States of `fold`.
+  template <class F, class ValueAt>
+  static void fold_tile(const F& fold, const PartialFolds& folds, const Tile<Index>& tile,
+                        ValueAt value_at) {
+    using State = typename F::State;
+    constexpr bool down = F::axis == Kind::per_column;
+    constexpr bool whole = F::axis == Kind::scalar;
+    const Index first = down ? tile.row : tile.column;
+    const auto leave = [&](int line, const State& state) {
+      char* place = folds.at(fold, tile, line);
+      const bool fresh = first == 0 && (!whole || tile.row == 0);
+      OnHost::store(place, fresh ? state : F::merge(OnHost::load<State>(place), state));
+    };
+    State all = F::none();
+    for (int line = 0; line < (down ? tile.columns : tile.rows); ++line) {
+      State state = F::none();
+      for (int i = 0; i < (down ? tile.rows : tile.columns); ++i) {
+        state = F::add(state, down ? value_at(i, line) : value_at(line, i),
+                       [&](int /*number*/) { return static_cast<int>(first + i); });
+      }
+      if (!whole) leave(line, state);
+      all = F::merge(all, state);
+    }
+    if (whole) leave(0, all);
+  }
+
+  template <Kind Axis, Epilogue E>
+  static void write_totals(const E& epilogue, const PartialFolds& folds) {
+    const StateTable<Index>& table = folds.along(Axis);
+    for (Index result = 0; E::Totals::template has<Axis> && result < table.results; ++result) {
+      const auto total = [&]<class F>(const F& fold) {
+        return table.parts == 0 ? F::none()
+                                : OnHost::load<typename F::State>(table.at(fold, 0, result));
+      };
+      const TotalCell<OnHost, decltype(total)> cell(folds, Axis, result, true, total);
+      E::Totals::template evaluate<Axis>(
+          epilogue.totals(), cell,
+          [&](int /*number*/, const auto& out, const auto& values) { out.take(cell, values); });
+    }
+  }
+
+  // The sums of one accumulator.
+  template <Epilogue E>
+  static Square<Sum> sums_of(const Job<P, E>& job, int plane, const Tile<Index>& tile) {
+    Square<Sum> sums{};
+    if (!nodes::needs_product(job.epilogue.tree, 1 << plane)) return sums;
+    const auto& [a, b, a2, b2] = job.factors;
+    const Index k = job.size.k - most(job.second_k, 0);
+    if (plane == 0) add_product(sums, a, b, tile, k);
+    if constexpr (Second::in_turn) {
+      if (plane == Second::planes - 1) add_product(sums, a2, b2, tile, job.second_k);
+    } else if constexpr (Second::has_left) {
+      if (plane == Second::planes - 1) add_product(sums, a2, b, tile, k);
+    } else if constexpr (Second::has_right) {
+      if (plane == Second::planes - 1) add_product(sums, a, b2, tile, k);
+    }
+    return sums;
+  }
+
+  // Adds the product of `a` and `b`, whose depth is `k`, to `sums`.
+  template <class A, class B>
+  static void add_product(Square<Sum>& sums, const A& a, const B& b, const Tile<Index>& tile,
+                          Index k) {
+    const Index length = sums_in_runs<Sum> ? run_length_for(k) : k;
+    for (Index begin = 0; begin < k; begin += length) {
+      const Square<Sum> run = sum_run(a, b, tile, begin, least(begin + length, k));
+      for (int i = 0; i < tile.rows; ++i) {
+        for (int j = 0; j < tile.columns; ++j) sums[i][j] = detail::add(sums[i][j], run[i][j]);
       }
     }
   }
 
   // The tile's sums over k in [begin, end).
-  template <Epilogue E>
-  static Tile<Sum> sum_run(const Job<P, E>& job, Index batch, Index row, Index column, Index begin,
-                           Index end) {
-    const int rows = inside(job.size.m - row, side);
-    const int columns = inside(job.size.n - column, side);
-    Tile<Sum> run{};
+  template <class A, class B>
+  static Square<Sum> sum_run(const A& left, const B& right, const Tile<Index>& tile, Index begin,
+                             Index end) {
+    const int rows = tile.rows;
+    const int columns = tile.columns;
+    Square<Sum> run{};
     for (Index first = begin; first < end; first += side) {
       const int depth = inside(end - first, side);
-      const auto a = read<typename P::Left>(job.a, batch, row, rows, first, depth);
-      const auto b = read<typename P::Right>(job.b, batch, column, columns, first, depth);
+      const auto a = read<typename P::Left>(left, tile.batch, tile.row, rows, first, depth);
+      const auto b = read<typename P::Right>(right, tile.batch, tile.column, columns, first, depth);
       for (int i = 0; i < rows; ++i) {
         for (int p = 0; p < depth; ++p) {
-          for (int j = 0; j < columns; ++j) run[i][j] = add_product(a[p][i], b[p][j], run[i][j]);
+          for (int j = 0; j < columns; ++j) run[i][j] = add_term(a[p][i], b[p][j], run[i][j]);
         }
       }
     }
@@ -99,9 +190,9 @@ class HostGemm {
   }
 
   template <class F, class V>
-  static Tile<Common<Sum>> read(const V& view, Index batch, Index mn, int count, Index k,
-                                int depth) {
-    Tile<Common<Sum>> tile{};
+  static Square<Common<Sum>> read(const V& view, Index batch, Index mn, int count, Index k,
+                                  int depth) {
+    Square<Common<Sum>> tile{};
     for (int p = 0; p < depth; ++p) {
       for (int i = 0; i < count; ++i) {
         const auto run = backends::read_run<OnHost, Common<Sum>, typename F::Element, 1>(
@@ -112,7 +203,7 @@ class HostGemm {
     return tile;
   }
 
-  static Sum add_product(Common<Sum> a, Common<Sum> b, Sum sum) {
+  static Sum add_term(Common<Sum> a, Common<Sum> b, Sum sum) {
     if constexpr (P::xor_bits) {
       return detail::add(sum, a ^ b);
     } else {

@@ -19,13 +19,16 @@ class Cost : CallCost {
     const int warps = plan_.warps.count();
     const double rows = real(size_.m) / real(choice_.rows(size_));
     const double columns = real(size_.n) / real(choice_.columns(size_));
+    const int a_bits = plan_.lefts() * plan_.a.bits;
+    const int b_bits = plan_.rights() * plan_.b.bits;
 
     const double arithmetic = tile.count() / rate();
-    const double fragments =
-        (tile.m * plan_.warps.n * plan_.a.bits + tile.n * plan_.warps.m * plan_.b.bits) / 8.0 *
-        tile.k * (plan_.family == Family::simt ? gpu_.simt_reading : 1) / gpu_.shared_rate;
-    const double copies = copies_of(plan_.a, tile.m, size_.m) + copies_of(plan_.b, tile.n, size_.n);
-    const double bytes = (rows * plan_.a.bits + columns * plan_.b.bits) * tile.k / 8;
+    const double fragments = (tile.m * plan_.warps.n * a_bits + tile.n * plan_.warps.m * b_bits) /
+                             8.0 * tile.k * (plan_.family == Family::simt ? gpu_.simt_reading : 1) /
+                             gpu_.shared_rate;
+    const double copies = copies_of(plan_.a, plan_.lefts() * tile.m, size_.m) +
+                          copies_of(plan_.b, plan_.rights() * tile.n, size_.n);
+    const double bytes = (rows * a_bits + columns * b_bits) * tile.k / 8;
     const double working =
         side_by_side(arithmetic + gpu_.reading_share * fragments + gpu_.loading_share * copies,
                      side_by_side(fragments + copies, bytes / gpu_.port_rate));

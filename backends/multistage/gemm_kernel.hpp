@@ -3,6 +3,7 @@
 #pragma once
 
 #include <heddle/backends/epilogue/tile_writer.hpp>
+#include <heddle/backends/load/twin_loader.hpp>
 #include <heddle/backends/multistage/main_loop.hpp>
 #include <heddle/backends/multistage/warp_totals.hpp>
 #include <heddle/backends/schedule/concepts.hpp>
@@ -19,10 +20,11 @@ struct GemmKernel {
   /// What its shared memory must start on.
   static constexpr int shared_alignment = P::plan.family == Family::wmma ? 32 : 16;
 
-  typename P::LoaderA::Source a;  ///< The left factor.
-  typename P::LoaderB::Source b;  ///< The right factor.
-  S scheduler;                    ///< The order of the work.
-  TileWriter<E> writer;           ///< Where sums go.
+  typename P::Sources factors;  ///< The factors.
+  Turns turns;                  ///< Their depths.
+  S scheduler;                  ///< The order of the work.
+  TileWriter<E> writer;         ///< Where sums go.
+  FoldBytes fold_bytes;         ///< The size of the States of reductions.
 
   /// One thread's work.
   HEDDLE_DEVICE void operator()() const {
@@ -50,6 +52,7 @@ struct GemmKernel {
 
  private:
   using Staging = typename P::Staging;
+  using Second = typename P::Second;
   static constexpr bool in_runs = sums_in_runs<typename Staging::Sum>;
   struct NoTotals {};
   using Totals = std::conditional_t<in_runs, WarpTotals<Staging, WarpTile<P>::steps_m>, NoTotals>;
@@ -63,7 +66,60 @@ struct GemmKernel {
     const Index length =
         in_runs ? least(run_length_for(tile.depth), tile.depth - done) : tile.depth;
     const Index begin = scheduler.template k_begin<Index>(tile.slice) + done;
-    MainLoop<P>(a, b, scheduler.size, tile).run(warp, begin, begin + length);
+    const Index end = begin + length;
+    if constexpr (Second::in_turn) {
+      if (begin < turns.first && needs(0))
+        add<0>(warp, left(tile), right(tile), begin, least(end, turns.first));
+      if (end > turns.start && needs(2)) {
+        add<Second::planes - 1>(warp, loader<typename P::Left2, 2>(factors.a2, tile),
+                                loader<typename P::Right2, 3>(factors.b2, tile),
+                                most(begin - turns.start, 0), end - turns.start);
+      }
+    } else {
+      add<0>(warp, left(tile), right(tile), begin, end);
+    }
+  }
+
+  template <int Plane, class A, class B>
+  HEDDLE_DEVICE static void add(WarpTile<P>& warp, const A& a, const B& b, Index begin, Index end) {
+    MainLoop<P, A, B, Plane>(a, b).run(warp, begin, end);
+  }
+
+  // Whether factor number `i` is to be read.
+  [[nodiscard]] HEDDLE_DEVICE bool needs(int i) const {
+    return nodes::needs_product(writer.epilogue.tree, Second::planes_of(i));
+  }
+
+  // The Loader of factor number `I`. A twin that must not be read is taken to have no rows.
+  template <class Factor, int I>
+  [[nodiscard]] HEDDLE_DEVICE auto loader(const typename Factor::Source& view,
+                                          const Tile<Index>& tile) const {
+    const Index extent = I % 2 == 0 ? scheduler.size.m : scheduler.size.n;
+    const bool twin = (I % 2 == 0 ? Second::lefts : Second::rights) == 2;
+    const Index first = I % 2 == 0 ? tile.row : tile.column;
+    return typename Factor::Copier(view, tile.batch, first, twin && !needs(I) ? first : extent,
+                                   I >= 2 && Second::in_turn ? turns.second : turns.first,
+                                   ptx::thread_index());
+  }
+
+  [[nodiscard]] HEDDLE_DEVICE auto left(const Tile<Index>& tile) const {
+    if constexpr (Second::lefts == 1) {
+      return loader<typename P::Left, 0>(factors.a, tile);
+    } else {
+      return TwinLoader<typename P::LoaderA, typename P::Left2::Copier, P::StageA::bytes>{
+          loader<typename P::Left, 0>(factors.a, tile),
+          loader<typename P::Left2, 2>(factors.a2, tile)};
+    }
+  }
+
+  [[nodiscard]] HEDDLE_DEVICE auto right(const Tile<Index>& tile) const {
+    if constexpr (Second::rights == 1) {
+      return loader<typename P::Right, 1>(factors.b, tile);
+    } else {
+      return TwinLoader<typename P::LoaderB, typename P::Right2::Copier, P::StageB::bytes>{
+          loader<typename P::Right, 1>(factors.b, tile),
+          loader<typename P::Right2, 3>(factors.b2, tile)};
+    }
   }
 
   // Takes that run's sums to the totals or out of the block, and says whether it was the last.
@@ -86,7 +142,13 @@ struct GemmKernel {
       return tile.part(warp.row + band * Staging::rows, warp.column, Staging::rows,
                        last ? Staging::columns : 0);
     };
-    writer.run(staging, tile, owner, warp.steps_m, fill, last);
+    const BlockFolds block{ptx::shared_memory() + P::warps_m * P::warps_n * Staging::bytes,
+                           fold_bytes,
+                           {P::tile_m, P::tile_n, P::tile_k},
+                           {P::warps_m, P::warps_n, P::warps_k},
+                           owner % P::warps_m,
+                           owner / P::warps_m};
+    writer.run(staging, tile, owner, warp.steps_m, fill, last, block, [] { ptx::sync_block(); });
     return last;
   }
 };

@@ -14,28 +14,24 @@
 namespace heddle::backends::multistage {
 
 /// Multiplies a block's share of the factors into its warps' accumulators.
-/// @tparam P  the Policies
+/// @tparam P      the Policies
+/// @tparam Plane  the accumulator. With twins, the second product goes into the last
 /// @ingroup multistage
-template <class P>
+template <class P, class LoaderA, class LoaderB, int Plane>
 class MainLoop {
-  using LoaderA = typename P::LoaderA;
-  using LoaderB = typename P::LoaderB;
   static constexpr bool asynchronous = LoaderA::asynchronous || LoaderB::asynchronous;
   static constexpr int ahead = most(P::stages - 1, 1);  // Tiles that are loaded before the loop.
 
  public:
-  /// Prepares for @p tile of @p a and @p b, in a problem of @p size.
-  HEDDLE_DEVICE MainLoop(const typename LoaderA::Source& a, const typename LoaderB::Source& b,
-                         const Extents& size, const Tile<Index>& tile)
-      : a_(a, tile.batch, tile.row, size.m, size.k, ptx::thread_index()),
-        b_(b, tile.batch, tile.column, size.n, size.k, ptx::thread_index()) {}
+  /// Prepares to take the factors from @p a and @p b, which stand at k = 0.
+  HEDDLE_DEVICE MainLoop(const LoaderA& a, const LoaderB& b) : a_(a), b_(b) {}
 
   /// Adds the product over k in [@p begin, @p end) to @p warp. Shared memory is then free.
   HEDDLE_DEVICE void run(WarpTile<P>& warp, Index begin, Index end) {
     if constexpr (P::in_order) {
       // Only the first tile of a pass can be at an edge, so such a one at the end is a pass by
       // itself: one that is short, or that may hold the last line of a factor that runs across k.
-      constexpr int spared = P::Left::Read::along_k && P::Right::Read::along_k ? 0 : 1;
+      constexpr int spared = P::all_along_k ? 0 : 1;
       HEDDLE_NO_UNROLL
       while (begin < end) {
         const Index whole = (end - begin - spared) / P::tile_k * P::tile_k;
@@ -75,7 +71,7 @@ class MainLoop {
         const int next_step = (step + 1) % P::k_steps;
         const auto next = warp.read(stage(reading), next_step);
         issue(next_step, writing, left > ahead);
-        warp.multiply(fragments);
+        warp.template multiply<Plane>(fragments);
         fragments = next;
       }
     }
@@ -95,9 +91,9 @@ class MainLoop {
         char* to = stage(i * P::stage_bytes);
         const int depth = inside(end - k_, P::tile_k);
         a_.load_edge(to, depth);
-        b_.load_edge(to + P::StageA::bytes, depth);
+        b_.load_edge(to + P::a_bytes, depth);
         a_.publish_edge(to, depth);
-        b_.publish_edge(to + P::StageA::bytes, depth);
+        b_.publish_edge(to + P::a_bytes, depth);
       }
       if constexpr (asynchronous) ptx::commit_copies();
       move_to(begin + Index{P::in_order ? i + 1 : i} * P::tile_k);
@@ -112,12 +108,12 @@ class MainLoop {
 
   HEDDLE_DEVICE void issue(int part, int offset, bool wanted) {
     a_.issue(part, stage(offset), wanted);
-    b_.issue(part, stage(offset + P::StageA::bytes), wanted);
+    b_.issue(part, stage(offset + P::a_bytes), wanted);
   }
 
   HEDDLE_DEVICE void publish(int offset) {
     a_.publish(stage(offset));
-    b_.publish(stage(offset + P::StageA::bytes));
+    b_.publish(stage(offset + P::a_bytes));
     if constexpr (asynchronous) ptx::commit_copies();
     move_to(k_ + P::tile_k);
   }

@@ -45,6 +45,9 @@ struct FactorPolicies {
                                                              (Stages > 1 ? KSteps : 1)>>>;
   static_assert(StageLayout<Stage> && Loader<Copier>);
 
+  using Source = typename Copier::Source;              ///< The View that it reads.
+  static constexpr int registers = Copier::registers;  ///< Those that hold data on its way.
+
   /// What the kernel asks of the factor.
   static constexpr OperandRequirement requirement =
       turned ? OperandRequirement::copy
@@ -62,6 +65,15 @@ struct FactorPolicies {
                                    !Copier::asynchronous};
 };
 
+/// Those of a second product's factor that it does not have.
+template <Reader R, int MN, int K, int Threads, bool Asynchronous, int Stages, int KSteps,
+          bool General>
+struct FactorPolicies<Absent, R, MN, K, Threads, Asynchronous, Stages, KSteps, General> {
+  using Source = Absent;               ///< It has no View.
+  static constexpr int registers = 0;  ///< It takes no registers.
+  static constexpr FactorPlan plan{};  ///< It has no plan.
+};
+
 /// Offers @p plan on its one tile, with each number of slices that is worth a look.
 inline void offer(const Plan& plan, Choice plainest, const CallProfile& call, Offers& offers) {
   for_each_slicing(plan, plainest, call,
@@ -74,9 +86,10 @@ inline void offer(const Plan& plan, Choice plainest, const CallProfile& call, Of
 /// @tparam Tile, Warps  the Dims of the block's tile and of its grid of warps
 /// @tparam General      whether the kernel takes factors at any alignment
 /// @tparam InOrder      whether it must add k from start to end
+/// @tparam FoldRoom     the shared memory that its BlockFolds take
 /// @ingroup multistage
 template <class Backend, class MmaPolicy, class P, class Tile, class Warps, int Stages,
-          bool General, Family F, bool InOrder>
+          bool General, Family F, bool InOrder, int FoldRoom>
 struct Policies {
   static_assert(backends::Mma<MmaPolicy>);
   using Mma = MmaPolicy;                                            ///< The instruction.
@@ -91,27 +104,44 @@ struct Policies {
   static constexpr int k_steps = tile_k / (warps_k * Mma::k);  ///< A warp's steps along a tile.
   static constexpr bool in_order = InOrder;  ///< Whether it adds k from start to end.
 
-  /// The left factor's policies.
-  using Left = FactorPolicies<typename P::Left, typename Mma::ReaderA, tile_m, tile_k, threads,
-                              Backend::asynchronous, Stages, k_steps, General>;
-  /// The right factor's policies.
-  using Right = FactorPolicies<typename P::Right, typename Mma::ReaderB, tile_n, tile_k, threads,
-                               Backend::asynchronous, Stages, k_steps, General>;
-  using StageA = typename Left::Stage;       ///< The left factor's StageLayout.
-  using StageB = typename Right::Stage;      ///< The right factor's.
-  using LoaderA = typename Left::Copier;     ///< The left factor's Loader.
-  using LoaderB = typename Right::Copier;    ///< The right factor's.
-  using SourceA = typename LoaderA::Source;  ///< The View of the left factor that it reads.
-  using SourceB = typename LoaderB::Source;  ///< That of the right factor.
+  using Second = typename P::Second;  ///< The SecondProduct.
+  /// The policies of a left Factor.
+  template <class Given>
+  using LeftOf = FactorPolicies<Given, typename Mma::ReaderA, tile_m, tile_k, threads,
+                                Backend::asynchronous, Stages, k_steps, General>;
+  /// Those of a right one.
+  template <class Given>
+  using RightOf = FactorPolicies<Given, typename Mma::ReaderB, tile_n, tile_k, threads,
+                                 Backend::asynchronous, Stages, k_steps, General>;
+  using Left = LeftOf<typename P::Left>;           ///< The left factor's policies.
+  using Right = RightOf<typename P::Right>;        ///< The right factor's.
+  using Left2 = LeftOf<typename Second::Left>;     ///< Those of a second product's left factor.
+  using Right2 = RightOf<typename Second::Right>;  ///< Those of its right factor.
+  using StageA = typename Left::Stage;             ///< The left factor's StageLayout.
+  using StageB = typename Right::Stage;            ///< The right factor's.
+  using LoaderA = typename Left::Copier;           ///< The left factor's Loader.
+  using LoaderB = typename Right::Copier;          ///< The right factor's.
+  /// The Views of the factors that it reads.
+  using Sources = Factors<typename Left::Source, typename Right::Source, typename Left2::Source,
+                          typename Right2::Source>;
   /// Through which a warp's sums leave.
-  using Staging = StagingTile<typename Mma::Sum, Mma::m, tile_n / warps_n, Mma::n, warps_k>;
+  using Staging =
+      StagingTile<typename Mma::Sum, Mma::m, tile_n / warps_n, Mma::n, warps_k, Second::planes>;
 
-  static constexpr int stage_bytes = StageA::bytes + StageB::bytes;  ///< The size of a stage.
+  /// Whether the lines of all that it reads run along k.
+  static constexpr bool all_along_k = Left::plan.along_k && Right::plan.along_k &&
+                                      (Left2::plan.along_k || !Second::has_left) &&
+                                      (Right2::plan.along_k || !Second::has_right);
+  static constexpr int a_bytes = Second::lefts * StageA::bytes;  ///< Of a stage's left factors.
+  /// The size of a stage.
+  static constexpr int stage_bytes = a_bytes + Second::rights * StageB::bytes;
   /// Roughly the registers that a thread needs. The last term is for its addresses and counters.
   static constexpr int registers =
-      backends::sum_registers<Mma>(shape_of<Tile>, shape_of<Warps>) +
-      2 * backends::fragment_registers<Mma>(shape_of<Tile>, shape_of<Warps>) + LoaderA::registers +
-      LoaderB::registers + (General && !(Left::by_pairs && Right::by_pairs) ? 96 : 72);
+      Second::planes * backends::sum_registers<Mma>(shape_of<Tile>, shape_of<Warps>) +
+      2 * backends::fragment_registers<Mma>(
+              {Second::lefts * tile_m, Second::rights * tile_n, tile_k}, shape_of<Warps>) +
+      Left::registers + Right::registers + Left2::registers + Right2::registers +
+      (General && !(Left::by_pairs && Right::by_pairs) ? 96 : 72);
   /// Blocks that must fit an SM's 65536 registers. A thread gets 160 at least, as its epilogue
   /// would otherwise spill.
   static constexpr int blocks_per_sm =
@@ -122,31 +152,37 @@ struct Policies {
                                   least(65536 / (threads * blocks_per_sm), 256) - 32;
 
   /// All of it as a value.
-  static constexpr Plan plan{Backend::name,
-                             F,
-                             Mma::instruction,
-                             shape_of<Tile>,
-                             shape_of<Warps>,
-                             Stages,
-                             most(Stages * stage_bytes, warps_m * warps_n * Staging::bytes),
-                             blocks_per_sm,
-                             Mma::rate,
-                             sizeof(typename Mma::Sum),
-                             Left::plan,
-                             Right::plan,
-                             false,
-                             false,
-                             INT64_MAX,
-                             &offer,
-                             false,
-                             OneOf<typename Mma::Sum, double, c64>};
+  static constexpr Plan plan{
+      Backend::name,
+      F,
+      Mma::instruction,
+      shape_of<Tile>,
+      shape_of<Warps>,
+      Stages,
+      most(Stages * stage_bytes, warps_m * warps_n * Staging::bytes + FoldRoom),
+      blocks_per_sm,
+      Mma::rate / (Second::lefts * Second::rights),
+      Second::planes * sizeof(typename Mma::Sum),
+      Left::plan,
+      Right::plan,
+      false,
+      false,
+      INT64_MAX,
+      &offer,
+      false,
+      OneOf<typename Mma::Sum, double, c64>,
+      Second::planes,
+      Left2::plan,
+      Right2::plan,
+      FoldRoom};
 
   /// Enqueues the kernel.
   template <class Unit, Generations CompiledFor, class S, class E>
-  static cudaError_t launch(const SourceA& a, const SourceB& b, const S& scheduler,
-                            const TileWriter<E>& writer, const Launching& how) {
+  static cudaError_t launch(const Sources& sources, const S& scheduler, const TileWriter<E>& writer,
+                            const Launching& how) {
     const auto& [context, call, choice] = how;
-    const GemmKernel<Policies, E, S> kernel{a, b, scheduler, writer};
+    const GemmKernel<Policies, E, S> kernel{sources, call.turns(tile_k), scheduler, writer,
+                                            call.request.folds};
     const Launch shape{context.blocks_for(scheduler.items), choice.shared_bytes, 1, choice.early};
     return ptx::launch<Unit, CompiledFor>(kernel, shape, context.device, context.stream);
   }

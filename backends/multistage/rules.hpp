@@ -23,6 +23,10 @@ HEDDLE_ERROR(TileSplitsPieces,
 HEDDLE_ERROR(TileLinesRagged,
   "each line of a factor's tile must be a multiple of 16 bytes: make the tile larger",
   class tile);
+HEDDLE_ERROR(WarpsSplitPartners,
+  "for partner<N>, each warp's share of the tile's columns must be a multiple of 2N: change tile "
+  "or warps",
+  class tile, class warps, int must_be_multiple_of);
 HEDDLE_ERROR(TooManyThreads,
   "a block has at most 32 warps: use fewer",
   class warps, int in_all, int limit);
@@ -47,9 +51,15 @@ class Rules {
   static constexpr bool whole_chunks =
       (Mma::ReaderA::along_k ? tile.k : tile.m) % per_chunk<typename P::A> == 0 &&
       (Mma::ReaderB::along_k ? tile.k : tile.n) % per_chunk<typename P::B> == 0;
-  template <class F, int MN, int Length = F::along_k ? tile.k : MN>
-  static constexpr bool whole_pieces =
-      F::Layout::interleave == 0 || power_of_two_in(Length) == Length;
+  template <class F>
+  static constexpr bool whole_pieces(int mn) {
+    if constexpr (std::is_same_v<F, Absent>) {
+      return true;
+    } else {
+      const int length = F::along_k ? tile.k : mn;
+      return F::Layout::interleave == 0 || power_of_two_in(length) == length;
+    }
+  }
 
  public:
   /// The verdict.
@@ -59,8 +69,12 @@ class Rules {
       Rule<warps <= 32, errors::TooManyThreads<WarpsFact, warps, 32>>,
       Rule<B::divides, errors::TileNotDivisible<TileFact, WarpsFact,
                                                 typename B::template Fact<Mma::m, Mma::n, Mma::k>>>,
+      Rule<tile.n % (B::Warps::n * B::request.reach) == 0,
+           errors::WarpsSplitPartners<TileFact, WarpsFact, B::request.reach>>,
       Rule<whole_chunks, errors::TileLinesRagged<TileFact>>,
-      Rule<whole_pieces<typename P::Left, tile.m> && whole_pieces<typename P::Right, tile.n>,
+      Rule<whole_pieces<typename P::Left>(tile.m) && whole_pieces<typename P::Right>(tile.n) &&
+               whole_pieces<typename P::Second::Left>(tile.m) &&
+               whole_pieces<typename P::Second::Right>(tile.n),
            errors::TileSplitsPieces<TileFact>>,
       Rule<B::sums <= 256, errors::TooManySums<TileFact, WarpsFact, B::sums, 256>>>;
 };

@@ -21,16 +21,21 @@ struct WarpTile {
   static constexpr int steps_m = rows / Mma::m;           ///< Accumulators down it.
   static constexpr int steps_n = columns / Mma::n;        ///< Accumulators across it.
 
-  /// The factors of one step of k, in registers.
+  using Second = typename P::Second;  ///< The SecondProduct.
+
+  /// The factors of one step of k, in registers. A twin's follow the first factor's.
   struct Fragments {
-    Array<typename Mma::ReaderA::Fragment, steps_m> a;  ///< One for each row of accumulators.
-    Array<typename Mma::ReaderB::Fragment, steps_n> b;  ///< One for each column.
+    /// One for each row of accumulators.
+    Array<typename Mma::ReaderA::Fragment, Second::lefts * steps_m> a;
+    /// One for each column.
+    Array<typename Mma::ReaderB::Fragment, Second::rights * steps_n> b;
   };
 
   int row;     ///< Where the part starts in the block's tile.
   int column;  ///< Where the part starts in the block's tile.
   int layer;   ///< Which of the `warps_k` warps that share this part it is.
-  Array<Array<typename Mma::Accumulator, steps_n>, steps_m> sums{};  ///< The accumulators.
+  /// The accumulators. The rows of a second plane follow those of the first.
+  Array<Array<typename Mma::Accumulator, steps_n>, Second::planes * steps_m> sums{};
 
   /// The part of warp number @p warp, with zero sums.
   HEDDLE_DEVICE explicit WarpTile(unsigned warp)
@@ -43,29 +48,36 @@ struct WarpTile {
     const int k = step * P::warps_k * Mma::k;
     Fragments fragments;
     HEDDLE_UNROLL
-    for (int i = 0; i < steps_m; ++i) {
-      const Move move = Move::by<typename P::StageA>(i * Mma::m, k);
+    for (int i = 0; i < fragments.a.size; ++i) {
+      const Move move = Move::by<typename P::StageA>(i % steps_m * Mma::m, k);
       fragments.a[i] = Mma::ReaderA::template read<typename P::StageA>(
-          stage + move.bytes, row + move.mn, layer * Mma::k + move.k);
+          stage + i / steps_m * P::StageA::bytes + move.bytes, row + move.mn,
+          layer * Mma::k + move.k);
     }
     HEDDLE_UNROLL
-    for (int j = 0; j < steps_n; ++j) {
-      const Move move = Move::by<typename P::StageB>(j * Mma::n, k);
+    for (int j = 0; j < fragments.b.size; ++j) {
+      const Move move = Move::by<typename P::StageB>(j % steps_n * Mma::n, k);
       fragments.b[j] = Mma::ReaderB::template read<typename P::StageB>(
-          stage + P::StageA::bytes + move.bytes, column + move.mn, layer * Mma::k + move.k);
+          stage + P::a_bytes + j / steps_n * P::StageB::bytes + move.bytes, column + move.mn,
+          layer * Mma::k + move.k);
     }
     return fragments;
   }
 
-  /// Adds the product of @p fragments. Going back and forth keeps one operand the same from each
-  /// instruction to the next, which the hardware then need not read again.
+  /// Adds the product of @p fragments to @p Plane, and that of any twin to the last plane. Going
+  /// back and forth keeps one operand the same from each instruction to the next, which the
+  /// hardware then need not read again.
+  template <int Plane>
   HEDDLE_DEVICE void multiply(const Fragments& fragments) {
+    constexpr int across = Second::rights * steps_n;
     HEDDLE_UNROLL
-    for (int i = 0; i < steps_m; ++i) {
+    for (int i = 0; i < Second::lefts * steps_m; ++i) {
       HEDDLE_UNROLL
-      for (int step = 0; step < steps_n; ++step) {
-        const int j = i % 2 == 0 ? step : steps_n - 1 - step;
-        Mma::multiply(sums[i][j], fragments.a[i], fragments.b[j]);
+      for (int step = 0; step < across; ++step) {
+        const int j = i % 2 == 0 ? step : across - 1 - step;
+        const int plane = i >= steps_m || j >= steps_n ? Second::planes - 1 : Plane;
+        Mma::multiply(sums[plane * steps_m + i % steps_m][j % steps_n], fragments.a[i],
+                      fragments.b[j]);
       }
     }
   }
@@ -75,11 +87,12 @@ struct WarpTile {
   template <class Staging>
   HEDDLE_DEVICE void store_band(int band, const Staging& staging) const {
     HEDDLE_UNROLL
-    for (int i = 0; i < steps_m; ++i) {
-      if (i != band) continue;
+    for (int i = 0; i < sums.size; ++i) {
+      if (i % steps_m != band) continue;
       HEDDLE_UNROLL
       for (int j = 0; j < steps_n; ++j)
-        Mma::store(sums[i][j], staging.at(0, j * Mma::n, layer), Staging::stride);
+        Mma::store(sums[i][j], staging.at(i / steps_m * Mma::m, j * Mma::n, layer),
+                   Staging::stride);
     }
   }
 };

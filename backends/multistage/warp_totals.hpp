@@ -19,7 +19,8 @@ class WarpTotals {
   using Floats = Array<float, 4>;
   static constexpr int width = per_chunk<typename Staging::Sum>;
   static constexpr unsigned per_row = Staging::columns / width;
-  static constexpr int chunks = Staging::rows * int{per_row} / 32;  // A lane's, in a band.
+  static constexpr int chunks =
+      Staging::planes * Staging::rows * int{per_row} / 32;  // A lane's, in a band.
   static constexpr int in_flight = least(power_of_two_in(chunks), 4);
 
  public:

@@ -31,7 +31,7 @@ struct ReduceKernel {
   HEDDLE_DEVICE void operator()() const {
     const int per_block = threads / teams;
     const int team = ptx::thread_index() / per_block;
-    const Index runs = partials.per_slice / width;
+    const Index runs = partials.per_plane / width;
     for (Index first = Index{ptx::block_index()} * per_block; first < runs;
          first += Index{ptx::block_count()} * per_block) {
       const Index run = first + ptx::thread_index() % per_block;
@@ -41,12 +41,22 @@ struct ReduceKernel {
       const Index batch = size.batch == 1 ? 0 : line / size.m;
       ptx::wait_for_earlier_kernels();  // After the divisions, which need not wait.
       ptx::let_next_kernel_start();
-      const Run total = add_teams(wanted ? add_slices(team, run * width) : Run{}, team, per_block);
-      if (wanted && team == 0) write(total, batch, line - batch * size.m, column);
+      Totals totals;
+      HEDDLE_UNROLL
+      for (int t = 0; t < Totals::size; ++t) {
+        const Tap tap = E::Taps::at(t);
+        totals[t] = backends::tapped<Run>(tap, column, [&](Index from) {
+          const Index offset = tap.plane * partials.per_plane + line * partials.ld + from;
+          return add_teams(wanted ? add_slices(team, offset) : Run{}, team, per_block);
+        });
+      }
+      if (wanted && team == 0) write(totals, batch, line - batch * size.m, column);
     }
   }
 
  private:
+  using Totals = Array<Run, E::Taps::count>;
+
   [[nodiscard]] HEDDLE_DEVICE Run add_slices(int team, Index offset) const {
     constexpr int in_flight = 128 / sizeof(Run);
     Run total{};
@@ -83,25 +93,25 @@ struct ReduceKernel {
     return total;
   }
 
-  HEDDLE_DEVICE void write(const Run& total, Index batch, Index row, Index column) const {
-    if constexpr (E::Layout::interleave % width == 0) {
-      if (epilogue.aligned && column + width <= size.n) {
-        epilogue.emit(
-            OutputFragment<OnDevice, Sum, 1, width>{batch, {row}, {column}, {total}, {true}},
-            epilogue.out);
-        return;
-      }
+  HEDDLE_DEVICE void write(const Totals& totals, Index batch, Index row, Index column) const {
+    if (epilogue.aligned && column + width <= size.n) {
+      using Cells = FragmentFor<E, Sum, 1, width>;
+      epilogue.emit(
+          Cells{batch, {row}, {column}, detail::bit_cast<decltype(Cells::sums)>(totals), {true}});
+      return;
     }
-    OutputFragment<OnDevice, Sum, width, 1> cells;
+    FragmentFor<E, Sum, width, 1> cells;
     cells.batch = batch;
     HEDDLE_UNROLL
     for (int i = 0; i < width; ++i) {
       cells.live[i] = column + i < size.n;
       cells.row[i] = row;
       cells.column[i] = cells.live[i] ? column + i : column;
-      cells.sums[i][0] = cells.live[i] ? total[i] : total[0];
+      HEDDLE_UNROLL
+      for (int t = 0; t < Totals::size; ++t)
+        cells.sums[t][i][0] = cells.live[i] ? totals[t][i] : totals[t][0];
     }
-    epilogue.emit(cells, epilogue.out);
+    epilogue.emit(cells);
   }
 };
 

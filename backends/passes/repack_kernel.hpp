@@ -28,9 +28,10 @@ struct RepackKernel {
   /// Chunks that a thread loads before it stores one.
   static constexpr int in_flight = turns ? 2 : 4;
 
-  Tree tree;  ///< The expression.
-  From from;  ///< The factor.
-  To to;      ///< Its copy.
+  Tree tree;   ///< The expression.
+  int planes;  ///< A bit for each accumulator that the factor goes into.
+  From from;   ///< The factor.
+  To to;       ///< Its copy.
   /// If not null, matrices that are aligned are left where they are, and this table is filled with
   /// a pointer to each matrix or to its copy.
   char* table;
@@ -55,7 +56,7 @@ struct RepackKernel {
   HEDDLE_DEVICE void operator()() const {
     ptx::wait_for_earlier_kernels();
     ptx::let_next_kernel_start();
-    if (!nodes::needs_product(tree)) return;
+    if (!nodes::needs_product(tree, planes)) return;
     const int line = ptx::thread_index() >> lane_bits();
     const int lane = ptx::thread_index() - (line << lane_bits());
     HEDDLE_NO_UNROLL

@@ -14,6 +14,8 @@ inline constexpr int producer_barrier = 1;
 inline constexpr int first_turn_barrier = 2;
 /// The first of the two at which a consumer's warps meet to fill a box together.
 inline constexpr int first_box_barrier = 4;
+/// The one at which all consumers meet to merge the States of reductions.
+inline constexpr int fold_barrier = 6;
 /// The rows of one wgmma.
 inline constexpr int wgmma_rows = 64;
 
@@ -26,10 +28,12 @@ inline constexpr int line_bytes = 128;
 inline constexpr int box_bytes = 16 * line_bytes;
 
 /// The rows of a panel that holds @p rows, if its lines run along k (@p along_k) or not.
-constexpr int panel_rows(int rows, bool along_k) { return along_k ? rows : round_up(rows, 64); }
+HEDDLE_HOST_DEVICE constexpr int panel_rows(int rows, bool along_k) {
+  return along_k ? rows : round_up(rows, 64);
+}
 
 /// A block's tile and its shared memory: the stages, then each multiplying warp's space for its
-/// results, then each stage's label.
+/// results, then any BlockFolds, then each stage's label.
 /// @ingroup pipeline
 struct BlockLayout {
   /// More stages than this only make DRAM jump between more rows.
@@ -43,8 +47,9 @@ struct BlockLayout {
   int cluster_n;    ///< Blocks across it, which share the left one: 1 or 2.
   int cluster_k;    ///< Such groups of blocks along k, which add their sums at the end.
   int a_bytes;      ///< The size of the left factor's panel. The right one's follows it.
-  int panel_bytes;  ///< The size of both.
-  int stage_bytes;  ///< The size of a stage, which holds one or more such pairs.
+  int pair_bytes;   ///< The size of both. The panel of a twin follows them.
+  int panel_bytes;  ///< The size of all of those.
+  int stage_bytes;  ///< The size of a stage, which holds one or more such sets.
   int stages;       ///< Stages in the ring.
   int boxes;        ///< A warp's boxes of results, or 0 if it has a StagingTile instead.
   int warp_bytes;   ///< The size of those.

@@ -57,7 +57,7 @@ class BoxWriter {
     flush();
     part_ = part;
     vectors_.load(epilogue_, own_part());
-    count_ = part.rows == 0 ? 0 : ceil_div(int{part.columns}, Maps::strip);
+    count_ = part.rows == 0 || E::outputs == 0 ? 0 : ceil_div(int{part.columns}, Maps::strip);
     // TMA ends a row only on a multiple of 16 bytes, and would overwrite padding up to one.
     boxed_ = !maps_.stores ? 0 : (part.columns % per_chunk<T> == 0 ? count_ : count_ - 1);
     next_ = end_ = 0;
@@ -71,9 +71,7 @@ class BoxWriter {
     if (number < strips - slots) {
       Results results{};
       results.evaluate(epilogue_, sums, number, own_part(), vectors_, inputs);
-      char* box = next_box();
-      results.store(box);
-      send(box, number);
+      send(number, [&](char* box, int output) { results.store(box, output); });
       next_ = number + 1;
     } else {
       held_[number - (strips - slots)].evaluate(epilogue_, sums, number, own_part(), vectors_,
@@ -82,18 +80,22 @@ class BoxWriter {
     end_ = number + 1;
   }
 
+  /// The expression's vectors, in the part that it has begun.
+  [[nodiscard]] HEDDLE_DEVICE const typename Results::Vectors& vectors() const { return vectors_; }
+
   /// Whether any strip is still in registers.
   [[nodiscard]] HEDDLE_DEVICE bool waiting() const { return slots > 0 && next_ < end_; }
 
   /// Sends the first of those on its way.
   HEDDLE_DEVICE void send_one() {
-    char* box = next_box();
-    // Registers cannot be indexed by a variable, so each slot is compared with the number.
-    HEDDLE_UNROLL
-    for (int i = 0; i < slots; ++i) {
-      if (next_ == strips - slots + i) held_[i].store(box);
-    }
-    send(box, next_++);
+    send(next_, [&](char* box, int output) {
+      // Registers cannot be indexed by a variable, so each slot is compared with the number.
+      HEDDLE_UNROLL
+      for (int i = 0; i < slots; ++i) {
+        if (next_ == strips - slots + i) held_[i].store(box, output);
+      }
+    });
+    ++next_;
   }
 
   /// Sends them all.
@@ -112,7 +114,9 @@ class BoxWriter {
   static constexpr int needed =
       (P::fitted ? 48 : 24) * Maps::inputs * Maps::inputs + 16 * E::Expression::vectors;
   static constexpr int slots =
-      least(least(most(P::spare_registers - needed, 0), 64) / Results::registers, strips);
+      E::outputs == 0
+          ? 0
+          : least(least(most(P::spare_registers - needed, 0), 64) / Results::registers, strips);
 
   [[nodiscard]] HEDDLE_DEVICE Tile<int> own_part() const {
     return team == 1 ? part_ : part_.part(warp_ % team * P::Mma::m, 0, P::Mma::m, P::tile_n);
@@ -126,20 +130,31 @@ class BoxWriter {
     }
   }
 
-  HEDDLE_DEVICE void send(const char* box, int number) {
+  // Has `fill` put each output's strip number `number` into a box, and sends that.
+  template <class Fill>
+  HEDDLE_DEVICE void send(int number, Fill fill) {
+    E::Stores::for_each(epilogue_.stores(), [&](int output, const auto& out) {
+      char* box = next_box();
+      fill(box, output);
+      send_box(box, number, output, out);
+    });
+  }
+
+  template <class Out>
+  HEDDLE_DEVICE void send_box(const char* box, int number, int output, const Out& out) {
     ptx::fence_proxy_async();
     sync_team();
     const int column = part_.column + number * Maps::strip;
     if (!P::exchanged && number >= boxed_) {
-      pipeline::copy_out<T>(
-          epilogue_.out.matrix(part_.batch) + epilogue_.out.byte_offset(part_.row, column),
-          bytes_of<T>(epilogue_.out.ld), box, part_.rows,
-          least(part_.columns - number * Maps::strip, Maps::strip));
+      pipeline::copy_out<T>(out.matrix(part_.batch) + out.byte_offset(part_.row, column),
+                            bytes_of<T>(out.ld), box, part_.rows,
+                            least(part_.columns - number * Maps::strip, Maps::strip));
     } else if (warp_ % team == 0 && ptx::elect_one()) {
       const bool rest = (number + 1) * Maps::strip > part_.columns &&
                         part_.column + part_.columns < maps_.columns;
       const ptx::TensorMap& map =
-          rest ? maps_.rests[part_.columns == maps_.width ? 0 : 1] : maps_.maps[0];
+          rest ? maps_.rests[2 * output + (part_.columns == maps_.width ? 0 : 1)]
+               : maps_.maps[output];
       const bool in_parts = rest && !P::exchanged;
       HEDDLE_UNROLL
       for (int top = 0; top < team * P::Mma::m; top += Maps::strip) {

@@ -42,6 +42,7 @@ class Bidder {
         multicasts && request.cluster.m != 0 && call_.room_for(request.cluster.count()) > 0;
     for (; choice.tile.m >= (plan_.fitted ? wgmma_rows : plan_.tile.m);
          choice.tile.m -= wgmma_rows) {
+      if (choice.tile.m < least(Index{floor_.m}, call_.size.m)) return;
       for (const Shape cluster : {Shape{1, 1, 1}, Shape{2, 1, 1}, Shape{1, 2, 1}, Shape{2, 2, 1}}) {
         const bool useful = call_.room_for(cluster.count()) > 0 &&
                             (cluster.m == 1 || choice.oriented(call_.size).m > choice.tile.m);
@@ -56,13 +57,18 @@ class Bidder {
  private:
   [[nodiscard]] bool gathers() const { return plan_.a.requirement == OperandRequirement::nothing; }
 
+  // Whether some tiles may be narrower than others, or shared out among a cluster.
+  [[nodiscard]] bool divisible() const {
+    return plan_.fitted && step_ == width_step && !call_.request.folds.any();
+  }
+
   // A width is worth a look if it makes fewer columns of items than the one below it, or if its
   // rows are whole lines of L2. Narrow tiles are for filling the first wave alone.
   void widths(Choice choice) const {
     constexpr int whole_lines = 64;
     Index columns = 0;
-    for (int width = plan_.fitted ? width_step : plan_.tile.n; width <= plan_.tile.n;
-         width += width_step) {
+    for (int width = plan_.fitted ? step_ : plan_.tile.n; width <= plan_.tile.n; width += step_) {
+      if (width < least(Index{floor_.n}, call_.size.n)) continue;
       choice.tile.n = width;
       const bool fewer = choice.columns(call_.size) != columns;
       columns = choice.columns(call_.size);
@@ -75,14 +81,14 @@ class Bidder {
 
   void slicings(Choice choice) const {
     for_each_slicing(plan_, choice, call_, [&](Choice sliced) {
-      if (!bid(sliced) || !plan_.fitted || sliced.slices > 1) return;
+      if (!bid(sliced) || !divisible() || sliced.slices > 1) return;
       // Squares of a factor whose lines do not run along k must start on lines of L2.
       if (!(plan_.exchanged ? plan_.a : plan_.b).along_k && sliced.tile.n % 64 == 0)
         sliced.narrow_by = 64;
       sliced.narrow = narrow_for(sliced, call_);
       if (sliced.narrow > 0) bid(sliced);
     });
-    if (!plan_.fitted || call_.request.fixed_slices() != 0) return;
+    if (!divisible() || call_.request.fixed_slices() != 0) return;
     const Index items = choice.count(call_.size);
     const Index most_slices =
         least(ceil_div(call_.size.k, choice.tile.k) / 2, most_in_cluster / choice.cluster.count());
@@ -115,6 +121,8 @@ class Bidder {
   const Plan& plan_;
   const CallProfile& call_;
   Offers& offers_;
+  int step_ = most(width_step, call_.request.reach);
+  Shape floor_ = call_.request.least_for_folds(plan_.tile);
 };
 
 /// Offers @p plan in each way that is worth a look. With the factors exchanged only TMA writes the

@@ -27,7 +27,8 @@ class ClusterSum {
   using Sum = typename P::Mma::Sum;
   using Words = Array<std::uint32_t, 4>;
   // Shares are made of units of `width_step` columns, which a warp moves in a few 16-byte accesses.
-  static constexpr int accesses = P::Mma::template Form<width_step>::words / Words::size;
+  static constexpr int per_plane = P::Mma::template Form<width_step>::words / Words::size;
+  static constexpr int accesses = P::Second::planes * per_plane;
   static constexpr int access_bytes = 32 * sizeof(Words);
   static constexpr int most_units = P::tile_n / width_step;
 
@@ -75,7 +76,7 @@ class ClusterSum {
         first = unit;
       }
       detail::repeat<accesses>([&](int i) {
-        const int word = (unit * accesses + i) * Words::size;
+        const int word = first_word(unit, i);
         const Words words{sums[word], sums[word + 1], sums[word + 2], sums[word + 3]};
         char* to = row + ((unit - first) * accesses + i) * access_bytes;
         if (owner == share.slice) {
@@ -97,7 +98,7 @@ class ClusterSum {
                                                   i * access_bytes);
         detail::repeat<Words::size>([&](int j) {
           using Word = Array<Sum, 4 / sizeof(Sum)>;
-          std::uint32_t& word = sums[i * Words::size + j];
+          std::uint32_t& word = sums[first_word(i / accesses, i % accesses) + j];
           word = detail::bit_cast<std::uint32_t>(
               backends::add_each(detail::bit_cast<Word>(word), detail::bit_cast<Word>(more[j])));
         });
@@ -106,6 +107,11 @@ class ClusterSum {
   }
 
  private:
+  // The first register of access number `i` of a `unit`.
+  HEDDLE_DEVICE static int first_word(int unit, int i) {
+    return ((i / per_plane * most_units + unit) * per_plane + i % per_plane) * Words::size;
+  }
+
   // Says that all of the tile's blocks are done with their rings.
   HEDDLE_DEVICE static std::uint32_t drained(const BlockLayout& layout) {
     return ptx::shared_address(ptx::shared_memory()) + layout.scratch();

@@ -21,10 +21,14 @@ class Consumer {
   template <int N>
   static constexpr int words = Mma::template Form<N>::words;
   static constexpr bool promotes = Mma::run_length > 0;
+  using Second = typename P::Second;
+  // Whether two products come in turn, each into an accumulator of its own.
+  static constexpr bool switches = Second::in_turn && Second::planes == 2;
 
  public:
-  /// The accumulators of each 64 rows, for the widest tile.
-  using Sums = Array<Array<std::uint32_t, words<P::tile_n>>, P::row_blocks>;
+  /// The accumulators of each 64 rows, for the widest tile. A second plane is as a second such
+  /// tile, to the right of it.
+  using Sums = Array<Array<std::uint32_t, Second::planes * words<P::tile_n>>, P::row_blocks>;
 
   /// Whether two consumers share each tile of @p layout.
   HEDDLE_DEVICE static bool cooperate(const BlockLayout& layout) {
@@ -69,6 +73,9 @@ class Consumer {
     return detail::bit_cast<Tile<Count>>(read);
   }
 
+  /// Says that the next tile's first @p k_tiles are the first product's.
+  HEDDLE_DEVICE void switch_after(Count k_tiles) { firsts_ = k_tiles; }
+
   /// Sets @p sums to the product of @p tile.
   /// @param writer  sends the last tile's results on their way, between the first k-tiles
   /// @param last    called once, if possible while the last k-tile runs
@@ -94,6 +101,7 @@ class Consumer {
         const Count low = left == k_tiles ? (Mma::products - 1) * k_tiles : 0;
         with_width(columns, [&]<int N>() { run_and_promote<N>(sums, low, length); });
       } else {
+        if constexpr (switches) zero<P::tile_n>(sums);
         start_run(sums, length, columns, writer);
       }
       left -= length;
@@ -102,7 +110,7 @@ class Consumer {
       if (two_levels && run < k_tiles) {
         for_each_word<P::tile_n>([&](int block, int i) {
           sums[block][i] = detail::bit_cast<std::uint32_t>(
-              total.add(block * words<P::tile_n> + i, detail::bit_cast<float>(sums[block][i])));
+              total.add(block * sums[0].size + i, detail::bit_cast<float>(sums[block][i])));
         });
       }
     } while (two_levels && left > 0);
@@ -135,7 +143,10 @@ class Consumer {
 
   template <int N, class Visit>
   HEDDLE_DEVICE static void for_each_word(Visit visit) {
-    detail::repeat<P::row_blocks * words<N>>([&](int i) { visit(i / words<N>, i % words<N>); });
+    detail::repeat<P::row_blocks * Second::planes * words<N>>([&](int i) {
+      const int part = i / words<N>;
+      visit(part / Second::planes, part % Second::planes * words<P::tile_n> + i % words<N>);
+    });
   }
 
   // Each warpgroup waits for its turn at a named barrier of its own, at which the other arrives.
@@ -173,10 +184,32 @@ class Consumer {
     }
   }
 
-  // Starts k-tiles [from, to) of a sum. Each is issued before the one before it is waited for, so
-  // the tensor cores never run dry. Only then is that one's stage handed back.
+  // If the compiler put any zero off until a wgmma runs, it would wait after every one.
+  template <int N>
+  HEDDLE_DEVICE static void zero(Sums& sums) {
+    for_each_word<N>([&](int block, int i) {
+      sums[block][i] = static_cast<std::uint32_t>(ptx::unknown_zero());
+      ptx::wgmma_fence_register(sums[block][i]);
+    });
+  }
+
+  // Starts k-tiles [from, to) of a sum. If it switches accumulators, both must start as zeros.
   template <int N>
   HEDDLE_DEVICE void start(Sums& sums, Count from, Count to) {
+    if constexpr (switches) {
+      const Count middle = from + least(firsts_, to - from);
+      firsts_ -= middle - from;
+      if (from < middle) start_in<N, 0>(sums, from, middle);
+      if (middle < to) start_in<N, 1>(sums, middle, to);
+    } else {
+      start_in<N, 0>(sums, from, to);
+    }
+  }
+
+  // Each k-tile is issued before the one before it is waited for, so the tensor cores never run
+  // dry. Only then is that one's stage handed back.
+  template <int N, int Plane>
+  HEDDLE_DEVICE void start_in(Sums& sums, Count from, Count to) {
     Count k_tile = from;
     HEDDLE_NO_UNROLL
     do {
@@ -186,10 +219,8 @@ class Consumer {
       detail::repeat<(N == 0 ? 0 : P::panels * P::row_blocks)>([&](int i) {
         const int block = i % P::row_blocks;
         const std::uint32_t panel = ring_.local_address() + i / P::row_blocks * layout_.panel_bytes;
-        const std::uint32_t a = panel + (top_ + block * wgmma_rows) * line_bytes;
-        const std::uint32_t b = panel + layout_.a_bytes;
-        const bool add = i != block || k_tile > 0;
-        Mma::template multiply<most(N, Mma::n)>(sums[block], a, b, add);
+        issue<most(N, Mma::n), Plane>(sums[block], panel, (top_ + block * wgmma_rows) * line_bytes,
+                                      switches || i != block || k_tile > 0);
       });
       if (takes_turns()) pass_turn(group_ ^ 1);
       ptx::wgmma_commit();
@@ -198,6 +229,27 @@ class Consumer {
       in_use_ = ring_.empty();
       ring_.advance();
     } while (++k_tile < to);
+  }
+
+  // Multiplies the factors at `panel`, from `rows` bytes into the left one on.
+  template <int N, int Plane, class Words>
+  HEDDLE_DEVICE void issue(Words& sums, std::uint32_t panel, int rows, bool add) const {
+    const std::uint32_t a = panel + rows;
+    const std::uint32_t b = panel + layout_.a_bytes;
+    // At full width, a twin's panel and its sums both start where the first's end. One instruction
+    // of twice the width then takes both, and reads the left factor once.
+    if constexpr (Second::rights * Second::planes == 4 && N == P::tile_n && 2 * N <= 256 &&
+                  panel_rows(N, Mma::b_along_k) == N) {
+      Mma::template multiply<2 * N>(sums, a, b, add);
+    } else {
+      Mma::template multiply<N, Plane * P::tile_n>(sums, a, b, add);
+      if constexpr (Second::exists && !Second::in_turn) {
+        const std::uint32_t twin = panel + layout_.pair_bytes;
+        Mma::template multiply<N, (Second::planes - 1) * P::tile_n>(
+            sums, Second::has_left ? twin + rows : a, Second::has_left ? b : twin,
+            add || Second::planes == 1);
+      }
+    }
   }
 
   template <int N>
@@ -219,6 +271,7 @@ class Consumer {
     HEDDLE_NO_UNROLL
     for (Count left = low + k_tiles; left > 0;
          left -= length, length = least(left, longest), scale = 1) {
+      if constexpr (switches) zero<N>(part);
       start<N>(part, 0, length);
       finish<N>(part, true);
       for_each_word<N>([&](int block, int i) {
@@ -238,6 +291,7 @@ class Consumer {
   int group_;
   int top_;
   int tells_;                 // The rank of the block to which this lane hands stages back, or -1.
+  Count firsts_ = 0;          // The first product's k-tiles that are still to come.
   std::uint32_t in_use_ = 0;  // The empty barrier of the stage that the running k-tile reads.
 };
 

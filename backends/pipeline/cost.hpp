@@ -50,12 +50,11 @@ class Cost {
     const double k_tiles = real(ceil_div(ceil_div(size_.k, choice_.tile.k), choice_.slices));
     const double multiplying = k_tiles * k_tile(width, busy);
     const double results = rows_ * width / layout_.cluster_k;
-    const double bytes =
-        results * (choice_.partial_sums() > 1 ? plan_.sum_bytes : call_.output_bits / 8.0);
+    const double bytes = results * (choice_.partial_sums() > 1 ? plan_.sum_bytes : output_bytes_);
     double finishing = gpu_.tile + bytes / (layout_.boxes > 0 ? gpu_.box_rate : gpu_.staged_rate);
     if (choice_.partial_sums() == 1) {
       finishing += choice_.tile.m * width / layout_.cluster_k * call_.effort * gpu_.instruction +
-                   call_.inputs * bytes / gpu_.input_rate;
+                   call_.inputs * results * call_.output_bits / 8 / gpu_.input_rate;
     }
     if (call_.inputs > 0 && layout_.boxes > 0)
       finishing += gpu_.late_strip *
@@ -71,8 +70,8 @@ class Cost {
   [[nodiscard]] double k_tile(double width, double busy) const {
     const int passes = a_.parts + b_.parts - 1;
     const double line = choice_.tile.k * a_.bits / 8.0 * passes;
-    const double a = line * (a_.along_k ? rows_ : choice_.tile.m);
-    const double b = line * (b_.along_k ? width : std::ceil(width / 64) * 64);
+    const double a = lefts_ * line * (a_.along_k ? rows_ : choice_.tile.m);
+    const double b = rights_ * line * (b_.along_k ? width : std::ceil(width / 64) * 64);
     const double ragged = !b_.along_k && choice_.tile.n % 64 != 0 ? gpu_.off_square : 0;
     const double from_l2 =
         (a * straddling(a_, size_.m) / layout_.cluster_n +
@@ -80,8 +79,8 @@ class Cost {
              (layout_.cluster_m > 1 ? 0.5 : (size_.m > choice_.tile.m ? gpu_.next_door : 1))) *
         busy / gpu_.l2_rate;
     const double into_sm = (a + b) / gpu_.port_rate;
-    const double boxes =
-        (a_.along_k ? 1 : choice_.tile.m / 64.0) + (b_.along_k ? 1 : std::ceil(width / 64));
+    const double boxes = lefts_ * (a_.along_k ? 1 : choice_.tile.m / 64.0) +
+                         rights_ * (b_.along_k ? 1 : std::ceil(width / 64));
     const double waiting =
         passes * most(gpu_.latency / layout_.stages, gpu_.step + gpu_.box * boxes);
 
@@ -104,12 +103,13 @@ class Cost {
       return real(extent) * real(size_.k) * real(matrices) * read.bits * read.parts *
              (1 + gpu_.rereading * (1 - 1 / real(readers)));
     };
-    const double bits = factor(a_, size_.m, (plan_.exchanged ? call_.b : call_.a).matrices,
-                               choice_.columns(call_.size)) +
-                        factor(b_, size_.n, (plan_.exchanged ? call_.a : call_.b).matrices,
-                               choice_.rows(call_.size)) +
-                        real(size_.m) * real(size_.n) * real(size_.batch) * call_.output_bits *
-                            (gpu_.writing + call_.inputs);
+    const double bits =
+        lefts_ * factor(a_, size_.m, (plan_.exchanged ? call_.b : call_.a).matrices,
+                        choice_.columns(call_.size)) +
+        rights_ * factor(b_, size_.n, (plan_.exchanged ? call_.a : call_.b).matrices,
+                         choice_.rows(call_.size)) +
+        real(size_.m) * real(size_.n) * real(size_.batch) * call_.output_bits *
+            (gpu_.writing * call_.outputs + call_.inputs);
     const double again =
         choice_.narrow > 0 ? gpu_.second_reading * real(size_.m) * real(size_.k) * a_.bits : 0;
     return (bits + again) / 8 * (1 + gpu_.idle_dram * (1 - busy_)) /
@@ -120,7 +120,7 @@ class Cost {
   [[nodiscard]] double ending() const {
     const double results = rows_ * real(least(size_.n, choice_.tile.n));
     const double share = 1.0 / layout_.cluster_k;
-    double clocks = results * share * call_.output_bits / 8 / gpu_.store_rate;
+    double clocks = results * share * output_bytes_ / gpu_.store_rate;
     if (plan_.alternates && items_ > room_) clocks += results * call_.effort * gpu_.instruction;
     if (layout_.cluster_k > 1) {
       clocks += gpu_.cluster_sum + gpu_.cluster_slice * layout_.cluster_k +
@@ -142,6 +142,9 @@ class Cost {
   Extents size_ = choice_.oriented(call_.size);
   const FactorPlan& a_ = plan_.exchanged ? plan_.b : plan_.a;
   const FactorPlan& b_ = plan_.exchanged ? plan_.a : plan_.b;
+  int lefts_ = plan_.exchanged ? plan_.rights() : plan_.lefts();
+  int rights_ = plan_.exchanged ? plan_.lefts() : plan_.rights();
+  double output_bytes_ = call_.outputs * call_.output_bits / 8.0;  // At each cell.
   double rows_ = real(least(size_.m, choice_.tile.m));
   double items_ = real(choice_.count(call_.size));
   double room_ = call_.room_for(layout_.cluster());  // For so many items at once.

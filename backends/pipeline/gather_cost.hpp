@@ -18,8 +18,9 @@ class GatherCost : CallCost {
     const Shape& tile = choice_.tile;
     const double rows = real(least(size_.m, tile.m));
     const double columns = real(least(size_.n, tile.n));
-    const double loading = (gpu_.gather_step + gpu_.gather_line * (rows + columns)) * tile.k *
-                           plan_.a.bits / 1024;  // A line has 1024 bits.
+    const double loading =
+        (gpu_.gather_step + gpu_.gather_line * (plan_.lefts() * rows + plan_.rights() * columns)) *
+        tile.k * plan_.a.bits / 1024;  // A line has 1024 bits.
     const double one = real(k_tiles()) * side_by_side(loading, tile.count() / real(plan_.rate)) +
                        gpu_.gather_tile + rows * columns * plan_.sum_bytes / gpu_.staged_rate +
                        finishing(rows * columns);

@@ -42,8 +42,9 @@ struct GatherLoader {
   }
 
   /// What copies this thread's share, from @p panel on. All threads of the warpgroup call it.
-  [[nodiscard]] HEDDLE_DEVICE Inner at(const Panel& panel) const {
-    Inner inner(view, panel.batch, panel.first, extent, k,
+  /// If the factor is not @p wanted, it reads nothing.
+  [[nodiscard]] HEDDLE_DEVICE Inner at(const Panel& panel, bool wanted = true) const {
+    Inner inner(view, panel.batch, panel.first, wanted ? extent : panel.first, k,
                 ptx::thread_index() & (warpgroup_threads - 1));
     inner.move(0, panel.k);
     return inner;

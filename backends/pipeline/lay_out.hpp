@@ -6,9 +6,10 @@
 
 namespace heddle::backends::pipeline {
 
-/// The size of the StagingTile of a warp of @p plan: 8 padded rows of up to 128 sums.
+/// The size of the StagingTile of a warp of @p plan: 8 padded rows of up to 128 sums, for each
+/// accumulator.
 constexpr int staging_bytes(const Plan& plan) {
-  return 8 * (least(plan.tile.n, 128) * plan.sum_bytes + 32);
+  return 8 * (least(plan.tile.n, 128) * plan.sum_bytes + 32 * plan.planes);
 }
 
 /// Whether a BoxWriter takes an output with elements of @p bits, and @p inputs matrices like it.
@@ -32,16 +33,21 @@ constexpr BlockLayout layout_of(const Plan& plan, const Choice& choice, Index m,
   // on into other data, for sums that are never stored.
   const bool trims = plan.fitted && a.along_k && m < tile.m;
   const int rows = trims ? round_up(static_cast<int>(m), 8 * choice.cluster.n) : tile.m;
-  const int panel = (rows + panel_rows(tile.n, b.along_k)) * line_bytes;
+  const int columns = panel_rows(tile.n, b.along_k);
+  const int panel = ((plan.exchanged ? plan.rights() : plan.lefts()) * rows +
+                     (plan.exchanged ? plan.lefts() : plan.rights()) * columns) *
+                    line_bytes;
   const int warp = boxes == 0 ? staging_bytes(plan) : boxes * box_bytes;
   const int warps = tile.m == wgmma_rows ? 4 : plan.warps.m;
-  const int results = most(warps * warp, (tile.m - rows) * line_bytes);
+  const int results =
+      most(warps * warp + (boxes == 0 ? plan.fold_bytes : 0), (tile.m - rows) * line_bytes);
   return {tile.m,
           tile.n,
           choice.cluster.m,
           choice.cluster.n,
           choice.cluster.k,
           rows * line_bytes,
+          (rows + columns) * line_bytes,
           panel,
           panels * panel,
           choice.stages,
@@ -67,11 +73,12 @@ inline BlockLayout lay_out(const Plan& plan, Choice choice, const CallProfile& c
     BlockLayout layout = layout_of(plan, choice, m, boxes);
     return layout;
   };
-  // The expression's matrices come through the ring, which a ClusterSum takes for itself.
+  // The expression's matrices come through the ring, which a ClusterSum takes for itself. Beside a
+  // BoxWriter, BlockFolds borrow the boxes.
   BlockLayout layout = fit(2);
   if (!has_boxes(plan, call.output_bits, call.inputs) ||
       call.inputs_meet != OperandRequirement::tensor_map || choice.partial_sums() > 1 ||
-      (choice.cluster.k > 1 && call.inputs > 0) ||
+      (choice.cluster.k > 1 && call.inputs > 0) || plan.fold_bytes > plan.warps.m * 2 * box_bytes ||
       call.inputs * choice.tile.m * line_bytes > layout.stage_bytes)
     return fit(0);
   // Room for a whole tile's results lets all its stores overlap the next tile. That is worth a

@@ -14,20 +14,21 @@ struct Pipeline {
   /// Whether @p B is a default tile that is taller than wide. Only wgmma's columns come in small
   /// steps, so to fit a tile's rows to a problem the kernel exchanges the factors.
   template <class B>
-  static constexpr bool exchanges = !B::pinned && !B::general && B::Tile::m > B::Tile::n;
+  static constexpr bool exchanges = !B::pinned && !B::general && B::Listed::m > B::Listed::n;
 
   /// @p asked, which has a tile, with default warps. Its stages are left to each launch.
   template <class B>
   static constexpr Geometry complete(Geometry asked) {
-    const bool exchanged = !B::pinned && asked.tile.m > asked.tile.n && !B::general;
+    // `exchanges` cannot be asked yet: it needs all of B, of which this makes a part.
+    const bool exchanged = !B::pinned && !B::general && B::Listed::m > B::Listed::n;
     if (asked.warps.m == 0)
-      asked.warps = Shape{asked.tile.m > 64 ? 8 : 4, 1, 1}.transposed(exchanged);
+      asked.warps = Shape{asked.tile.m > 64 || exchanged ? 8 : 4, 1, 1}.transposed(exchanged);
     return asked;
   }
 
   /// Whether @p B is the square default tile, of which one consumer can hold all sums.
   template <class B>
-  static constexpr bool alternates = !B::pinned && !B::general && B::Tile::m == B::Tile::n;
+  static constexpr bool alternates = !B::pinned && !B::general && B::Listed::m == B::Listed::n;
 
   /// Whether @p B can be run by a kernel that has only a BoxWriter and warps of its own choice.
   template <class B>
@@ -36,17 +37,22 @@ struct Pipeline {
       B::request.slices <= 1 && !B::request.serial;
 
   /// Two consumers take tiles of 64 rows too, so the kernel with one is for `warps<4, 1>` alone.
-  /// The one that exchanges cannot honour clauses that speak of rows or columns. The one that
-  /// alternates is for expressions that take long, and whose operands do not come through the ring.
+  /// The one that exchanges cannot honour clauses or words that speak of rows or columns. The one
+  /// that alternates is for expressions that take long, whose operands do not come through the
+  /// ring, and which each warp can finish by itself.
   template <class B>
   static constexpr bool wants = [] {
     if (exchanges<B>) {
       return boxes_suffice<B> && B::Mma::a_along_k && !B::Mma::splits && B::uniform_bits >= 16 &&
-             B::request.cluster.m == 0 && B::request.band == 0;
+             B::request.cluster.m == 0 && B::request.band == 0 && B::request.reach == 1 &&
+             !B::request.folds.any();
     }
-    if (alternates<B>)
-      return boxes_suffice<B> && B::laborious && B::inputs == 0 && B::Mma::run_length == 0;
-    return B::pinned || B::Tile::m > 64 || B::asked.warps.m == 4;
+    if (alternates<B>) {
+      return boxes_suffice<B> && B::laborious && B::inputs == 0 && B::Mma::run_length == 0 &&
+             B::Product::Second::planes == 1 &&
+             B::request.folds.per_column + B::request.folds.scalar == 0;
+    }
+    return B::pinned || B::Listed::m > 64 || B::asked.warps.m == 4;
   }();
 
   /// The kind of kernel for @p B. A default tile is fitted to each call, if each warp has one step
@@ -68,9 +74,10 @@ struct Pipeline {
       exchanges<B>,
       pipeline::Policies<typename B::Backend, typename B::Mma::Exchanged,
                          typename B::Product::Exchanged, Dims<B::Tile::n, B::Tile::m, B::Tile::k>,
-                         Dims<8, 1, 1>, B::geometry.stages, pipeline::Variant::exchanged>,
+                         Dims<8, 1, 1>, B::geometry.stages, pipeline::Variant::exchanged, 0>,
       pipeline::Policies<typename B::Backend, typename B::Mma, typename B::Product,
-                         typename B::Tile, typename B::Warps, B::geometry.stages, variant<B>>>;
+                         typename B::Tile, typename B::Warps, B::geometry.stages, variant<B>,
+                         BlockFolds::bytes(B::request.folds, B::geometry.tile, B::geometry.warps)>>;
   /// Floats are split in the workspace.
   template <class Mma>
   static constexpr bool needs_workspace = Mma::splits;

@@ -23,9 +23,10 @@ enum class Variant : std::uint8_t {
 /// @tparam P            the Product, as the kernel sees it
 /// @tparam Tile, Warps  the Dims of the largest tile and of the warps that multiply
 /// @tparam Stages       the stages, or 0 for as many as fit
+/// @tparam FoldRoom     the shared memory that its BlockFolds take
 /// @ingroup pipeline
 template <class Backend, class MmaPolicy, class P, class Tile, class Warps, int Stages,
-          Variant Sort>
+          Variant Sort, int FoldRoom>
 struct Policies {
   static_assert(AsyncMma<MmaPolicy>);
   static constexpr bool general =
@@ -37,6 +38,7 @@ struct Policies {
   /// Whether its consumers take whole tiles in turn.
   static constexpr bool alternates = Sort == Variant::alternating;
   using Mma = MmaPolicy;                  ///< The instruction.
+  using Second = typename P::Second;      ///< The SecondProduct.
   static constexpr int tile_m = Tile::m;  ///< Rows of the tile.
   static constexpr int tile_n = Tile::n;  ///< Columns of the widest.
   static constexpr int tile_k = Tile::k;  ///< Its depth.
@@ -50,7 +52,8 @@ struct Policies {
   using Count = std::conditional_t<general, Index, int>;
 
   /// A multiplying thread's registers for sums.
-  static constexpr int sums = backends::sum_registers<Mma>(shape_of<Tile>, shape_of<Warps>);
+  static constexpr int sums =
+      Second::planes * backends::sum_registers<Mma>(shape_of<Tile>, shape_of<Warps>);
   /// Threads that load. One warp can drive TMA, but only a whole warpgroup can give up registers.
   /// Without TMA each factor has a warpgroup, if that leaves the sums enough of them.
   static constexpr int loaders = general && sums <= 128 && tile_n <= 128
@@ -90,28 +93,52 @@ struct Policies {
                    (loaders > warpgroup_threads && loader_registers >= 104 ? 64 : 32),
                    Sort == Variant::general_aligned>,
       TmaLoader<T, AlongK, Parts>>;
-  /// The left factor's loader.
-  using LoaderA = LoaderOf<typename P::Left, typename Mma::A, Mma::a_along_k, tile_m, parts_a>;
-  /// The right factor's.
-  using LoaderB = LoaderOf<typename P::Right, typename Mma::B, Mma::b_along_k, tile_n, parts_b>;
-  static_assert(PanelLoader<LoaderA> && PanelLoader<LoaderB>);
-  /// The View in which it reads the call's left factor.
-  using SourceA = typename std::conditional_t<exchanged, LoaderB, LoaderA>::Source;
-  /// The same for the right one.
-  using SourceB = typename std::conditional_t<exchanged, LoaderA, LoaderB>::Source;
-  /// Through which a warp's sums leave, if not in boxes.
-  using Staging = StagingTile<typename Mma::Sum, 8, least(tile_n, 128), Mma::n>;
-
-  /// How it reads the Factor @p F.
-  template <class F, class T, class Loader>
-  static constexpr FactorPlan factor_plan(bool along_k, int parts) {
-    const bool as_given =
+  /// How it reads the Factor @p F, on the @p Left or the right.
+  template <class F, bool Left>
+  struct Reads {
+    using T = std::conditional_t<Left, typename Mma::A, typename Mma::B>;  ///< As what.
+    /// Whether the lines of its panels run along k.
+    static constexpr bool along_k = Left ? Mma::a_along_k : Mma::b_along_k;
+    static constexpr int parts = Left ? parts_a : parts_b;  ///< As how many matrices.
+    using Loader = LoaderOf<F, T, along_k, Left ? tile_m : tile_n, parts>;  ///< By what.
+    using Source = typename Loader::Source;                                 ///< From which View.
+    /// Whether TMA can take it as it is.
+    static constexpr bool as_given =
         F::along_k == along_k && std::is_same_v<typename F::Element, T> && parts == 1;
-    const OperandRequirement requirement =
+    /// All that as a value.
+    static constexpr FactorPlan plan{
+        Loader::name,
+        "swizzled",
         general ? OperandRequirement::nothing
-                : (as_given ? OperandRequirement::tensor_map : OperandRequirement::copy);
-    return {Loader::name, "swizzled", requirement, bits_of<T>, along_k, 0, parts};
-  }
+                : (as_given ? OperandRequirement::tensor_map : OperandRequirement::copy),
+        bits_of<T>,
+        along_k,
+        0,
+        parts};
+  };
+  /// A second product's factor that it does not have.
+  template <bool Left>
+  struct Reads<Absent, Left> {
+    using Loader = Absent;               ///< It has no loader.
+    using Source = Absent;               ///< It has no View.
+    static constexpr FactorPlan plan{};  ///< It has no plan.
+  };
+  using A = Reads<typename P::Left, true>;          ///< The left factor.
+  using B = Reads<typename P::Right, false>;        ///< The right one.
+  using A2 = Reads<typename Second::Left, true>;    ///< A second product's own left factor.
+  using B2 = Reads<typename Second::Right, false>;  ///< Its own right one.
+  using LoaderA = typename A::Loader;               ///< The left factor's loader.
+  using LoaderB = typename B::Loader;               ///< The right factor's.
+  /// Those of all factors.
+  using Loaders = Factors<LoaderA, LoaderB, typename A2::Loader, typename B2::Loader>;
+  static_assert(PanelLoader<LoaderA> && PanelLoader<LoaderB>);
+  /// The Views in which it reads the factors, in the call's order.
+  using Sources = std::conditional_t<
+      exchanged,
+      Factors<typename B::Source, typename A::Source, typename B2::Source, typename A2::Source>,
+      Factors<typename A::Source, typename B::Source, typename A2::Source, typename B2::Source>>;
+  /// Through which a warp's sums leave, if not in boxes.
+  using Staging = StagingTile<typename Mma::Sum, 8, least(tile_n, 128), Mma::n, 1, Second::planes>;
 
   /// All of it as a value. Its shared memory is that of its narrowest tile and fewest stages, with
   /// the larger way out. TMA counts in 32 bits, which must leave room for a tile past the edge and
@@ -125,38 +152,46 @@ struct Policies {
              Stages,
              0,
              1,
-             Mma::rate,
-             sizeof(typename Mma::Sum),
-             factor_plan<typename P::Left, typename Mma::A, LoaderA>(Mma::a_along_k, parts_a),
-             factor_plan<typename P::Right, typename Mma::B, LoaderB>(Mma::b_along_k, parts_b),
+             Mma::rate / (Second::lefts * Second::rights),
+             Second::planes * sizeof(typename Mma::Sum),
+             exchanged ? B::plan : A::plan,
+             exchanged ? A::plan : B::plan,
              fitted,
              exchanged,
              general ? INT64_MAX : INT32_MAX - (1 << 16),
              &offer,
-             alternates};
-    if (exchanged) std::swap(all.a, all.b);
+             alternates,
+             false,
+             Second::planes,
+             exchanged ? B2::plan : A2::plan,
+             exchanged ? A2::plan : B2::plan,
+             FoldRoom};
     Choice choice;
     choice.tile = {tile_m, narrowest, tile_k};
     choice.stages = most(Stages, 2);
     all.shared_bytes =
-        layout_of(all, choice, tile_m, staging_bytes(all) > 2 * box_bytes ? 0 : 2).bytes();
+        most(layout_of(all, choice, tile_m, 0).bytes(), layout_of(all, choice, tile_m, 2).bytes());
     return all;
   }();
   static_assert(Staging::bytes == staging_bytes(plan));
 
   /// Enqueues the kernel.
   template <class Unit, Generations CompiledFor, class S, class E>
-  static cudaError_t launch(const SourceA& a, const SourceB& b, const S& scheduler,
-                            const TileWriter<E>& writer, const Launching& how) {
+  static cudaError_t launch(const Sources& sources, const S& scheduler, const TileWriter<E>& writer,
+                            const Launching& how) {
     const auto& [context, call, choice] = how;
-    SpecialisedKernel<Policies, E, S> kernel{{},        {},    {}, lay_out(plan, choice, call),
-                                             scheduler, writer};
+    SpecialisedKernel<Policies, E, S> kernel{{},
+                                             {},
+                                             lay_out(plan, choice, call),
+                                             scheduler,
+                                             writer,
+                                             call.turns(tile_k),
+                                             call.request.folds};
     BlockLayout& layout = kernel.layout;
     layout.looks_ahead = !general && !call.request.serial;
     // A scalar in device memory may turn out to be 0, and the factors must then not be read.
-    nodes::for_each_leaf<false>(writer.epilogue.tree, [&]<class Node>(const Node& leaf) {
-      if constexpr (nodes::InputOf<Node, Kind::scalar>)
-        layout.looks_ahead &= leaf.pointer == nullptr;
+    nodes::for_each_leaf<false>(writer.epilogue.tree, [&](const auto& leaf) {
+      if constexpr (requires { leaf.pointer; }) layout.looks_ahead &= leaf.pointer == nullptr;
     });
     const Extents size = choice.oriented(call.size);
     const int rows_a = layout.a_bytes / line_bytes;
@@ -174,23 +209,35 @@ struct Policies {
         size.n,
         size.k,
         size.batch,
-        layout.panel_bytes / line_bytes - rows_a,
+        layout.pair_bytes / line_bytes - rows_a,
         (size.n - (choice.narrow > 0 ? wide_columns : 0) - 1) % narrowest_n + 1,
         choice.cluster.m,
         choice.rows(call.size) * Mma::products};
-    const auto sources = hana::make_basic_tuple(&a, &b);
     cudaError_t error =
         layout.boxes > 0 ? kernel.results.prepare(writer.epilogue, how) : cudaSuccess;
-    if (size.k > 0 && error == cudaSuccess)
-      error = kernel.a.prepare(*hana::at_c<exchanged ? 1 : 0>(sources), left);
-    if (size.k > 0 && error == cudaSuccess)
-      error = kernel.b.prepare(*hana::at_c<exchanged ? 0 : 1>(sources), right);
+    constexpr int a = exchanged ? 1 : 0;  // The call's number for the kernel's left factor.
+    constexpr int b = 1 - a;
+    prepare(kernel.factors.a, sources.template at<a>(), left, call, a, error);
+    prepare(kernel.factors.b, sources.template at<b>(), right, call, b, error);
+    prepare(kernel.factors.a2, sources.template at<2 + a>(), left, call, 2 + a, error);
+    prepare(kernel.factors.b2, sources.template at<2 + b>(), right, call, 2 + b, error);
     if (error != cudaSuccess) return error;
 
     const Index clusters = least(Index{scheduler.items}, call.room_for(layout.cluster()));
     const Launch shape{static_cast<int>(clusters) * layout.cluster(), choice.shared_bytes,
                        layout.cluster()};
     return ptx::launch<Unit, CompiledFor>(kernel, shape, context.device, context.stream);
+  }
+
+ private:
+  // Prepares the `loader` of the call's factor number `i`, if it is read.
+  template <class Loader, class Source>
+  static void prepare(Loader& loader, const Source& source, FactorTiling tiling,
+                      const CallProfile& call, int i, cudaError_t& error) {
+    if constexpr (PanelLoader<Loader>) {
+      tiling.k = call.depth(i);
+      if (call.reads(i) && error == cudaSuccess) error = loader.prepare(source, tiling);
+    }
   }
 };
 

@@ -20,13 +20,14 @@ template <class P, class Maps>
 class Producer {
   using Mma = typename P::Mma;
   using Count = typename P::Count;
+  using Second = typename P::Second;
 
  public:
   /// The producer of this block. All lanes of a warp construct it together.
-  HEDDLE_DEVICE Producer(const typename P::LoaderA& a, const typename P::LoaderB& b,
-                         const Maps& maps, const BlockLayout& layout)
-      : a_(a),
-        b_(b),
+  HEDDLE_DEVICE Producer(const typename P::Loaders& loaders, const Turns& turns, const Maps& maps,
+                         const BlockLayout& layout)
+      : loaders_(loaders),
+        turns_(turns),
         maps_(maps),
         layout_(layout),
         ring_(layout),
@@ -41,12 +42,18 @@ class Producer {
     return scheduler.at(item, place_);
   }
 
+  /// How much of @p tile's slice, which starts at @p k_begin, is the first product's.
+  [[nodiscard]] HEDDLE_DEVICE Count first_depth(const Tile<Count>& tile, Count k_begin) const {
+    if (!Second::in_turn) return tile.depth;
+    return most(least(static_cast<Count>(turns_.first) - k_begin, tile.depth), 0);
+  }
+
   /// Starts to fetch the start of each factor of @p tile into L2, which is safe while earlier
   /// kernels still write there. Blocks that want the same rows take different pieces of k, so
   /// together they ask for many k-tiles at once, where each by itself would wait for DRAM again and
   /// again.
   HEDDLE_DEVICE void warm_up([[maybe_unused]] const Tile<Count>& tile,
-                             [[maybe_unused]] Count k_begin) const {
+                             [[maybe_unused]] Count k_begin, [[maybe_unused]] int planes) const {
     if constexpr (!P::general) {
       // L2 fetches two panels' worth of each line, and 16 such pieces outlast DRAM's latency. It is
       // only a hint, so a quick division does for a block's number among those that want the rows.
@@ -57,21 +64,32 @@ class Producer {
       };
       const int k_a = piece(tile.column, layout_.tile_n * layout_.cluster_n);
       const int k_b = piece(tile.row, layout_.tile_m * layout_.cluster_m);
-      if (k_a < tile.depth) a_.prefetch(boxes_a(tile, k_begin + k_a, P::parts_a - 1));
-      if (k_b < tile.depth) b_.prefetch(boxes_b(tile, k_begin + k_b, 0));
+      const Count depth = first_depth(tile, k_begin);
+      if (k_a < depth) loaders_.a.prefetch(boxes<0>(tile, k_begin + k_a, P::parts_a - 1, planes));
+      if (k_b < depth) loaders_.b.prefetch(boxes<1>(tile, k_begin + k_b, 0, planes));
+      if constexpr (has_twin) {
+        const int k = twin == 2 ? k_a : k_b;
+        if (k < depth) loader<twin>().prefetch(boxes<twin>(tile, k_begin + k, 0, planes));
+      }
     }
   }
 
   /// Sends @p tile, whose slice starts at @p k_begin, through the ring.
-  /// @param live  a bit for each of the expression's matrices that is to follow the factors
-  HEDDLE_DEVICE void send(const Tile<Count>& tile, Count k_begin, unsigned live) {
+  /// @param planes  a bit for each accumulator whose factors are to be read
+  /// @param live    a bit for each of the expression's matrices that is to follow the factors
+  HEDDLE_DEVICE void send(const Tile<Count>& tile, Count k_begin, int planes, unsigned live) {
     const Count k_tiles = ceil_div(tile.depth, P::tile_k);
     announce(tile);
     if (k_tiles == 0) {
       ptx::mbarrier_arrive(ring_.full());
       ring_.advance();
+    } else if constexpr (Second::in_turn) {
+      const Count firsts = ceil_div(first_depth(tile, k_begin), P::tile_k);
+      send_factors<0>(tile, {k_begin, firsts, planes});
+      send_factors<2>(
+          tile, {most(k_begin - static_cast<Count>(turns_.start), 0), k_tiles - firsts, planes});
     } else {
-      send_factors(tile, k_begin, k_tiles);
+      send_factors<0>(tile, {k_begin, k_tiles, planes});
     }
     if (live != 0) load_inputs(tile, live);
   }
@@ -89,40 +107,68 @@ class Producer {
   }
 
  private:
+  // Factors have the numbers that `most_factors` explains.
+  static constexpr bool has_twin = Second::exists && !Second::in_turn;
+  static constexpr int twin = Second::has_left ? 2 : 3;
+
+  // Some k-tiles of one product, or of two that share a factor.
+  struct Stretch {
+    Count k_begin;
+    Count k_tiles;
+    int planes;
+  };
+
+  template <int I>
+  [[nodiscard]] HEDDLE_DEVICE const auto& loader() const {
+    return loaders_.template at<I>();
+  }
+  // A factor that is not wanted leaves its panel as it was, for sums that are never used.
+  HEDDLE_DEVICE static bool wanted(int i, int planes) {
+    return Second::planes == 1 || (planes & Second::planes_of(i)) != 0;
+  }
+
   HEDDLE_DEVICE void announce(const Tile<Count>& tile) const {
     ring_.wait_until_empty();
     if (leads()) ptx::store_shared(ring_.tile(), tile);
   }
 
   // With TMA the loop's latency limits narrow tiles, so it is compiled for each shape of cluster.
-  HEDDLE_DEVICE void send_factors(const Tile<Count>& tile, Count k_begin, Count k_tiles) {
+  // The left factor is number `A`, and the right one the next.
+  template <int A>
+  HEDDLE_DEVICE void send_factors(const Tile<Count>& tile, const Stretch& stretch) {
+    if (Second::in_turn && stretch.k_tiles == 0) return;
     if constexpr (P::general) {
       if constexpr (P::loaders == warpgroup_threads) {
-        gather<true, true>(tile, k_begin, k_tiles);
+        gather<A, true, true>(tile, stretch);
       } else if (ptx::warp_index() < P::warps + 4) {
-        gather<true, false>(tile, k_begin, k_tiles);
+        gather<A, true, false>(tile, stretch);
       } else {
-        gather<false, true>(tile, k_begin, k_tiles);
+        gather<A, false, true>(tile, stretch);
       }
     } else if (layout_.sharers() == 1) {
-      load_factors<false, false>(tile, k_begin, k_tiles);
+      load_factors<A, false, false>(tile, stretch);
     } else if (layout_.cluster_n == 1) {
-      load_factors<false, true>(tile, k_begin, k_tiles);
+      load_factors<A, false, true>(tile, stretch);
     } else if (layout_.cluster_m == 1) {
-      load_factors<true, false>(tile, k_begin, k_tiles);
+      load_factors<A, true, false>(tile, stretch);
     } else {
-      load_factors<true, true>(tile, k_begin, k_tiles);
+      load_factors<A, true, true>(tile, stretch);
     }
   }
 
   // Split floats take a pass over k for each product. Those with a low part come first, so that the
   // small sums are complete before they meet the large ones.
-  template <bool SharesA, bool SharesB>
-  HEDDLE_DEVICE void load_factors(const Tile<Count>& tile, Count k_begin, Count k_tiles) {
+  template <int A, bool SharesA, bool SharesB>
+  HEDDLE_DEVICE void load_factors(const Tile<Count>& tile, const Stretch& stretch) {
+    const auto [k_begin, k_tiles, planes] = stretch;
+    const auto& left = loader<A>();
+    const auto& right = loader<A + 1>();
     HEDDLE_NO_UNROLL
     for (int pass = Mma::products - 1; pass >= 0; --pass) {
-      auto a = boxes_a(tile, k_begin, P::parts_a == 2 && pass == 1 ? 1 : 0);
-      auto b = boxes_b(tile, k_begin, P::parts_b == 2 && pass == P::parts_a ? 1 : 0);
+      auto a = boxes<A>(tile, k_begin, P::parts_a == 2 && pass == 1 ? 1 : 0, planes);
+      auto b = boxes<A + 1>(tile, k_begin, P::parts_b == 2 && pass == P::parts_a ? 1 : 0, planes);
+      [[maybe_unused]] std::conditional_t<Second::has_left, decltype(a), decltype(b)> c{};
+      if constexpr (has_twin) c = boxes<twin>(tile, k_begin, 0, planes);
       // A multicast names blocks by a bit for each rank.
       const int first_rank = place_.deep * layout_.sharers();
       const auto same_row =
@@ -133,45 +179,59 @@ class Producer {
       HEDDLE_NO_UNROLL
       for (Count k_tile = 0; k_tile < k_tiles; ++k_tile) {
         ring_.wait_until_empty();
-        ptx::mbarrier_arrive_expect_tx(ring_.full(), P::panels * (a.bytes + b.bytes));
+        ptx::mbarrier_arrive_expect_tx(ring_.full(), P::panels * (a.bytes + b.bytes + c.bytes));
         HEDDLE_UNROLL
-        for (int i = 0; i < P::panels; ++i, a_.advance(a), b_.advance(b)) {
+        for (int i = 0; i < P::panels; ++i, left.advance(a), right.advance(b)) {
           const std::uint32_t to = ring_.address() + i * layout_.panel_bytes;
-          a_.template load<SharesA>(to, a, same_row, ring_.full());
-          b_.template load<SharesB>(to + layout_.a_bytes, b, same_column, ring_.full());
+          left.template load<SharesA>(to, a, same_row, ring_.full());
+          right.template load<SharesB>(to + layout_.a_bytes, b, same_column, ring_.full());
+          if constexpr (has_twin) {
+            loader<twin>().template load<(twin == 2 ? SharesA : SharesB)>(
+                to + layout_.pair_bytes, c, twin == 2 ? same_row : same_column, ring_.full());
+            loader<twin>().advance(c);
+          }
         }
         ring_.advance();
       }
     }
   }
 
-  [[nodiscard]] HEDDLE_DEVICE auto boxes_a(const Tile<Count>& tile, Count k, int part) const {
-    return a_.boxes_of({tile.batch, tile.row, k, part}, tile.rows, place_.across);
-  }
-  [[nodiscard]] HEDDLE_DEVICE auto boxes_b(const Tile<Count>& tile, Count k, int part) const {
-    return b_.boxes_of({tile.batch, tile.column, k, part}, tile.columns, place_.down);
+  template <int I>
+  [[nodiscard]] HEDDLE_DEVICE static Panel panel(const Tile<Count>& tile, Count k, int part) {
+    return {tile.batch, I % 2 == 0 ? tile.row : tile.column, k, part};
   }
 
-  // Has a warpgroup copy either factor, or both.
-  template <bool TakesA, bool TakesB>
-  HEDDLE_DEVICE void gather(const Tile<Count>& tile, Count k_begin, Count k_tiles) {
-    auto a = a_.at({tile.batch, tile.row, k_begin, 0});
-    auto b = b_.at({tile.batch, tile.column, k_begin, 0});
-    Index left = a_.k - k_begin;
+  template <int I>
+  [[nodiscard]] HEDDLE_DEVICE auto boxes(const Tile<Count>& tile, Count k, int part,
+                                         int planes) const {
+    const int lines = I % 2 == 0 ? tile.rows : tile.columns;
+    return loader<I>().boxes_of(panel<I>(tile, k, part), wanted(I, planes) ? lines : 0,
+                                I % 2 == 0 ? place_.across : place_.down);
+  }
+
+  // Has a warpgroup copy the factors on either side, or on both.
+  template <int A, bool TakesA, bool TakesB>
+  HEDDLE_DEVICE void gather(const Tile<Count>& tile, const Stretch& stretch) {
+    constexpr int third = has_twin ? twin : A;
+    const auto [k_begin, k_tiles, planes] = stretch;
+    auto a = loader<A>().at(panel<A>(tile, k_begin, 0), wanted(A, planes));
+    auto b = loader<A + 1>().at(panel<A + 1>(tile, k_begin, 0), wanted(A + 1, planes));
+    auto c = loader<third>().at(panel<third>(tile, k_begin, 0), wanted(third, planes));
+    Index left = (A == 0 ? turns_.first : turns_.second) - k_begin;
     HEDDLE_NO_UNROLL
     for (Count k_tile = 0; k_tile < k_tiles; ++k_tile) {
       ring_.wait_until_empty();
       HEDDLE_NO_UNROLL
       for (int i = 0; i < P::panels; ++i, left -= Mma::k) {
         char* to = ring_.data() + i * layout_.panel_bytes;
-        const auto copy = [depth = inside(left, Mma::k)](auto& loader, char* panel) {
-          loader.load_edge(panel, depth);
-          loader.publish_edge(panel, depth);
+        const auto copy = [depth = inside(left, Mma::k)](auto& copier, char* place) {
+          copier.load_edge(place, depth);
+          copier.publish_edge(place, depth);
+          copier.move(0, Mma::k);
         };
         if constexpr (TakesA) copy(a, to);
         if constexpr (TakesB) copy(b, to + layout_.a_bytes);
-        a.move(0, Mma::k);
-        b.move(0, Mma::k);
+        if constexpr (has_twin && (twin == 2 ? TakesA : TakesB)) copy(c, to + layout_.pair_bytes);
       }
       ptx::fence_proxy_async();
       ptx::mbarrier_arrive(ring_.full());
@@ -196,7 +256,7 @@ class Producer {
               static_cast<int>(tile.row) + top, static_cast<int>(tile.column) + strip * Maps::strip,
               shared ? 0 : static_cast<int>(tile.batch));
           ptx::tma_load(ring_.address() + slot * strip_bytes + top * line_bytes,
-                        maps_.maps[1 + slot], corner, ring_.full(), !shared);
+                        maps_.maps[Maps::outputs + slot], corner, ring_.full(), !shared);
         }
         bytes += strip_bytes;
       }
@@ -204,8 +264,8 @@ class Producer {
     }
   }
 
-  const typename P::LoaderA& a_;
-  const typename P::LoaderB& b_;
+  const typename P::Loaders& loaders_;
+  const Turns& turns_;
   const Maps& maps_;
   const BlockLayout& layout_;
   Ring ring_;

@@ -9,12 +9,11 @@
 
 namespace heddle::backends::pipeline {
 
-/// Whether the kernel with the Policies @p P has a BoxWriter for the Epilogue @p E. The output and
-/// the matrices that it reads must all have plain rows of one width.
+/// Whether the kernel with the Policies @p P has a BoxWriter for the Epilogue @p E. The outputs and
+/// the matrices that they read must all have plain rows of one width.
 template <class P, class E, int Bits = bits_of<typename E::Element>>
 inline constexpr bool writes_boxes =
-    pipeline::has_boxes(P::plan, Bits, E::Expression::matrices) && E::Layout::interleave == 0 &&
-    E::Expression::template rows_of<Bits>;
+    pipeline::has_boxes(P::plan, Bits, E::inputs) && E::Stores::uniform;
 
 /// The tensor maps of the Epilogue @p E, for the Policies @p P.
 ///
@@ -27,14 +26,17 @@ struct ResultMaps {
   /// Columns in a strip.
   static constexpr int strip = 8 * line_bytes / bits_of<T>;
   /// The matrices that the expression reads in strips.
-  static constexpr int inputs = writes_boxes<P, E> ? E::Expression::matrices : 0;
+  static constexpr int inputs = writes_boxes<P, E> ? E::inputs : 0;
+  /// The outputs that have maps.
+  static constexpr int outputs = writes_boxes<P, E> ? most(E::outputs, 1) : 1;
 
-  /// The output, and then each input.
-  Array<ptx::TensorMap, 1 + inputs> maps;
-  /// For a wide and a narrow tile that end in the middle of a strip. Transposed, the rest of the
-  /// strip is a box of fewer lines. Otherwise the map shows the output as overlapping parts, one at
-  /// every `width_step` columns, that are as wide as the rest, and TMA cuts the strip off there.
-  Array<ptx::TensorMap, 2> rests;
+  /// Each output, and then each input.
+  Array<ptx::TensorMap, outputs + inputs> maps;
+  /// For each output, a wide and a narrow tile that end in the middle of a strip. Transposed, the
+  /// rest of the strip is a box of fewer lines. Otherwise the map shows the output as overlapping
+  /// parts, one at every `width_step` columns, that are as wide as the rest, and TMA cuts the strip
+  /// off there.
+  Array<ptx::TensorMap, 2 * outputs> rests;
   int width;        ///< Columns of a wide tile.
   int columns;      ///< Columns of the problem, as the kernel sees it.
   unsigned shared;  ///< A bit for each input that several products of a batch share.
@@ -51,8 +53,7 @@ struct ResultMaps {
     const Choice& choice = how.choice;
     const Extents& size = how.call.size;
     cudaError_t error = cudaSuccess;
-    const auto encode_output = [&](ptx::TensorMap& map, int rest) {
-      const auto& out = epilogue.out;
+    const auto encode_output = [&](ptx::TensorMap& map, const auto& out, int rest) {
       const Index length = P::exchanged || rest == strip ? size.n : rest;
       const ptx::Axis parts{(size.n - length) / width_step + 1, width_step};
       const ptx::Boxes<4> boxes{
@@ -64,16 +65,20 @@ struct ResultMaps {
     // Blocks that add their sums in a cluster each write a share of the tile's columns.
     width = ceil_div(choice.tile.n / width_step, choice.cluster.k) * width_step;
     columns = static_cast<int>(choice.oriented(size).n);
-    stores = how.call.output_meets == OperandRequirement::tensor_map;
-    streams = bytes_of<T>(size.batch * size.m * size.n) > how.context.device.l2_bytes;
-    if (stores) encode_output(maps[0], strip);
+    stores = E::outputs > 0 && how.call.output_meets == OperandRequirement::tensor_map;
+    streams = bytes_of<T>(E::outputs * size.batch * size.m * size.n) > how.context.device.l2_bytes;
     const bool two_widths = choice.narrow > 0 || width * choice.cluster.k != choice.tile.n;
-    for (int i = 0; stores && i < (two_widths ? 2 : 1); ++i) {
-      const int own = width - i * choice.narrow_by;
-      if (own % strip != 0 && own < columns) encode_output(rests[i], own % strip);
-    }
+    E::Stores::for_each(epilogue.stores(), [&](int output, const auto& out) {
+      if (!stores || output >= outputs) return;
+      encode_output(maps[output], out, strip);
+      for (int i = 0; i < (two_widths ? 2 : 1); ++i) {
+        const int own = width - i * choice.narrow_by;
+        if (own % strip != 0 && own < columns)
+          encode_output(rests[2 * output + i], out, own % strip);
+      }
+    });
     if constexpr (inputs > 0) {
-      nodes::for_each_leaf<false>(epilogue.tree, [&]<class Node>(const Node& leaf) {
+      nodes::for_each_leaf<false>(epilogue.stores(), [&]<class Node>(const Node& leaf) {
         if constexpr (nodes::InputOf<Node, Kind::matrix>) {
           const auto& view = leaf.view;
           constexpr int slot = Node::slot;
@@ -82,7 +87,7 @@ struct ResultMaps {
                                     false,     P::exchanged ? strip : choice.tile.m,
                                     size.n,    {{{size.m, view.ld}, matrices, {1, 0}}}};
           if (error == cudaSuccess && view.data != nullptr)
-            error = ptx::encode(maps[1 + slot], boxes);
+            error = ptx::encode(maps[outputs + slot], boxes);
           shared |= (view.batch_stride == 0 && size.batch > 1 ? 1U : 0U) << slot;
         }
       });

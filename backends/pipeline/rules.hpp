@@ -16,6 +16,9 @@ HEDDLE_ERROR(WgmmaWarps,
   "wgmma takes warps<4, 1> or warps<8, 1>, and 64 rows of the tile for each four warps (the other "
   "way round for a column-major output): change or remove warps",
   class tile, class warps);
+HEDDLE_ERROR(TileSplitsPartners,
+  "for partner<N>, the tile's columns must be a multiple of 2N: change tile",
+  class tile, int must_be_multiple_of);
 HEDDLE_ERROR(WgmmaStages,
   "wgmma takes 2 to 16 stages: change or remove stages",
   int stages);
@@ -23,8 +26,8 @@ HEDDLE_ERROR(ClusterTooLarge,
   "a cluster has 1 or 2 blocks in each direction: change cluster",
   int given, int limit);
 HEDDLE_ERROR(ClusterTakesTurns,
-  "blocks of a cluster cannot wait for their turn: use split_k instead of split_k_serial, or "
-  "remove cluster",
+  "blocks of a cluster cannot wait for their turn, as slices do under split_k_serial or beside a "
+  "reduction: use split_k without a reduction, or remove cluster",
   int blocks);
 // clang-format on
 }  // namespace heddle::errors
@@ -51,6 +54,8 @@ class Rules {
            errors::WgmmaTile<typename B::TileFact, typename B::template Fact<64, Mma::n, Mma::k>>>,
       Rule<(warps.m == 4 || warps.m == 8) && warps.n == 1 && warps.k == 1 && B::divides,
            errors::WgmmaWarps<typename B::TileFact, typename B::WarpsFact>>,
+      Rule<tile.n % B::request.reach == 0,
+           errors::TileSplitsPartners<typename B::TileFact, B::request.reach>>,
       Rule<stages != 1 && stages <= BlockLayout::most_stages, errors::WgmmaStages<stages>>,
       Rule<B::sums <= most_sum_registers,
            errors::TooManySums<typename B::TileFact, typename B::WarpsFact, B::sums,

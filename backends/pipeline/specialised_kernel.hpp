@@ -7,6 +7,7 @@
 #include <heddle/backends/pipeline/consumer.hpp>
 #include <heddle/backends/pipeline/mend_overflow.hpp>
 #include <heddle/backends/pipeline/producer.hpp>
+#include <heddle/backends/pipeline/register_folder.hpp>
 #include <heddle/backends/pipeline/staged_writer.hpp>
 #include <heddle/backends/schedule/concepts.hpp>
 
@@ -24,17 +25,18 @@ struct SpecialisedKernel {
   static constexpr int blocks_per_sm = 1;     ///< Blocks that must fit the registers.
   using Maps = ResultMaps<P, E>;              ///< What TMA knows of the epilogue.
 
-  typename P::LoaderA a;  ///< The left factor.
-  typename P::LoaderB b;  ///< The right factor.
-  Maps results;           ///< The output and the expression's matrices.
-  BlockLayout layout;     ///< The tile, the cluster and shared memory.
-  S scheduler;            ///< The order of the work. An item is a whole cluster's tiles.
-  TileWriter<E> writer;   ///< Where sums go.
+  typename P::Loaders factors;  ///< The factors.
+  Maps results;                 ///< The output and the expression's matrices.
+  BlockLayout layout;           ///< The tile, the cluster and shared memory.
+  S scheduler;                  ///< The order of the work. An item is a whole cluster's tiles.
+  TileWriter<E> writer;         ///< Where sums go.
+  Turns turns;                  ///< The depths of the products.
+  FoldBytes fold_bytes;         ///< The size of the States of reductions.
 
   /// One thread's work.
   HEDDLE_DEVICE void operator()() const {
     const int warp = ptx::warp_index();
-    Producer<P, Maps> producer(a, b, results, layout);
+    Producer<P, Maps> producer(factors, turns, results, layout);
     // A block starts only when the last kernel's has left its SM, so little hides its start. Each
     // role therefore finds the first tile by itself, and gets as far as it can without its data.
     set_up(warp);
@@ -42,7 +44,8 @@ struct SpecialisedKernel {
     Tile<Count> first{};
     if (!P::general && warp == P::warps) {
       first = producer.tile_of(scheduler, ptx::cluster_index());
-      if (layout.looks_ahead && ptx::elect_one()) producer.warm_up(first, k_begin(first));
+      if (layout.looks_ahead && ptx::elect_one())
+        producer.warm_up(first, k_begin(first), live_planes());
     }
     ptx::cluster_wait();
 
@@ -70,8 +73,7 @@ struct SpecialisedKernel {
     const Ring ring(layout);
     if (warp < P::warps && ptx::elect_one()) {
       if (warp == P::warps - 1) prefetch_maps();
-      const int readers =
-          Consumer<P>::cooperate(layout) ? 8 : 4;  // The warps that read each stage.
+      const int readers = team();  // The warps that read each stage.
       if constexpr (P::fitted) {
         if (warp == P::warps - 2 && layout.cluster_k > 1) ClusterSum<P>::set_up(layout, readers);
       }
@@ -84,19 +86,28 @@ struct SpecialisedKernel {
 
   HEDDLE_DEVICE void prefetch_maps() const {
     if constexpr (!P::general) {
-      if (scheduler.size.k > 0) a.prefetch_maps();
-      if (scheduler.size.k > 0) b.prefetch_maps();
+      factors.a.prefetch_maps();
+      factors.b.prefetch_maps();
+      if constexpr (P::Second::has_left) factors.a2.prefetch_maps();
+      if constexpr (P::Second::has_right) factors.b2.prefetch_maps();
       if (results.stores) ptx::prefetch_tensor_map(results.maps[0]);
       if (results.stores && results.width % Maps::strip != 0 && results.width < results.columns)
         ptx::prefetch_tensor_map(results.rests[0]);
     }
   }
 
+  // A bit for each accumulator that the expression needs.
+  [[nodiscard]] HEDDLE_DEVICE int live_planes() const {
+    if (P::Second::planes == 1) return 1;
+    return (nodes::needs_product(writer.epilogue.tree, 1) ? 1 : 0) |
+           (nodes::needs_product(writer.epilogue.tree, 2) ? 2 : 0);
+  }
+
   // A bit for each matrix that comes through the ring.
   [[nodiscard]] HEDDLE_DEVICE unsigned live_inputs() const {
     unsigned live = 0;
     if (Maps::inputs == 0 || layout.boxes == 0) return live;
-    nodes::for_each_leaf<true>(writer.epilogue.tree, [&]<class Node>(const Node& /*leaf*/) {
+    nodes::for_each_leaf<true>(writer.epilogue.stores(), [&]<class Node>(const Node& /*leaf*/) {
       if constexpr (nodes::InputOf<Node, Kind::matrix>) live |= 1U << Node::slot % 32;
     });
     return live;
@@ -118,7 +129,8 @@ struct SpecialisedKernel {
                                          found = item;
                                          if (!nodes::needs_product(writer.epilogue.tree))
                                            tile.depth = 0;
-                                         producer.send(tile, k_begin(tile), live_inputs());
+                                         producer.send(tile, k_begin(tile), live_planes(),
+                                                       live_inputs());
                                        });
     producer.finish();
   }
@@ -140,6 +152,8 @@ struct SpecialisedKernel {
         tile = consumer.next_tile();
       HEDDLE_NO_UNROLL
       for (; tile.slice != no_more_tiles; tile = consumer.next_tile()) {
+        if constexpr (P::Second::in_turn)
+          consumer.switch_after(ceil_div(producer.first_depth(tile, k_begin(tile)), P::tile_k));
         take(tile, consumer, boxes, warp);
         if (P::fitted && layout.cluster_k > 1) break;
       }
@@ -169,11 +183,11 @@ struct SpecialisedKernel {
       if (in_cluster) ClusterSum<P>::add(sums[0], layout, own, warp);
     }
     if constexpr (has_boxes) {
-      if (boxed) return write_strips(consumer, boxes, sums, top);
+      if (boxed) return write_strips(consumer, boxes, sums, own, top, warp);
     }
     if constexpr (!P::exchanged) {
-      pipeline::write_staged<P>(writer, sums, own, top,
-                                ptx::shared_memory() + layout.results(warp));
+      pipeline::write_staged<P>(writer, sums, own, top, ptx::shared_memory() + layout.results(warp),
+                                folds_at(layout.results(team()), warp), [&] { sync_team(); });
       boxes.forget();
     }
   }
@@ -197,7 +211,7 @@ struct SpecialisedKernel {
       mend(sums, tile, consumer, warp);
       HEDDLE_NO_UNROLL
       for (;;) {
-        write_strips(consumer, boxes, sums, top);
+        write_strips(consumer, boxes, sums, tile, top, warp);
         top += wgmma_rows;
         if (top >= P::tile_m) break;
         sums[0] = sums[1];  // The lower rows go through the same code.
@@ -212,13 +226,41 @@ struct SpecialisedKernel {
     if constexpr (P::tma_rounds) {
       const Tile<int> part =
           tile.part(consumer.top() + warp % 4 * P::Mma::m, 0, P::tile_m, P::tile_n);
-      pipeline::mend_overflow<P>(sums, part, a.view, b.view, k_begin(tile));
+      pipeline::mend_overflow<P>(sums, part, factors.a.view, factors.b.view, k_begin(tile));
     }
+  }
+
+  // The warps that share each tile.
+  [[nodiscard]] HEDDLE_DEVICE int team() const { return Consumer<P>::cooperate(layout) ? 8 : 4; }
+
+  HEDDLE_DEVICE void sync_team() const {
+    if (team() == 8) {
+      ptx::named_barrier_sync<2 * warpgroup_threads>(fold_barrier);
+    } else {
+      ptx::named_barrier_sync<warpgroup_threads>(fold_barrier);
+    }
+  }
+
+  [[nodiscard]] HEDDLE_DEVICE BlockFolds folds_at(int offset, int warp) const {
+    return {ptx::shared_memory() + offset,
+            fold_bytes,
+            {layout.tile_m, layout.tile_n, P::tile_k},
+            {team(), 1, 1},
+            warp,
+            0};
   }
 
   template <class Boxes>
   HEDDLE_DEVICE void write_strips(Consumer<P>& consumer, Boxes& boxes, const Sums& sums,
-                                  int top) const {
+                                  [[maybe_unused]] const Tile<int>& tile, int top,
+                                  [[maybe_unused]] int warp) const {
+    // Reductions come first, since they may read the old values of outputs.
+    if constexpr (E::reduces) {
+      const Tile<int> part = tile.part(top, 0, P::Mma::m, P::tile_n);
+      RegisterFolder<P, E, std::remove_cvref_t<decltype(sums[0])>>(sums[0], part, boxes.vectors())
+          .run(writer.epilogue, writer.folds, tile, folds_at(layout.results(0), warp),
+               [&] { sync_team(); });
+    }
     const bool staged = live_inputs() != 0;
     detail::repeat<Boxes::strips>([&](int strip) {
       if (Maps::inputs > 0 && strip * Maps::strip >= layout.tile_n) return;

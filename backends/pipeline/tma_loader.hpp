@@ -89,8 +89,9 @@ struct TmaLoader {
     return view.data - misalignment(view.data);
   }
 
-  /// Starts to fetch its tensor maps.
+  /// Starts to fetch its tensor maps, if it has been prepared.
   HEDDLE_DEVICE void prefetch_maps() const {
+    if (lines == 0) return;
     ptx::prefetch_tensor_map(map);
     if (edge_lines > 0) ptx::prefetch_tensor_map(edge);
   }

@@ -91,12 +91,12 @@ struct WarpgroupMma {
       (run_length > 0 ? ", promoted to f32 in runs" : "");
 
   /// Starts @p sums = @p a * @p b, plus @p sums if @p add is set, on the panels at those shared
-  /// addresses.
-  template <int N, int Words>
+  /// addresses. The sums are those of @p N columns, from column @p First on.
+  template <int N, int First = 0, int Words>
   HEDDLE_DEVICE static void multiply(Array<std::uint32_t, Words>& sums, std::uint32_t a,
                                      std::uint32_t b, bool add) {
-    ptx::wgmma<Form<N>>(sums, PanelDescriptor<a_along_k>::at(a), PanelDescriptor<b_along_k>::at(b),
-                        add);
+    ptx::wgmma<Form<N>, bytes_of<Sum>(First) / 8>(sums, PanelDescriptor<a_along_k>::at(a),
+                                                  PanelDescriptor<b_along_k>::at(b), add);
   }
 
   /// This lane's sums in columns 8 @p block + 2 (lane % 4) and the next, of its warp's row

@@ -20,15 +20,19 @@ class CallCost {
 
   /// The time for copying factors into the workspace. Those in a table are taken to need none.
   [[nodiscard]] double copying() const {
-    const auto copy = [&](const FactorState& given, const FactorPlan& read, Index mn) {
+    double clocks = 0;
+    for (int i = 0; i < most_factors; ++i) {
+      if (!choice_.copies[i]) continue;
+      const FactorState& given = call_.factor(i);
+      const FactorPlan& read = plan_.factor(i);
+      const double elements = real(call_.extent(i)) * real(call_.depth(i)) * real(given.matrices);
       const double bytes =
-          given.spares(read) ? 0 : factor_bytes(given, mn, given.bits + read.bits * read.parts);
-      return gpu_.copy + (bytes / (gpu_.copy_rate * call_.rates.dram) +
-                          real(given.matrices) * gpu_.copy_matrix) /
-                             call_.sms;
-    };
-    return (choice_.copy_a ? copy(call_.a, plan_.a, size_.m) : 0) +
-           (choice_.copy_b ? copy(call_.b, plan_.b, size_.n) : 0);
+          given.spares(read) ? 0 : elements * (given.bits + read.bits * read.parts) / 8;
+      clocks += gpu_.copy + (bytes / (gpu_.copy_rate * call_.rates.dram) +
+                             real(given.matrices) * gpu_.copy_matrix) /
+                                call_.sms;
+    }
+    return clocks;
   }
 
   static constexpr ModelConstants fitted{};  ///< The library's constants.
@@ -89,8 +93,8 @@ class CallCost {
 
   /// The time that DRAM and L2 take, if factors are read in such @p runs.
   [[nodiscard]] double streaming(Runs runs) const {
-    const double a = factor_bytes(call_.a, size_.m, plan_.a.bits * plan_.a.parts);
-    const double b = factor_bytes(call_.b, size_.n, plan_.b.bits * plan_.b.parts);
+    const double a = factor_bytes(call_.a, size_.m, plan_.a.bits * plan_.a.parts * plan_.lefts());
+    const double b = factor_bytes(call_.b, size_.n, plan_.b.bits * plan_.b.parts * plan_.rights());
     const double down = real(choice_.rows(size_));
     const double across = real(choice_.columns(size_));
     // A wave of blocks covers about a square. What L2 cannot keep, the next wave reads again.
@@ -104,7 +108,7 @@ class CallCost {
     const double output = real(size_.m) * real(size_.n) * real(size_.batch) * call_.output_bits / 8;
     const double dram = from_dram(a, runs.a, across, size_.n) +
                         from_dram(b, runs.b, down, size_.m) +
-                        output * (gpu_.writing + call_.inputs);
+                        output * (gpu_.writing * call_.outputs + call_.inputs);
     const double l2 =
         a * across * (1 + gpu_.l2_run / runs.a) + b * down * (1 + gpu_.l2_run / runs.b);
     return side_by_side(dram / (gpu_.dram_rate * call_.rates.dram), l2 / gpu_.l2_rate) / call_.sms;

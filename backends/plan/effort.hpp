@@ -10,9 +10,17 @@ namespace heddle::backends {
 template <class Node>
 inline constexpr int effort_of = 0;
 
-/// Arithmetic takes one. A division, a transcendental function or the user's own takes about ten.
+/// What the function @p F takes by itself. Arithmetic takes one. A division, a transcendental
+/// function or the user's own takes about ten, and a reduction about five.
+template <class F>
+constexpr int effort_in() {
+  if (std::is_same_v<F, nodes::List> || requires { F::kind; }) return 0;
+  return nodes::IsFold<F> ? 5 : (requires { requires !F::floating; } ? 1 : 10);
+}
+
+/// Any other node takes that, and what its arguments take.
 template <class F, class... Arguments>
 inline constexpr int effort_of<nodes::Apply<F, Arguments...>> =
-    ((requires { requires !F::floating; } ? 1 : 10) + ... + effort_of<decltype(Arguments::node)>);
+    (effort_in<F>() + ... + effort_of<decltype(Arguments::node)>);
 
 }  // namespace heddle::backends

@@ -15,10 +15,13 @@ namespace heddle::backends {
 /// @ingroup plan
 template <class P, class E>
 struct Job {
-  View<typename P::A, typename P::Left::Layout> a;   ///< The left factor, m x k.
-  View<typename P::B, typename P::Right::Layout> b;  ///< The right factor, n x k.
-  E epilogue;    ///< The rest of the expression, and the output.
-  Extents size;  ///< The sizes. k is 0 if the product is unused.
+  /// The factors. One that is not read has no data.
+  ViewsOf<typename P::Left, typename P::Right, typename P::Second::Left, typename P::Second::Right>
+      factors;
+  E epilogue;  ///< The rest of the expressions, and the outputs.
+  /// The sizes. k is 0 if no product is used. Only with reductions can m or n be 0.
+  Extents size;
+  Index second_k;  ///< How much of that k is a second product's, if the two take turns. Else -1.
 };
 
 /// The highest OperandRequirement that a @p view of @p batch matrices of @p rows x @p columns meets

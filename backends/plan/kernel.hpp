@@ -23,16 +23,15 @@ namespace heddle::backends {
 
 /// A bundle of policies: one kernel that is ready to compile.
 ///
-/// It has its `plan`, the View in which it reads each factor, and `launch`, which enqueues it for
-/// the Epilogue @p E.
+/// It has its `plan`, the `Sources` that are the Views in which it reads the factors, and `launch`,
+/// which enqueues it for the Epilogue @p E.
 /// @ingroup concepts
 template <class B, class E>
-concept Bundle =
-    requires(const typename B::SourceA& a, const typename B::SourceB& b,
-             const RasterScheduler& scheduler, const TileWriter<E>& writer, const Launching& how) {
-      { B::plan } -> std::convertible_to<Plan>;
-      { B::template launch<void, 0>(a, b, scheduler, writer, how) } -> std::same_as<cudaError_t>;
-    };
+concept Bundle = requires(const typename B::Sources& sources, const RasterScheduler& scheduler,
+                          const TileWriter<E>& writer, const Launching& how) {
+  { B::plan } -> std::convertible_to<Plan>;
+  { B::template launch<void, 0>(sources, scheduler, writer, how) } -> std::same_as<cudaError_t>;
+};
 
 /// A main loop, with all that the rest of the library needs to know about it.
 ///

@@ -2,6 +2,7 @@
 /// Plain values that describe the compiled kernels, a call, and how the two are matched.
 #pragma once
 
+#include <heddle/backends/epilogue/partial_folds.hpp>
 #include <heddle/backends/schedule/tiling.hpp>
 #include <heddle/core/device.hpp>
 #include <heddle/core/spelling.hpp>
@@ -30,7 +31,7 @@ struct FactorPlan {
   bool held = false;               ///< Whether it passes through registers.
 };
 
-/// What a description's clauses ask of each call. Zeros leave it to the cost model.
+/// What a description and its clauses ask of each call. Zeros leave it to the cost model.
 struct Request {
   int slices = 0;        ///< Slices of k.
   bool serial = false;   ///< Whether they are added in turn.
@@ -40,9 +41,20 @@ struct Request {
   bool splits = false;   ///< Whether floats may be split for tensor cores.
   /// Whether every choice must add k in the same order, with no slices but those of `slices`.
   bool invariant = false;
+  FoldBytes folds{};  ///< The States of its reductions.
+  int reach = 1;  ///< For `partner`: so many columns, from each multiple of it, belong together.
 
   /// The slices of k that every call has, or 0 if each call chooses.
-  [[nodiscard]] constexpr int fixed_slices() const { return invariant ? most(slices, 1) : slices; }
+  [[nodiscard]] constexpr int fixed_slices() const {
+    return invariant || folds.any() ? most(slices, 1) : slices;
+  }
+
+  /// The smallest @p tile of a kernel that leaves few enough States in the workspace.
+  [[nodiscard]] constexpr Shape least_for_folds(Shape tile) const {
+    constexpr int cells = 128;  // For each State.
+    return {folds.per_column > 0 ? least(tile.m, cells) : 0,
+            folds.per_row > 0 ? least(tile.n, cells) : 0, 0};
+  }
 
   /// Whether all are the same.
   friend bool operator==(const Request&, const Request&) = default;
@@ -52,7 +64,7 @@ struct Request {
 struct FactorState {
   OperandRequirement meets;  ///< The highest OperandRequirement that it meets as it is.
   int bits;                  ///< The width of its elements.
-  Index matrices;            ///< How many different matrices it has.
+  Index matrices;            ///< How many different matrices it has, or 0 if it is not read.
   /// Whether it is aligned if the pointers in its table are, which only the GPU can see.
   bool hopeful = false;
 
@@ -65,9 +77,13 @@ struct FactorState {
   friend bool operator==(const FactorState&, const FactorState&) = default;
 };
 
+/// The most factors that a call has. Each has a number: the first product's left and right ones,
+/// and then those of the second.
+inline constexpr int most_factors = 4;
+
 /// All that the choice of a kernel depends on.
 struct CallProfile {
-  Extents size;     ///< The problem.
+  Extents size;     ///< The problem. Its k is that of both products, if they take turns.
   Request request;  ///< The clauses.
   FactorState a;    ///< The left factor.
   FactorState b;    ///< The right factor.
@@ -85,10 +101,34 @@ struct CallProfile {
   ClusterCounts clusters;  ///< The GPU's room for clusters.
   int l2_bytes;            ///< The size of its L2.
   Rates rates;             ///< Its speeds.
+  FactorState a2{};        ///< A second product's own left factor.
+  FactorState b2{};        ///< Its own right factor.
+  int outputs = 1;         ///< The matrix outputs. `output_bits` is the first one's.
+  Index second_k = -1;     ///< The depth of a second product that takes turns, or else -1.
+
+  /// Factor number @p i.
+  [[nodiscard]] const FactorState& factor(int i) const {
+    return i < 2 ? (i == 0 ? a : b) : (i == 2 ? a2 : b2);
+  }
+  /// Its rows or columns.
+  [[nodiscard]] Index extent(int i) const { return i % 2 == 0 ? size.m : size.n; }
+  /// Its depth.
+  [[nodiscard]] Index depth(int i) const {
+    return second_k < 0 ? size.k : (i < 2 ? size.k - second_k : second_k);
+  }
+  /// Whether it is read.
+  [[nodiscard]] bool reads(int i) const { return depth(i) > 0 && factor(i).matrices > 0; }
+  /// How the products lie along k, in k-tiles of @p tile_k.
+  [[nodiscard]] Turns turns(int tile_k) const {
+    return {depth(0), second_k > 0 ? round_up(depth(0), tile_k) : depth(0), most(second_k, 0)};
+  }
 
   /// Whether a factor is unaligned in spite of a promise. Only a vector whose `ld` is 1 may be.
   [[nodiscard]] bool has_unaligned_vector() const {
-    return request.aligned && least(a.meets, b.meets) == OperandRequirement::nothing;
+    bool found = false;
+    for (int i = 0; i < most_factors; ++i)
+      found |= factor(i).matrices > 0 && factor(i).meets == OperandRequirement::nothing;
+    return request.aligned && found;
   }
 
   /// How many clusters of @p blocks run at once.
@@ -103,12 +143,11 @@ struct CallProfile {
 /// How one call is run.
 /// @ingroup plan
 struct Choice : Tiling {
-  int plan = -1;         ///< The kernel's number, or -1 if none can run.
-  int stages = 0;        ///< K-tiles in shared memory.
-  int shared_bytes = 0;  ///< Shared memory for a block.
-  bool copy_a = false;   ///< Whether the left factor is first copied to the workspace.
-  bool copy_b = false;   ///< Whether the right one is.
-  bool early = true;     ///< Whether its blocks may start while the last kernel ends.
+  int plan = -1;                   ///< The kernel's number, or -1 if none can run.
+  int stages = 0;                  ///< K-tiles in shared memory.
+  int shared_bytes = 0;            ///< Shared memory for a block.
+  bool copies[most_factors] = {};  ///< Whether each factor is first copied to the workspace.
+  bool early = true;               ///< Whether its blocks may start while the last kernel ends.
 };
 
 /// Takes the choices that a kernel offers for a call.
@@ -132,7 +171,7 @@ struct Plan {
   int shared_bytes;      ///< Shared memory for a block, or the least that it needs.
   int blocks_per_sm;     ///< Blocks that an SM's registers hold.
   int rate;              ///< Multiply-adds of an SM in a clock, at best.
-  int sum_bytes;         ///< The size of a sum.
+  int sum_bytes;         ///< The size of a sum in each of its accumulators together.
   FactorPlan a;          ///< How it reads the left factor.
   FactorPlan b;          ///< How it reads the right factor.
   bool fitted;           ///< Whether each call may take a narrower tile, to fill the GPU.
@@ -143,6 +182,23 @@ struct Plan {
   void (*offer)(const Plan&, Choice, const CallProfile&, Offers&);
   bool alternates = false;  ///< Whether two groups of its warps take whole tiles in turn.
   bool doubles = false;     ///< Whether it multiplies doubles.
+  int planes = 1;           ///< Its accumulators.
+  FactorPlan a2{};  ///< How it reads a second product's own left factor. Without one, `bits` is 0.
+  FactorPlan b2{};  ///< The same for the right one.
+  int fold_bytes = 0;  ///< The shared memory that its BlockFolds take.
+
+  /// How it reads factor number @p i.
+  [[nodiscard]] constexpr const FactorPlan& factor(int i) const {
+    return i < 2 ? (i == 0 ? a : b) : (i == 2 ? a2 : b2);
+  }
+  /// The left factors in a stage.
+  [[nodiscard]] constexpr int lefts() const { return a2.bits != 0 && b2.bits == 0 ? 2 : 1; }
+  /// The right factors in a stage.
+  [[nodiscard]] constexpr int rights() const { return b2.bits != 0 && a2.bits == 0 ? 2 : 1; }
+  /// The most that it asks of any factor.
+  [[nodiscard]] constexpr OperandRequirement requirement() const {
+    return most(most(a.requirement, b.requirement), most(a2.requirement, b2.requirement));
+  }
 
   /// Whether it is the thin kernel, which has no stages.
   [[nodiscard]] constexpr bool thin() const { return family == Family::simt && stages == 0; }

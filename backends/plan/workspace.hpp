@@ -52,11 +52,11 @@ inline int most_slices(const Extents& size, const Plan& plan) {
 struct WorkspaceLayout {
   static constexpr Index alignment = 256;  ///< Of each part.
 
-  Index a = 0;       ///< The left factor's copy.
-  Index b = 0;       ///< The right factor's copy.
+  Index copies[most_factors] = {};  ///< Each factor's copy.
   Index tables = 0;  ///< For copies that spare matrices: a table of pointers for each factor.
   Index sums = 0;    ///< The partial sums.
   Index flags = 0;   ///< For slices that take turns: the counter of tickets, and then the flags.
+  Index folds = 0;   ///< The States of reductions.
   Index end = 0;     ///< Just past the last part.
 
   /// The layout for running @p plan in the way of @p choice.
@@ -67,13 +67,15 @@ struct WorkspaceLayout {
     const auto take = [&](Index bytes) {
       return std::exchange(layout.end, layout.end + round_up(bytes, alignment));
     };
-    layout.a =
-        take(choice.copy_a ? CopyShape::of(plan.a, size.m, size.k, call.a.matrices).bytes : 0);
-    layout.b =
-        take(choice.copy_b ? CopyShape::of(plan.b, size.n, size.k, call.b.matrices).bytes : 0);
-    const bool spares =
-        (choice.copy_a && call.a.spares(plan.a)) || (choice.copy_b && call.b.spares(plan.b));
-    layout.tables = take(spares ? capped_product({2, size.batch, sizeof(void*)}) : 0);
+    bool spares = false;
+    for (int i = 0; i < most_factors; ++i) {
+      if (!choice.copies[i]) continue;
+      const FactorState& given = call.factor(i);
+      layout.copies[i] =
+          take(CopyShape::of(plan.factor(i), call.extent(i), call.depth(i), given.matrices).bytes);
+      spares |= given.spares(plan.factor(i));
+    }
+    layout.tables = take(spares ? capped_product({most_factors, size.batch, sizeof(void*)}) : 0);
     const bool serial = choice.slices > 1 && call.request.serial;
     const int copies = choice.partial_sums() == 1 ? 0 : (serial ? 1 : choice.slices);
     layout.sums = take(capped_product({copies, slice_bytes(size, plan.sum_bytes)}));
@@ -82,6 +84,10 @@ struct WorkspaceLayout {
                                         ceil_div(size.n, least(plan.tile.n, 16))});
     layout.flags = take(
         serial ? capped_product({tiles + 1, PartialSums::flags_per_tile, sizeof(unsigned)}) : 0);
+    if (call.request.folds.any()) {
+      layout.folds = take(
+          PartialFolds::of(nullptr, call.request.folds, size, choice.tile.m, choice.tile.n).bytes);
+    }
     return layout;
   }
 
@@ -93,23 +99,28 @@ struct WorkspaceLayout {
 /// kernel cannot do without are compiled. One that splits floats has no general twin to fall back
 /// on.
 constexpr bool may_copy(const Plan& plan, const FactorPlan& factor, bool promised) {
+  if (factor.bits == 0) return false;
   return factor.requirement == OperandRequirement::copy || plan.a.parts + plan.b.parts > 2 ||
          (factor.requirement != OperandRequirement::nothing && !promised);
 }
 
 /// A workspace that lets any of @p plans take its fastest way, whatever the factors' alignment.
-inline Index ample_workspace(Plans plans, const Extents& size, const Request& request) {
+/// @param second_k  as in CallProfile
+inline Index ample_workspace(Plans plans, const Extents& size, Index second_k,
+                             const Request& request) {
   CallProfile call{};
   call.size = size;
+  call.second_k = second_k;
   call.request = request;
-  call.a.matrices = call.b.matrices = size.batch;
-  call.a.hopeful = call.b.hopeful = true;
+  call.a = call.b = call.a2 = call.b2 = {OperandRequirement::nothing, 0, size.batch, true};
   Index bytes = 0;
   for (const Plan& plan : plans) {
     Choice choice;
+    const Shape floor = request.least_for_folds(plan.tile);
+    choice.tile = plan.fitted ? Shape{most(floor.m, 64), most(floor.n, width_step), 1} : plan.tile;
     choice.slices = request.fixed_slices() != 0 ? request.fixed_slices() : most_slices(size, plan);
-    choice.copy_a = may_copy(plan, plan.a, request.aligned);
-    choice.copy_b = may_copy(plan, plan.b, request.aligned);
+    for (int i = 0; i < most_factors; ++i)
+      choice.copies[i] = may_copy(plan, plan.factor(i), request.aligned);
     bytes = most(bytes, WorkspaceLayout::of(plan, choice, call).bytes());
   }
   return bytes;

@@ -83,6 +83,23 @@ HEDDLE_HOST_DEVICE float fast_reciprocal(float x) {
 #endif
 }
 
+/// The @p Larger of @p x and @p y, or else the smaller, or NaN if either is. From Ampere on that is
+/// one instruction for floats.
+template <bool Larger, OneOf<float, double> T>
+HEDDLE_HOST_DEVICE T extremum(T x, T y) {
+#if __CUDA_ARCH__ >= 800
+  if constexpr (std::is_same_v<T, float>) {
+    if constexpr (Larger) {
+      asm("max.NaN.f32 %0, %0, %1;" : "+f"(x) : "f"(y));
+    } else {
+      asm("min.NaN.f32 %0, %0, %1;" : "+f"(x) : "f"(y));
+    }
+    return x;
+  } else  // NOLINT(readability-braces-around-statements)
+#endif
+    return (Larger ? y > x : y < x) || y != y ? y : x;  // NOLINT(misc-redundant-expression)
+}
+
 /// @p x + @p y, which a GPU never fuses with a multiplication.
 template <OneOf<float, double> T>
 HEDDLE_HOST_DEVICE T plus(T x, T y) {

@@ -41,9 +41,9 @@ inline constexpr int wgmma_chain = 4;
 /// @p add is set. They are one statement, which spares the compiler most of its time.
 /// @tparam Form  has the `opcode`, the `options` that follow the operands, the count of `words`,
 ///               and `a_step` and `b_step`, by which the descriptors grow along the chain
-/// @param d      holds the accumulator, in its first `Form::words` words
+/// @param d      holds the accumulator, in the `Form::words` words from number @p First on
 /// @param a, b   descriptors of the factors in shared memory
-template <class Form, int Words>
+template <class Form, int First = 0, int Words>
 HEDDLE_DEVICE void wgmma([[maybe_unused]] Array<std::uint32_t, Words>& d,
                          [[maybe_unused]] std::uint64_t a, [[maybe_unused]] std::uint64_t b,
                          [[maybe_unused]] bool add) {
@@ -54,7 +54,7 @@ HEDDLE_DEVICE void wgmma([[maybe_unused]] Array<std::uint32_t, Words>& d,
   // operands are the n words of d, and then a, b, add, the opcode, the options and the two steps.
   // clang-format off
 #define HEDDLE_PLACE(z, i, unused) "%" #i ", "
-#define HEDDLE_WORD(z, i, unused) "+r"(d[i]),
+#define HEDDLE_WORD(z, i, unused) "+r"(d[First + i]),
 #define HEDDLE_1(n) BOOST_PP_INC(n)
 #define HEDDLE_2(n) HEDDLE_1(HEDDLE_1(n))
 #define HEDDLE_3(n) HEDDLE_1(HEDDLE_2(n))
@@ -71,7 +71,7 @@ HEDDLE_DEVICE void wgmma([[maybe_unused]] Array<std::uint32_t, Words>& d,
                    "}, a, b, add" HEDDLE_AT(HEDDLE_4(n)) ";",                                      \
                    " add.u32 a0, a0, " HEDDLE_AT(HEDDLE_1(HEDDLE_4(n))) "; add.u32 b0, b0, "       \
                    HEDDLE_AT(HEDDLE_2(HEDDLE_4(n))) "; setp.eq.b32 add, 0, 0;") " }"               \
-                 : BOOST_PP_REPEAT(BOOST_PP_DEC(n), HEDDLE_WORD, ~) "+r"(d[n - 1])                 \
+                 : BOOST_PP_REPEAT(BOOST_PP_DEC(n), HEDDLE_WORD, ~) "+r"(d[First + n - 1])         \
                  : "l"(a), "l"(b), "r"(static_cast<int>(add)), "C"(Opcode::letters),               \
                    "C"(Options::letters), "n"(Form::a_step), "n"(Form::b_step));                   \
   }

@@ -11,7 +11,6 @@ namespace heddle::backends {
 /// copies than it must have.
 inline Choice plainest(Plans plans, int number, const CallProfile& call) {
   const Plan& plan = plans.first[number];
-  const bool reads = call.size.k > 0;
   Choice choice;
   choice.plan = number;
   choice.tile = plan.tile;
@@ -19,8 +18,8 @@ inline Choice plainest(Plans plans, int number, const CallProfile& call) {
   choice.stages = plan.stages;
   choice.shared_bytes = plan.shared_bytes;
   choice.slices = most(call.request.slices, 1);
-  choice.copy_a = reads && call.a.meets < plan.a.requirement;
-  choice.copy_b = reads && call.b.meets < plan.b.requirement;
+  for (int i = 0; i < most_factors; ++i)
+    choice.copies[i] = call.reads(i) && call.factor(i).meets < plan.factor(i).requirement;
   return choice;
 }
 
@@ -29,9 +28,10 @@ inline void collect_offers(Plans plans, const CallProfile& call, Offers& offers)
   for (int number = 0; number < plans.count; ++number) {
     const Plan& plan = plans.first[number];
     const Choice choice = plainest(plans, number, call);
-    if ((!choice.copy_a || may_copy(plan, plan.a, call.request.aligned)) &&
-        (!choice.copy_b || may_copy(plan, plan.b, call.request.aligned)))
-      plan.offer(plan, choice, call, offers);
+    bool possible = true;
+    for (int i = 0; i < most_factors; ++i)
+      possible &= !choice.copies[i] || may_copy(plan, plan.factor(i), call.request.aligned);
+    if (possible) plan.offer(plan, choice, call, offers);
   }
 }
 
@@ -71,6 +71,11 @@ struct BestOffer final : Offers {
   };
   thread_local Memory memories[64];
   const Extents& size = call.size;
+  if (size.m == 0 || size.n == 0) {  // Reductions over nothing need only their last pass.
+    Choice nothing = plainest(plans, 0, call);
+    nothing.slices = 1;
+    return nothing;
+  }
   auto hash = static_cast<std::uint64_t>(reinterpret_cast<std::uintptr_t>(plans.first));
   for (const Index value : {size.m, size.n, size.k, size.batch, call.workspace_bytes}) {
     hash = (hash ^ static_cast<std::uint64_t>(value)) *
@@ -117,9 +122,8 @@ struct BestOffer final : Offers {
   const Request& request = call.request;
   const char* clause = request.slices <= 1 ? "splitting floats for `wgmma`"
                                            : (request.serial ? "`split_k_serial`" : "`split_k`");
-  return refuse(StatusCode::workspace_too_small,
-                {"`workspace`: it has ", call.workspace_bytes, " bytes, but ", clause, " needs ",
-                 workspace_bytes, ": ask workspace_bytes()"});
+  if (request.folds.any()) clause = "a reduction";
+  return too_little_workspace(call.workspace_bytes, clause, workspace_bytes);
 }
 
 }  // namespace heddle::backends

@@ -14,10 +14,9 @@ constexpr const char* family_name(Family family) {
 
 /// Puts kernels into words, with rows and columns as the user sees them.
 struct Narrator {
-  const char* name_a;  ///< The operand that is the kernel's left factor.
-  const char* name_b;  ///< The one that is its right factor.
-  bool transposed;     ///< Whether the kernel computes the output's transpose.
-  bool promised;       ///< Whether unaligned operands are refused, whatever a kernel could read.
+  const char* names[most_factors];  ///< The operand that is each of the kernel's factors.
+  bool transposed;                  ///< Whether the kernel computes the output's transpose.
+  bool promised;  ///< Whether unaligned operands are refused, whatever a kernel could read.
 
   /// The lines that describe @p plan as it was compiled.
   [[nodiscard]] std::string compiled(const Plan& plan) const {
@@ -31,6 +30,7 @@ struct Narrator {
   [[nodiscard]] std::string chosen(Plans plans, const Choice& choice,
                                    const CallProfile& call) const {
     const Plan& plan = plans.first[choice.plan];
+    if (call.size.m == 0 || call.size.n == 0) return "only reductions over nothing are written\n";
     std::string lines =
         heading(plan, choice.tile, choice.stages, choice.shared_bytes) + factors(plan);
     const Shape cluster = choice.cluster.transposed(transposed != plan.exchanged);
@@ -45,12 +45,14 @@ struct Narrator {
       const Shape narrow{choice.tile.m, choice.tile.n - choice.narrow_by, choice.tile.k};
       lines += text({"  the last tiles are ", shape(plan, narrow), ", to fill the last wave\n"});
     }
-    if (call.size.k > 0 && !plan.thin()) {
-      lines += placing(name_a, plan.a, call.a, choice.copy_a) +
-               placing(name_b, plan.b, call.b, choice.copy_b);
+    if (call.request.folds.any())
+      lines += "  each tile leaves partial results, which a last pass merges\n";
+    for (int i = 0; i < most_factors && !plan.thin(); ++i) {
+      if (call.reads(i))
+        lines += placing(names[i], plan.factor(i), call.factor(i), choice.copies[i]);
     }
     CallProfile roomy = call;
-    roomy.workspace_bytes = ample_workspace(plans, call.size, call.request);
+    roomy.workspace_bytes = ample_workspace(plans, call.size, call.second_k, call.request);
     const Index wanted = [&] {
       const Choice faster = choose(plans, roomy);
       return faster.plan < 0 ? 0
@@ -88,8 +90,17 @@ struct Narrator {
                        ? ", from any alignment\n"
                        : "\n"});
     };
-    return transposed ? line(name_b, plan.b) + line(name_a, plan.a)
-                      : line(name_a, plan.a) + line(name_b, plan.b);
+    std::string lines;
+    for (int place = 0; place < most_factors; ++place) {
+      const int i = place ^ (transposed ? 1 : 0);
+      if (plan.factor(i).bits != 0) lines += line(names[i], plan.factor(i));
+    }
+    if (plan.a2.bits + plan.b2.bits == 0) return lines;
+    const char* accumulators = plan.planes == 1 ? "one accumulator\n" : "two accumulators\n";
+    return lines + (plan.lefts() == plan.rights()
+                        ? text({"  two products in turn, into ", accumulators})
+                        : text({"  two products that load `", names[plan.lefts() - 1],
+                                "` once, into ", accumulators}));
   }
 
   static std::string placing(const char* name, const FactorPlan& plan, const FactorState& state,

@@ -1,62 +1,18 @@
 /// @file
-/// Enqueues one call: copies of awkward factors, the GEMM, and the second pass of split-K.
+/// Enqueues one call: copies of awkward factors, the GEMM, and the pass that adds slices of k or
+/// ends reductions.
 #pragma once
 
 #include <heddle/backends/passes/reduce_kernel.hpp>
 #include <heddle/backends/passes/repack_kernel.hpp>
-#include <heddle/backends/plan/effort.hpp>
+#include <heddle/backends/passes/totals_kernel.hpp>
 #include <heddle/backends/plan/kernel.hpp>
 #include <heddle/backends/runtime/choose.hpp>
+#include <heddle/backends/runtime/profile.hpp>
 
 #include <boost/hana/for_each.hpp>
 
 namespace heddle::backends {
-
-/// How a factor of @p mn rows or columns lies in memory, in a problem of @p size.
-template <class T, class L>
-FactorState state_of(const View<T, L>& view, Index mn, const Extents& size) {
-  // A copy that is to stand in for one of a table's matrices must have room for their `ld`.
-  const Index longest_ld = CopyShape::plain_ld(L::along == Along::row ? size.k : mn, bits_of<T>);
-  return {backends::requirement_met(view, mn, size.k, size.batch), bits_of<T>,
-          view.table || view.batch_stride != 0 ? size.batch : 1,
-          view.table && !view.aligned && L::interleave == 0 && view.ld % per_chunk<T> == 0 &&
-              view.ld <= longest_ld};
-}
-
-/// All that the choice of a kernel for @p job depends on.
-template <class P, class E>
-CallProfile profile_of(const Job<P, E>& job, const Request& request, const Context& context) {
-  const Extents& size = job.size;
-  constexpr bool alike =
-      E::Layout::interleave == 0 && E::Expression::template rows_of<bits_of<typename E::Element>>;
-  // Only the maps of the factors follow a table of pointers.
-  const auto result_meets = [&](const auto& view) {
-    return least(backends::requirement_met(view, size.m, size.n, size.batch),
-                 view.table ? OperandRequirement::alignment : OperandRequirement::tensor_map);
-  };
-  auto inputs_meet = alike ? OperandRequirement::tensor_map : OperandRequirement::nothing;
-  nodes::for_each_leaf<false>(job.epilogue.tree, [&]<class Node>(const Node& leaf) {
-    if constexpr (nodes::InputOf<Node, Kind::matrix>) {
-      if (leaf.view.data != nullptr) inputs_meet = least(inputs_meet, result_meets(leaf.view));
-    }
-  });
-  return {job.size,
-          request,
-          backends::state_of(job.a, job.size.m, job.size),
-          backends::state_of(job.b, job.size.n, job.size),
-          bits_of<typename E::Element>,
-          E::Expression::matrices,
-          inputs_meet,
-          result_meets(job.epilogue.out),
-          effort_of<typename E::Expression>,
-          context.workspace_bytes,
-          context.sms(),
-          context.limited(),
-          context.device.shared_bytes,
-          context.device.clusters,
-          context.device.l2_bytes,
-          context.device.rates};
-}
 
 /// The outcome of a call whose launches ended in @p error.
 [[gnu::noinline]] inline Status launched(cudaError_t error) {
@@ -92,10 +48,9 @@ struct Execution : Launching {
 
  private:
   // A kernel's arguments.
-  template <class A, class B>
+  template <class Sources>
   struct Prepared {
-    A a;
-    B b;
+    Sources sources;
     RasterScheduler scheduler;
     TileWriter<E> writer;
     cudaError_t error;
@@ -104,34 +59,36 @@ struct Execution : Launching {
   template <Bundle<E> Policies>
   [[nodiscard]] cudaError_t run_with() const {
     constexpr const Plan& plan = Policies::plan;
-    const auto [a, b, scheduler, writer, error] =
-        prepare<typename Policies::SourceA, typename Policies::SourceB,
-                backends::may_copy(plan, plan.a, Promised) ? plan.a.parts : 0,
-                backends::may_copy(plan, plan.b, Promised) ? plan.b.parts : 0>(plan);
+    const auto [sources, scheduler, writer, error] =
+        prepare<typename Policies::Sources, parts_of(plan, 0), parts_of(plan, 1), parts_of(plan, 2),
+                parts_of(plan, 3)>(plan);
     if (error != cudaSuccess) return error;
-    return finish(writer.partials,
-                  Policies::template launch<Unit, CompiledFor>(a, b, scheduler, writer, *this));
+    if (E::reduces && scheduler.items == 0) return finish(writer, error);
+    return finish(writer,
+                  Policies::template launch<Unit, CompiledFor>(sources, scheduler, writer, *this));
   }
 
-  // Enqueues all that comes before the kernel of `plan`. A factor of no parts is never copied.
-  // Most of a description's kernels share one instance of this, which keeps the build short.
-  template <class A, class B, int PartsA, int PartsB>
-  [[nodiscard, gnu::noinline]] Prepared<A, B> prepare(const Plan& plan) const {
-    const Extents& size = job.size;
-    const WorkspaceLayout layout = WorkspaceLayout::of(plan, choice, call);
-    A a = source<A>(job.a, size.m);
-    B b = source<B>(job.b, size.n);
-    cudaError_t error = cudaSuccess;
-    if constexpr (PartsA != 0) {
-      if (choice.copy_a)
-        error = copy<PartsA>(job.a, a, plan.a, size.m, call.a, layout.a, layout.tables);
-    }
-    if constexpr (PartsB != 0) {
-      if (choice.copy_b && error == cudaSuccess)
-        error = copy<PartsB>(job.b, b, plan.b, size.n, call.b, layout.b,
-                             layout.tables + size.batch * Index{sizeof(void*)});
-    }
+  // The matrices that a copy makes of each of factor number `i`, or 0 if it is never copied.
+  static constexpr int parts_of(const Plan& plan, int i) {
+    return backends::may_copy(plan, plan.factor(i), Promised) ? plan.factor(i).parts : 0;
+  }
 
+  // Enqueues all that comes before the kernel of `plan`. Most of a description's kernels share one
+  // instance of this, which keeps the build short.
+  template <class Sources, int PartsA, int PartsB, int PartsA2, int PartsB2>
+  [[nodiscard, gnu::noinline]] Prepared<Sources> prepare(const Plan& plan) const {
+    const WorkspaceLayout layout = WorkspaceLayout::of(plan, choice, call);
+    Sources sources{};
+    cudaError_t error = cudaSuccess;
+    supply<PartsA>(0, job.factors.a, sources.a, plan, layout, error);
+    supply<PartsB>(1, job.factors.b, sources.b, plan, layout, error);
+    if constexpr (P::Second::has_left)
+      supply<PartsA2>(2, job.factors.a2, sources.a2, plan, layout, error);
+    if constexpr (P::Second::has_right)
+      supply<PartsB2>(3, job.factors.b2, sources.b2, plan, layout, error);
+
+    const Turns turns = call.turns(choice.tile.k);
+    const Extents size{job.size.m, job.size.n, turns.start + turns.second, job.size.batch};
     const bool serial = choice.slices > 1 && call.request.serial;
     auto* tickets = serial ? reinterpret_cast<unsigned*>(part(layout.flags)) : nullptr;
     const RasterScheduler scheduler{size, choice, tickets};
@@ -141,34 +98,51 @@ struct Execution : Launching {
                                context.stream);
     }
     const Index ld = round_up(size.n, PartialSums::row_multiple);
+    const Index per_plane = size.batch * size.m * ld;
     const PartialSums partials{part(layout.sums),
                                serial ? tickets + PartialSums::flags_per_tile : nullptr,
                                ld,
                                size.m,
-                               serial ? 0 : size.batch * size.m * ld,
+                               per_plane,
+                               serial ? 0 : P::Second::planes * per_plane,
                                choice.partial_sums()};
-    return {a, b, scheduler, {job.epilogue, partials}, error};
+    TileWriter<E> writer{job.epilogue, partials, {}};
+    if constexpr (E::reduces) {
+      writer.folds = PartialFolds::of(part(layout.folds), call.request.folds, size, choice.tile.m,
+                                      choice.tile.n);
+    }
+    return {sources, scheduler, writer, error};
   }
 
   // Enqueues all that comes after a kernel whose launch ended in `error`.
-  [[nodiscard, gnu::noinline]] cudaError_t finish(const PartialSums& partials,
+  [[nodiscard, gnu::noinline]] cudaError_t finish(const TileWriter<E>& writer,
                                                   cudaError_t error) const {
     if constexpr (Reduces) {
-      if (partials.slices > 1 && error == cudaSuccess) return reduce(partials);
+      if (writer.partials.slices > 1 && error == cudaSuccess) return reduce(writer.partials);
+    }
+    if constexpr (E::reduces) {
+      if (error == cudaSuccess) error = total<axes[0]>(writer.folds);
+      if (error == cudaSuccess) error = total<axes[1]>(writer.folds);
+      if (error == cudaSuccess) error = total<axes[2]>(writer.folds);
     }
     return error;
   }
 
-  // A factor of `mn` rows or columns, as a kernel is given it.
-  template <class To, class From>
-  [[nodiscard]] To source(const From& view, Index mn) const {
-    const Index lines = From::Layout::along == Along::row ? mn : job.size.k;
-    const Index ld = view.ld;
-    const bool packed = From::Layout::interleave == 0 && view.batch_stride > 0 &&
-                        view.batch_stride <= detail::capped_product({lines, ld}) &&
+  // Points `to` at factor number `i`, or at a copy of it, which it enqueues.
+  template <int Parts, class From, class To>
+  [[gnu::noinline]] void supply(int i, const From& from, To& to, [[maybe_unused]] const Plan& plan,
+                                [[maybe_unused]] const WorkspaceLayout& layout,
+                                [[maybe_unused]] cudaError_t& error) const {
+    const Index lines = From::Layout::along == Along::row ? call.extent(i) : call.depth(i);
+    const bool packed = From::Layout::interleave == 0 && from.batch_stride > 0 &&
+                        from.batch_stride <= detail::capped_product({lines, from.ld}) &&
                         job.size.batch <= INT32_MAX;
-    return {view.data,  view.ld,      view.batch_stride,
-            view.table, view.aligned, packed ? static_cast<int>(job.size.batch - 1) : 0};
+    to = {from.data,  from.ld,      from.batch_stride,
+          from.table, from.aligned, packed ? static_cast<int>(job.size.batch - 1) : 0};
+    if constexpr (Parts != 0) {
+      if (choice.copies[i] && error == cudaSuccess)
+        error = copy<Parts>(i, from, to, plan.factor(i), layout);
+    }
   }
 
   [[nodiscard]] char* part(Index offset) const {
@@ -176,17 +150,19 @@ struct Execution : Launching {
     return context.workspace + (round_up(address, WorkspaceLayout::alignment) - address) + offset;
   }
 
-  // Enqueues the copy of a factor, and points `to` at it.
   template <int Parts, class From, class To>
-  [[gnu::noinline]] cudaError_t copy(const From& from, To& to, FactorPlan plan, Index mn,
-                                     const FactorState& state, Index offset,
-                                     Index table_offset) const {
-    const Index matrices = state.matrices;
-    const CopyShape shape = CopyShape::of(plan, mn, job.size.k, matrices);
-    char* table = state.spares(plan) ? part(table_offset) : nullptr;
-    to = {part(offset), table != nullptr ? from.ld : shape.ld, shape.batch_stride, false, true};
+  cudaError_t copy(int i, const From& from, To& to, const FactorPlan& plan,
+                   const WorkspaceLayout& layout) const {
+    const Index matrices = call.factor(i).matrices;
+    const CopyShape shape = CopyShape::of(plan, call.extent(i), call.depth(i), matrices);
+    char* table = call.factor(i).spares(plan)
+                      ? part(layout.tables + bytes_of<void*>(i * job.size.batch))
+                      : nullptr;
+    to = {part(layout.copies[i]), table != nullptr ? from.ld : shape.ld, shape.batch_stride, false,
+          true};
     const RepackKernel<From, To, Parts, typename E::Expression> kernel{
-        job.epilogue.tree, from, to, table, mn, job.size.k, matrices};
+        job.epilogue.tree, P::Second::planes_of(i), from,    to, table,
+        call.extent(i),    call.depth(i),           matrices};
     if (table != nullptr) to = {table, from.ld, 0, true, true};
     return ptx::launch<Unit, CompiledFor>(kernel,
                                           {context.blocks_for(kernel.pieces * matrices), 0, 1},
@@ -195,7 +171,7 @@ struct Execution : Launching {
 
   [[nodiscard]] cudaError_t reduce(const PartialSums& partials) const {
     using Kernel = ReduceKernel<typename P::Sum, E>;
-    const Index runs = partials.per_slice / Kernel::width;
+    const Index runs = partials.per_plane / Kernel::width;
     int teams = 1;
     // The teams decide the order of the additions, so under `invariant` only the slices count.
     while (teams < (call.request.invariant ? 8 : 32) && 8 * teams < partials.slices &&
@@ -205,6 +181,26 @@ struct Execution : Launching {
                        Kernel::shared_bytes, 1};
     return ptx::launch<Unit, CompiledFor>(Kernel{job.epilogue, partials, job.size, teams}, shape,
                                           context.device, context.stream);
+  }
+
+  template <Kind Axis>
+  [[nodiscard]] cudaError_t total([[maybe_unused]] const PartialFolds& folds) const {
+    if constexpr (E::Totals::template has<Axis>) {
+      using Kernel = TotalsKernel<E, Axis>;
+      const StateTable<Index>& table = folds.along(Axis);
+      if (table.results == 0) return cudaSuccess;
+      // As many teams as have a few parts each, and as the GPU can run at once.
+      int teams = 1;
+      while (teams < Kernel::threads && 8 * teams < table.parts &&
+             table.results * teams < Index{context.device.sms} * 2 * Kernel::threads)
+        teams *= 2;
+      const Launch shape{context.blocks_for(ceil_div(table.results * teams, Kernel::threads)),
+                         Kernel::shared_bytes, 1};
+      return ptx::launch<Unit, CompiledFor>(Kernel{job.epilogue, folds, teams}, shape,
+                                            context.device, context.stream);
+    } else {
+      return cudaSuccess;
+    }
   }
 };
 

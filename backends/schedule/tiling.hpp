@@ -43,6 +43,15 @@ struct Tiling {
   }
 };
 
+/// Two products that take turns, laid end to end along one k. Slices and runs then need to know
+/// nothing of them.
+/// @ingroup schedule
+struct Turns {
+  Index first;   ///< The depth of the first product.
+  Index start;   ///< Where the second starts: at the next k-tile.
+  Index second;  ///< Its depth.
+};
+
 /// A block's place in its cluster.
 struct ClusterPlace {
   int down = 0;    ///< Along m.

@@ -44,18 +44,21 @@ struct Sm90 {
   /// The row of one form of wgmma. TMA's boxes cannot follow an interleaved factor.
   /// @tparam Part  what floats are split into, or void
   template <bool Accepts, class P, class Part = void>
-  using Wgmma = KernelRow<
-      Pipeline, Accepts && P::Left::Layout::interleave == 0 && P::Right::Layout::interleave == 0,
-      Family::wgmma, pipeline::WarpgroupMma<P, Part>, Tiles<pipeline::WarpgroupMma<P, Part>>>;
+  using Wgmma = KernelRow<Pipeline, Accepts && P::plain, Family::wgmma,
+                          pipeline::WarpgroupMma<P, Part>, Tiles<pipeline::WarpgroupMma<P, Part>>>;
+
+  /// Whether @p P is one product of floats under the clause @p Mode. Two take `mma.sync`.
+  template <class P, Precision Mode>
+  static constexpr bool one_under = P::floats_under(Mode) && !P::Second::exists;
 
   /// Its instructions for the product @p P.
   template <class P>
   using Catalogue = Joined<
       Types<Wgmma<P::template is<f16, float, f16> || P::template is<bf16, float> || P::int8, P>,
             Wgmma<P::fp8, P>,
-            Wgmma<P::template is<float, float> && P::precision == Precision::tf32, P>,
-            Wgmma<P::floats_under(Precision::split_f16), P, f16>,
-            Wgmma<P::floats_under(Precision::split_tf32), P, float>>,
+            Wgmma<P::template is<float, float> && one_under<P, Precision::tf32>, P>,
+            Wgmma<one_under<P, Precision::split_f16>, P, f16>,
+            Wgmma<one_under<P, Precision::split_tf32>, P, float>>,
       Sm80::MmaRows<P, 16, 4>, WmmaRows<P, Generation::sm90>, SimtRows<P>>;
 };
 

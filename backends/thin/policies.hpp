@@ -31,11 +31,11 @@ inline void offer(const Plan& plan, Choice choice, const CallProfile& call, Offe
   }
 }
 
-/// Whether the thin kernel can compute the Product @p P. It reads whole elements of plain lines.
+/// Whether the thin kernel can compute the Product @p P. It reads whole elements of plain lines,
+/// of two factors.
 template <class P>
 inline constexpr bool takes =
-    !Packed<typename P::A> && !Packed<typename P::B> && P::Left::Layout::interleave == 0 &&
-    P::Right::Layout::interleave == 0 &&
+    !P::Second::exists && !Packed<typename P::A> && !Packed<typename P::B> && P::plain &&
     (P::precision == Precision::full || P::floats_under(Precision::tf32));
 
 /// Everything that a ThinKernel is made of. Models Bundle.
@@ -44,9 +44,8 @@ inline constexpr bool takes =
 /// @ingroup thin
 template <class Backend, class P, Precision Mode>
 struct Policies {
-  using Sum = typename P::Sum;                                     ///< The sums' type.
-  using SourceA = View<typename P::A, typename P::Left::Layout>;   ///< The left factor's View.
-  using SourceB = View<typename P::B, typename P::Right::Layout>;  ///< The right factor's.
+  using Sum = typename P::Sum;                                   ///< The sums' type.
+  using Sources = ViewsOf<typename P::Left, typename P::Right>;  ///< The factors' Views.
   static constexpr int side = side_for(sizeof(Sum));  ///< Rows and columns of a thread's sums.
 
   /// How it reads the Factor @p F.
@@ -76,7 +75,7 @@ struct Policies {
 
   /// Enqueues the kernel.
   template <class Unit, Generations CompiledFor, class S, class E>
-  static cudaError_t launch(const SourceA& a, const SourceB& b, const S& /*scheduler*/,
+  static cudaError_t launch(const Sources& sources, const S& /*scheduler*/,
                             const TileWriter<E>& writer, const Launching& how) {
     using AnyLayout =
         Product<Factor<typename P::A, PlainLines<true>, P::Left::conjugate>,
@@ -85,9 +84,12 @@ struct Policies {
     const Spread spread = Spread::of(plan, choice.tile, call.size);
     Extents grouped = call.size;
     grouped.batch = ceil_div(call.size.batch, spread.matrices);
-    const ThinKernel<AnyLayout, E> kernel{
-        Strided<typename P::A>::of(a), Strided<typename P::B>::of(b),     spread,
-        {grouped, choice, nullptr},    static_cast<int>(call.size.batch), writer};
+    const ThinKernel<AnyLayout, E> kernel{Strided<typename P::A>::of(sources.a),
+                                          Strided<typename P::B>::of(sources.b),
+                                          spread,
+                                          {grouped, choice, nullptr},
+                                          static_cast<int>(call.size.batch),
+                                          writer};
     const Launch shape{context.blocks_for(kernel.scheduler.items), choice.shared_bytes, 1,
                        choice.early};
     return ptx::launch<Unit, CompiledFor>(kernel, shape, context.device, context.stream);

@@ -77,10 +77,10 @@ class TeamSums {
         const unsigned cell = cells.live[r] ? first + r * threads_ : first;
         cells.row[r] = tile.row + cell / columns;
         cells.column[r] = tile.column + cell % columns;
-        cells.sums[r][0] = get(static_cast<int>(cell / columns * tile_.n + cell % columns));
+        cells.sums[0][r][0] = get(static_cast<int>(cell / columns * tile_.n + cell % columns));
       }
       if (writer.partials.slices == 1) {
-        writer.epilogue.emit(cells, writer.epilogue.out);
+        writer.epilogue.emit(cells);
         continue;
       }
       HEDDLE_UNROLL
@@ -88,7 +88,7 @@ class TeamSums {
         if (!cells.live[r]) continue;
         ptx::store_global(
             writer.partials.template at<Sum>(tile.slice, tile.batch, cells.row[r], cells.column[r]),
-            cells.sums[r][0]);
+            cells.sums[0][r][0]);
       }
     }
   }

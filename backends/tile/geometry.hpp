@@ -76,17 +76,20 @@ template <class Mma>
 inline constexpr int most_sums<Mma> = Mma::most_sums;
 
 /// The warps that read the least shared memory for @p tile, and still fit their registers.
-/// @param held   the bytes of a stage that pass through registers
+/// @param held    the bytes of a stage that pass through registers
+/// @param planes  the accumulators
+/// @param reach   what each warp's columns must be a multiple of
 template <class Mma>
-constexpr Shape default_warps(Shape tile, int held) {
+constexpr Shape default_warps(Shape tile, int held, int planes, int reach) {
   Shape best{1, 1, 1};
   Index lowest = INT64_MAX;
   for (int m = 1; m <= 16; ++m) {
     for (int n = 1; m * n <= 16; ++n) {
-      if (tile.m % (m * Mma::m) != 0 || tile.n % (n * Mma::n) != 0) continue;
+      if (tile.m % (m * Mma::m) != 0 || tile.n % (n * Mma::n) != 0 || tile.n % (n * reach) != 0)
+        continue;
       const Shape warps{m, n, 1};
       const int fragments = backends::fragment_registers<Mma>(tile, warps);
-      const int sums = backends::sum_registers<Mma>(tile, warps);
+      const int sums = planes * backends::sum_registers<Mma>(tile, warps);
       const int needed = sums + 2 * fragments + least(held / (128 * m * n), 48);
       // Addresses take about 32 registers. An SM's four quarters each want a warp.
       const int spilled =

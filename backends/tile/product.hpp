@@ -18,6 +18,13 @@ struct Factor {
   static constexpr bool conjugate = Conjugate;             ///< Whether to conjugate it.
 };
 
+/// Whether the Factor @p F has whole lines.
+template <class F>
+inline constexpr bool has_plain_lines = F::Layout::interleave == 0;
+/// One that is Absent has no others.
+template <>
+inline constexpr bool has_plain_lines<Absent> = true;
+
 /// How `float` factors may use tensor cores.
 enum class Precision : std::uint8_t {
   full,       ///< Not at all.
@@ -26,12 +33,43 @@ enum class Precision : std::uint8_t {
   split_tf32  ///< As the sum of two tf32 values.
 };
 
+/// A description's second product. Its elements are of the same types as the first's.
+///
+/// If the two share a factor, a stage holds the other two side by side, as twins, and one pass over
+/// k makes both. If not, they take turns: the second's k follows the first's.
+/// @tparam FactorA, FactorB  the Factor on each side, or Absent for one that it shares
+/// @tparam Planes            the accumulators: 1 if the two products are only ever added
+/// @ingroup tile
+template <class FactorA = Absent, class FactorB = Absent, int Planes = 1>
+struct SecondProduct {
+  using Left = FactorA;   ///< Its own left Factor.
+  using Right = FactorB;  ///< Its own right Factor.
+  /// The same for the transpose.
+  using Exchanged = SecondProduct<FactorB, FactorA, Planes>;
+
+  static constexpr int planes = Planes;                              ///< The accumulators.
+  static constexpr bool has_left = !std::is_same_v<Left, Absent>;    ///< Whether it has one.
+  static constexpr bool has_right = !std::is_same_v<Right, Absent>;  ///< Whether it has one.
+  static constexpr bool exists = has_left || has_right;   ///< Whether there is a second product.
+  static constexpr bool in_turn = has_left && has_right;  ///< Whether the two take turns.
+  static constexpr int lefts = has_left && !in_turn ? 2 : 1;    ///< Left factors in a stage.
+  static constexpr int rights = has_right && !in_turn ? 2 : 1;  ///< Right factors in a stage.
+
+  /// A bit for each accumulator that factor number @p i goes into: the first product's left and
+  /// right ones are 0 and 1, and the second's own are 2 and 3.
+  HEDDLE_HOST_DEVICE static constexpr int planes_of(int i) {
+    const int second = 1 << (Planes - 1);
+    return i >= 2 ? second : ((i == 0 ? has_left : has_right) ? 1 : 1 | second);
+  }
+};
+
 /// The product that a kernel computes: all that the choice of an instruction depends on.
 /// @tparam FactorA, FactorB  the Factor on each side
 /// @tparam Xor               whether `b1` factors count differing bits
+/// @tparam Other             the SecondProduct
 /// @ingroup tile
 template <class FactorA, class FactorB, class SumType, Precision Mode = Precision::full,
-          bool Xor = false>
+          bool Xor = false, class Other = SecondProduct<>>
 struct Product {
   using Left = FactorA;                         ///< The left Factor.
   using Right = FactorB;                        ///< The right Factor.
@@ -41,9 +79,15 @@ struct Product {
   static constexpr Precision precision = Mode;  ///< How `float` may use tensor cores.
   static constexpr bool xor_bits = Xor;         ///< Whether `b1` counts differing bits.
 
-  /// The product that gives the transpose.
-  using Exchanged = Product<FactorB, FactorA, SumType, Mode, Xor>;
+  using Second = Other;  ///< The second product, if there is one.
 
+  /// The product that gives the transpose.
+  using Exchanged = Product<FactorB, FactorA, SumType, Mode, Xor, typename Other::Exchanged>;
+
+  /// Whether no factor is interleaved.
+  static constexpr bool plain = has_plain_lines<Left> && has_plain_lines<Right> &&
+                                has_plain_lines<typename Other::Left> &&
+                                has_plain_lines<typename Other::Right>;
   /// Whether both factors hold @p T and the accumulator is one of @p Sums.
   template <class T, class... Sums>
   static constexpr bool is = std::is_same_v<A, T> && std::is_same_v<B, T> && OneOf<Sum, Sums...>;

@@ -44,4 +44,34 @@ struct View {
   }
 };
 
+/// The View of the Factor @p F.
+template <class F>
+struct ViewFor : std::type_identity<View<typename F::Element, typename F::Layout>> {};
+/// A factor that is Absent has none.
+template <>
+struct ViewFor<Absent> : std::type_identity<Absent> {};
+
+/// Something for each factor of a call: its View, or its loader.
+/// @ingroup tile
+template <class A, class B, class A2 = Absent, class B2 = Absent>
+struct Factors {
+  A a;      ///< For the left factor, m x k.
+  B b;      ///< For the right factor, n x k.
+  A2 a2{};  ///< For a second product's own left factor.
+  B2 b2{};  ///< For its own right factor.
+
+  /// That for factor number @p I, in the order above.
+  template <int I>
+  [[nodiscard]] HEDDLE_HOST_DEVICE const auto& at() const {
+    if constexpr (I == 0) return a;
+    if constexpr (I == 1) return b;
+    if constexpr (I == 2) return a2;
+    if constexpr (I == 3) return b2;
+  }
+};
+
+/// The Views of the factors @p Fs.
+template <class... Fs>
+using ViewsOf = Factors<typename ViewFor<Fs>::type...>;
+
 }  // namespace heddle::backends

@@ -56,7 +56,7 @@ void for_each_field(Record& record, Field field, EndLine end_line) {
   for (auto& [choice, microseconds] : record.choices) {
     all(choice.plan, choice.tile.m, choice.tile.n, choice.tile.k, choice.cluster.m,
         choice.cluster.n, choice.cluster.k, choice.narrow, choice.narrow_by, choice.slices,
-        choice.band, choice.copy_a, choice.copy_b, choice.early, microseconds);
+        choice.band, choice.copies[0], choice.copies[1], choice.early, microseconds);
     const backends::Plan& plan = record.plans.at(choice.plan);
     choice.exchanged = plan.exchanged;
     if (plan.family != backends::Family::wgmma) {

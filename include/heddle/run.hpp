@@ -5,6 +5,7 @@
 #include <heddle/core/hide_macros.hpp>
 
 #include <heddle/dsl/binding.hpp>
+#include <heddle/dsl/host_runner.hpp>
 #include <heddle/dsl/rejections.hpp>
 
 #ifdef HEDDLE_KERNELS
@@ -14,38 +15,12 @@
 namespace heddle {
 namespace detail {
 
-/// Runs checked calls on the CPU, and answers for them. GpuRunner has the same functions.
-struct HostRunner {
-  /// Computes @p job.
-  template <class P, class E>
-  static Status run(const backends::Job<P, E>& job, const Options& /*options*/) {
-    backends::HostGemm<P>::run(job);
-    return {};
-  }
-  /// Sets @p lines to the one way in which jobs run.
-  template <class Job>
-  static Status narrate(const Job& /*job*/, const Options& /*options*/, std::string& lines) {
-    lines = kernels();
-    return {};
-  }
-  /// Sets @p bytes to the workspace that a job uses.
-  template <class Job>
-  static Status measure(const Job& /*job*/, const Options& /*options*/, Index& bytes) {
-    bytes = 0;
-    return {};
-  }
-  /// No problem needs a workspace.
-  static Index ample_workspace(const Problem& /*problem*/) { return 0; }
-  /// The one way, in words.
-  static std::string kernels() { return "host: tile 32x32x32, on the calling thread\n"; }
-};
-
 template <class Unit, class G>
 class GpuRunner;
 
 /// What runs the description @p G in the translation unit @p Unit.
 template <class Unit, class G>
-using Runner = std::conditional_t<Schedule<G>::on_host, HostRunner, GpuRunner<Unit, G>>;
+using Runner = std::conditional_t<Schedule<G>::on_host, HostRunner<G>, GpuRunner<Unit, G>>;
 
 /// Checks a call, and unless it is refused or empty, returns what @p act makes of its Job.
 template <class G, class Act, class... Arguments>
@@ -71,7 +46,8 @@ Status with_job(const G& description, const Problem& problem, const Options& opt
 /// graph. A refusal writes nothing. A description or arguments that break a rule do not compile.
 /// @param description  from `gemm`, with any clauses
 /// @param problem      the sizes
-/// @param arguments    in any order: each operand bound once, as in `x(pointer, ld)`, and any of
+/// @param arguments    in any order: each operand and depth bound once, as in `x(pointer, ld)`, and
+/// any of
 ///                     `stream`, `workspace`, `max_sms` and `programmatic_launch`
 template <class G, class... Arguments, class Unit = detail::ThisUnit>
   requires detail::LegalCall<G, Arguments...>
@@ -102,7 +78,7 @@ std::size_t workspace_bytes(const G& description, const Problem& problem,
 
 /// A workspace that lets `run` take its fastest way for @p problem, on any GPU and at any
 /// alignment. It needs no GPU, and may be far more than a call uses. It is 0 for a problem that is
-/// empty or has invalid sizes.
+/// empty or has invalid sizes. It takes each `depth` to be at most k.
 template <detail::LegalDescription G, class Unit = detail::ThisUnit>
 std::size_t workspace_bytes(const G& /*description*/, const Problem& problem) {
   if (!detail::check_sizes(problem).ok() ||

@@ -20,7 +20,10 @@ using Ampere = hd::lowered_t<Halves, Sm80>;
 using Hopper = hd::lowered_t<Halves, Sm90>;
 using Stage = SwizzledLayout<f16, true, 64, 64>;
 using Output = View<f16, PlainLines<true>>;
-using E = ExpressionEpilogue<Output, float, nodes::Sums>;
+using Stored = Store<Output, float>;
+using Assigned = nodes::Apply<Stored, nodes::Argument<0, nodes::Sums<>>>;
+using E = ExpressionEpilogue<float, Taps<0>, AssignmentList<nodes::Argument<0, Assigned>>,
+                             AssignmentList<>>;
 template <class Gpu>
 using FirstRow = Front<typename Gpu::template Catalogue<P>>;
 template <class Gpu>
@@ -115,9 +118,7 @@ static_assert(!Scheduler<Lacks_at<RasterScheduler>> &&
               !Scheduler<Lacks_k_begin<RasterScheduler>>);
 
 static_assert(Epilogue<E> && !Epilogue<Lacks_emit<E>>);
-static_assert(Sink<Store<Output>, float, OneCell<E>> &&
-              Sink<pipeline::Strip<Hopper, E>, float, OneCell<E>>);
-static_assert(!Sink<Lacks_take<Store<Output>>, float, OneCell<E>>);
+static_assert(Sink<Stored, float, OneCell<E>> && !Sink<Lacks_take<Stored>, float, OneCell<E>>);
 
 using Boxes = pipeline::BoxWriter<Hopper, E>;
 static_assert(pipeline::DeferredWriter<Boxes>);

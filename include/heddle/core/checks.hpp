@@ -34,15 +34,16 @@ class UseCheck {
   UseCheck(Use& use, const Problem& problem)
       : use_(use), binding_(use.binding), batch_(problem.batch) {
     if (use.kind == Kind::matrix || use.kind == Kind::per_row)
-      rows_ = use.role == Role::right ? problem.k : problem.m;
+      rows_ = use.role == Role::right ? use.depth : Index{problem.m};
     if (use.kind == Kind::matrix || use.kind == Kind::per_column)
-      columns_ = use.role == Role::left ? problem.k : problem.n;
+      columns_ = use.role == Role::left ? use.depth : Index{problem.n};
+    if (use.transposed) std::swap(rows_, columns_);
     const Index length = use.along == Along::row ? columns_ : rows_;
     const Index lines = use.along == Along::row ? rows_ : columns_;
     run_ = use.interleave == 0 ? least(length, too_many) : capped_product({lines, use.interleave});
     runs_ = use.interleave == 0 ? lines : ceil_div(least(length, too_many), use.interleave);
-    use.live = use.live && least(least(problem.m, problem.n), problem.batch) > 0 && rows_ > 0 &&
-               columns_ > 0;
+    use.live = use.live && (use.in_totals || least(problem.m, problem.n) > 0) && batch_ > 0 &&
+               rows_ > 0 && columns_ > 0;
   }
 
   /// Runs the checks. With @p promised, anything that is not aligned to 16 bytes is refused.
@@ -55,7 +56,8 @@ class UseCheck {
 
   /// Refuses a problem that gives the operand another size in its @p other use.
   [[nodiscard]] Status agrees(const UseCheck& other) const {
-    if (!use_.live || (rows_ == other.rows_ && columns_ == other.columns_)) return {};
+    if (!use_.live || !other.use_.live || (rows_ == other.rows_ && columns_ == other.columns_))
+      return {};
     return fail(StatusCode::invalid_problem,
                 {"the problem makes it ", other.rows_, " x ", other.columns_,
                  " in one place of the expression, and ", rows_, " x ", columns_, " in another"});
@@ -100,6 +102,11 @@ class UseCheck {
                        : fail(StatusCode::invalid_stride, {"ld is ", binding_.ld, ", but its ",
                                                            lines, " hold ", run_, " elements"});
     }
+    if (binding_.has_stride && use_.kind == Kind::scalar && !use_.result) {
+      return fail(StatusCode::invalid_stride,
+                  {"a scalar that is only read has one value for the whole batch, and no stride"});
+    }
+    if (!binding_.has_stride && use_.result) binding_.batch_stride = run_;
     if (!binding_.has_stride && use_.kind == Kind::matrix)
       binding_.batch_stride = capped_product({binding_.ld, runs_});
     // A stride that is never taken should cost neither a refusal nor the fast path.
@@ -144,7 +151,7 @@ class UseCheck {
     // Lines of one element that follow each other are one line the other way.
     const bool vector =
         binding_.ld == 1 && (binding_.table || address % 16 == 0) && stride_bytes % 16 == 0;
-    if (promised && !use_.aligned && !vector && use_.kind != Kind::scalar) {
+    if (promised && !use_.aligned && !vector && use_.kind != Kind::scalar && !use_.result) {
       return fail(StatusCode::misaligned,
                   {"`aligned<16>` promises multiples of 16 bytes, but the pointer is ",
                    binding_.table ? 0 : address % 16, " past one, ld is ", ld_bytes,
@@ -166,45 +173,83 @@ class UseCheck {
 inline bool in_place(const Use& input, const Use& output) {
   const Binding& x = input.binding;
   const Binding& y = output.binding;
-  return input.role == Role::element_wise && input.kind == Kind::matrix &&
+  return input.role == Role::element_wise && input.kind == output.kind && !input.read_across &&
          input.bits == output.bits && input.along == output.along &&
          input.interleave == output.interleave && x.data == y.data && x.table == y.table &&
          x.ld == y.ld && x.batch_stride == y.batch_stride;
 }
 
-/// Checks and completes @p count @p uses, of which the first is the output.
-/// @param promised   whether all must be aligned to 16 bytes
-/// @param workspace  the workspace's bytes
-[[gnu::noinline]] inline Status check_uses(const Problem& problem, Use* uses, int count,
-                                           bool promised, const Footprint& workspace) {
+/// What a description asks of a call, beside what each Use does.
+struct Demands {
+  bool promised;        ///< Whether all operands must be aligned to 16 bytes.
+  int reach;            ///< What `partner` needs n to be a multiple of.
+  bool finds_index;     ///< Whether there is an `argmax` or an `argmin`.
+  Footprint workspace;  ///< The workspace's bytes.
+};
+
+/// Refuses sizes that do not meet the @p demands, or that do not suit one of @p count @p uses.
+inline Status check_demands(const Problem& problem, const Use* uses, int count,
+                            const Demands& demands) {
   Status status = check_sizes(problem);
   for (int i = 0; i < count && status.ok(); ++i) {
-    UseCheck check(uses[i], problem);
-    status = check.run(promised);
-    // Only a factor can have a second use of another size.
-    for (int factor = 1; factor < least(i, 3) && status.ok(); ++factor) {
-      if (uses[factor].name == uses[i].name) status = check.agrees({uses[factor], problem});
+    if (uses[i].role != Role::left || uses[i].depth == problem.k) continue;
+    if (uses[i].depth < 0) {
+      return refuse(StatusCode::invalid_problem, {"`", uses[i].depth_name, "` is ", uses[i].depth,
+                                                  ", but a size cannot be negative"});
     }
+    status = check_sizes({problem.m, problem.n, uses[i].depth, problem.batch});
   }
   if (!status.ok()) return status;
-  const Use& output = uses[0];
-  if (overlaps_itself(output.bytes)) {
-    return refuse(StatusCode::overlap,
-                  {"`", output.name, "`: with a batch stride of ", output.binding.batch_stride,
-                   " and ld ", output.binding.ld, ", the output's matrices overlap each other"});
+  if (problem.n % demands.reach != 0) {
+    return refuse(StatusCode::invalid_problem,
+                  {"`n` is ", problem.n, ", but `partner<", demands.reach / 2,
+                   ">` needs a multiple of ", demands.reach});
   }
-  for (int i = 0; i < count; ++i) {
-    if (i > 0 && !in_place(uses[i], output) && overlap(output.bytes, uses[i].bytes)) {
-      return refuse(StatusCode::overlap,
-                    {"`", output.name, "`: the output overlaps `", uses[i].name, "`, which starts ",
-                     uses[i].bytes.start - output.bytes.start, " bytes from it"});
-    }
-    if (overlap(workspace, uses[i].bytes)) {
-      return refuse(StatusCode::overlap,
-                    {"`workspace`: its ", workspace.length, " bytes overlap `", uses[i].name, "`"});
-    }
+  constexpr Index most_indices = INT32_MAX - 1024;  // With room for a tile past the edge.
+  if (demands.finds_index && most(problem.m, problem.n) > most_indices) {
+    return refuse(
+        StatusCode::invalid_problem,
+        {"`argmax` and `argmin` count in 32 bits, so m and n cannot pass ", most_indices});
   }
   return {};
+}
+
+/// Refuses an @p output that overlaps itself, or any of the uses in (@p output, @p end).
+inline Status check_overlap(const Use* output, const Use* end) {
+  if (overlaps_itself(output->bytes)) {
+    return refuse(StatusCode::overlap,
+                  {"`", output->name, "`: with a batch stride of ", output->binding.batch_stride,
+                   " and ld ", output->binding.ld, ", the output's matrices overlap each other"});
+  }
+  for (const Use* other = output + 1; other != end; ++other) {
+    if (in_place(*other, *output) || !overlap(output->bytes, other->bytes)) continue;
+    return refuse(StatusCode::overlap,
+                  {"`", output->name, "`: the output overlaps `", other->name, "`, which starts ",
+                   other->bytes.start - output->bytes.start, " bytes from it"});
+  }
+  return {};
+}
+
+/// Checks and completes @p count @p uses, of which the first are the outputs.
+[[gnu::noinline]] inline Status check_uses(const Problem& problem, Use* uses, int count,
+                                           const Demands& demands) {
+  Status status = check_demands(problem, uses, count, demands);
+  for (int i = 0; i < count && status.ok(); ++i) {
+    UseCheck check(uses[i], problem);
+    status = check.run(demands.promised);
+    // Only a factor can have a second use of another size.
+    for (int j = 0; j < i && uses[j].role != Role::element_wise && status.ok(); ++j) {
+      if (uses[j].name == uses[i].name) status = check.agrees({uses[j], problem});
+    }
+  }
+  for (int i = 0; i < count && status.ok(); ++i) {
+    if (uses[i].role == Role::output) status = check_overlap(uses + i, uses + count);
+    if (status.ok() && overlap(demands.workspace, uses[i].bytes)) {
+      return refuse(StatusCode::overlap, {"`workspace`: its ", demands.workspace.length,
+                                          " bytes overlap `", uses[i].name, "`"});
+    }
+  }
+  return status;
 }
 
 }  // namespace heddle::detail

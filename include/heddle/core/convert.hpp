@@ -18,6 +18,7 @@ void operator-(NoOperand, NoOperand) = delete;
 void operator*(NoOperand, NoOperand) = delete;
 void operator/(NoOperand, NoOperand) = delete;
 bool operator==(NoOperand, NoOperand) = delete;
+bool operator!=(NoOperand, NoOperand) = delete;
 /// @endcond
 
 /// An element as a number that C++ can compute with. Exact.
@@ -131,8 +132,9 @@ HEDDLE_HOST_DEVICE constexpr std::int32_t unpack(std::uint8_t byte, int position
 /// @p a + @p b in their own type. Integers wrap.
 template <class T>
 HEDDLE_HOST_DEVICE T add(T a, T b) {
-  if constexpr (std::is_same_v<T, std::int32_t>) {
-    return static_cast<T>(static_cast<std::uint32_t>(a) + static_cast<std::uint32_t>(b));
+  if constexpr (OneOf<T, std::int32_t, Index>) {
+    using Unsigned = std::make_unsigned_t<T>;
+    return static_cast<T>(static_cast<Unsigned>(a) + static_cast<Unsigned>(b));
   } else {
     return detail::convert<T>(detail::widen(a) + detail::widen(b));
   }
@@ -141,8 +143,9 @@ HEDDLE_HOST_DEVICE T add(T a, T b) {
 /// @p a * @p b. Integers wrap, and complex numbers take the plain formula, as in BLAS.
 template <class T>
 HEDDLE_HOST_DEVICE T multiply(T a, T b) {
-  if constexpr (std::is_same_v<T, std::int32_t>) {
-    return static_cast<T>(static_cast<std::uint32_t>(a) * static_cast<std::uint32_t>(b));
+  if constexpr (OneOf<T, std::int32_t, Index>) {
+    using Unsigned = std::make_unsigned_t<T>;
+    return static_cast<T>(static_cast<Unsigned>(a) * static_cast<Unsigned>(b));
   } else if constexpr (Complex<T>) {
     return {a.real() * b.real() - a.imag() * b.imag(), a.real() * b.imag() + a.imag() * b.real()};
   } else {

@@ -20,7 +20,7 @@ enum class StatusCode : std::uint8_t {
   null_pointer,         ///< A pointer that would be used is null.
   misaligned,           ///< A pointer or a stride breaks its element's alignment or `aligned<16>`.
   overlap,              ///< The output or the workspace shares memory with an argument or itself.
-  workspace_too_small,  ///< A clause needs more workspace than was given.
+  workspace_too_small,  ///< A clause or a reduction needs more workspace than was given.
   unsupported_device,   ///< No compiled kernel runs on this device, or none fits it.
   cuda_error,           ///< The CUDA runtime failed: see Status::cuda_error.
 };
@@ -102,6 +102,14 @@ struct Piece {
 [[gnu::cold, gnu::noinline]] inline Status refuse(StatusCode code,
                                                   std::initializer_list<Piece> pieces) {
   return {code, text(pieces)};
+}
+
+/// The refusal of a workspace that has @p given bytes, where some @p cause has @p needed more.
+[[gnu::cold]] inline Status too_little_workspace(std::int64_t given, const char* cause,
+                                                 std::int64_t needed) {
+  return refuse(StatusCode::workspace_too_small,
+                {"`workspace`: it has ", given, " bytes, but ", cause, " needs ", needed,
+                 ": ask workspace_bytes()"});
 }
 
 /// The outcome of the CUDA call that was to @p purpose.

@@ -17,7 +17,7 @@ enum class Kind : std::uint8_t {
 
 /// What an operand is used as.
 enum class Role : std::uint8_t {
-  output,       ///< The m x n result.
+  output,       ///< A result.
   left,         ///< The m x k factor.
   right,        ///< The k x n factor.
   element_wise  ///< An input outside the product.
@@ -40,17 +40,24 @@ struct Binding {
 
 /// An operand in one Role.
 struct Use {
-  const char* name;  ///< The operand's name.
-  Kind kind;         ///< Its kind.
-  Role role;         ///< Its role.
-  int bits;          ///< The width of an element.
-  int alignment;     ///< The bytes that an element is aligned to.
-  Along along;       ///< The direction of its lines.
-  int interleave;    ///< The length of their pieces, or 0.
-  Binding binding;   ///< Its memory. The checks fill in the defaults.
-  bool live;         ///< Whether it is read or written at all.
-  bool aligned;      ///< Found by the checks: whether every line starts on 16 bytes.
-  Footprint bytes;   ///< Found by the checks: the memory that is known to be used.
+  const char* name;              ///< The operand's name.
+  Kind kind;                     ///< Its kind.
+  Role role;                     ///< Its role.
+  int bits;                      ///< The width of an element.
+  int alignment;                 ///< The bytes that an element is aligned to.
+  Along along;                   ///< The direction of its lines.
+  int interleave;                ///< The length of their pieces, or 0.
+  Binding binding;               ///< Its memory. The checks fill in the defaults.
+  Index depth = 0;               ///< For a factor, the length of its product's sums.
+  const char* depth_name = "k";  ///< What that is called.
+  bool transposed = false;       ///< For a factor, whether the product uses its transpose.
+  bool read_across = false;      ///< Whether `partner` reads it in other columns.
+  bool result = false;  ///< Whether it is a vector or scalar output, here or in another use.
+  bool in_totals =
+      false;             ///< Whether it is used after a reduction, so also if that is over nothing.
+  bool live = false;     ///< Whether it is read or written at all.
+  bool aligned = false;  ///< Found by the checks: whether every line starts on 16 bytes.
+  Footprint bytes{};     ///< Found by the checks: the memory that is known to be used.
 };
 
 }  // namespace heddle::detail

@@ -29,6 +29,9 @@ struct Array {
   HEDDLE_HOST_DEVICE constexpr const T& operator[](int i) const { return values[i]; }
 };
 
+/// Stands for a member that only some instances of a template have.
+struct Absent {};
+
 /// Whether @p T is one of @p Ts.
 template <class T, class... Ts>
 concept OneOf = (std::is_same_v<T, Ts> || ...);

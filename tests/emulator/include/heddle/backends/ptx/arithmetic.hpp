@@ -34,6 +34,11 @@ inline std::uint32_t nudge_to_tf32(float x) {
          (std::abs(double{nearest}) > std::abs(exact) ? 1 : 0);
 }
 
+template <bool Larger, class T>
+T extremum(T x, T y) {
+  return std::isunordered(x, y) ? x + y : (Larger ? std::fmax(x, y) : std::fmin(x, y));
+}
+
 template <class T>
 T plus(T x, T y) {
   return x + y;

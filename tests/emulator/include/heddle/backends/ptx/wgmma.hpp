@@ -22,15 +22,15 @@ inline void wgmma_fence_register(std::uint32_t& /*word*/) {}
 
 inline constexpr int wgmma_chain = 4;
 
-template <class Form, int Words>
+template <class Form, int First = 0, int Words>
 void wgmma(Array<std::uint32_t, Words>& d, std::uint64_t a, std::uint64_t b, bool add) {
-  static_assert(Form::words <= Words);
+  static_assert(First + Form::words <= Words);
   thread_local const emulator::GroupProduct* product = nullptr;
   if (product == nullptr) {
     product = &emulator::decode_wgmma(Form::opcode.letters, Form::options.letters, Form::words);
   }
   for (int i = 0; i < wgmma_chain; ++i)
-    emulator::wgmma(*product, &d[0], a + i * Form::a_step, b + i * Form::b_step, add || i > 0);
+    emulator::wgmma(*product, &d[First], a + i * Form::a_step, b + i * Form::b_step, add || i > 0);
 }
 
 }  // namespace heddle::backends::ptx
