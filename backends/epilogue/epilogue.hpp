@@ -50,9 +50,10 @@ struct AssignmentList {
         bits_of<typename StoreOf<Assignments>::Element> == bits_of<Element>) &&
        ...) &&
       Tree::template rows_of<bits_of<Element>>;
-  /// Whether any output is of the kind @p K.
-  template <Kind K>
-  static constexpr bool has = ((StoreOf<Assignments>::kind == K) || ...);
+  /// Whether any output is of the kind @p K, or of the @p Other.
+  template <Kind K, Kind Other = K>
+  static constexpr bool has =
+      ((StoreOf<Assignments>::kind == K || StoreOf<Assignments>::kind == Other) || ...);
 
   /// Calls @p visit with the number and the Store of each assignment in @p list.
   HEDDLE_EITHER_SIDE

@@ -28,9 +28,7 @@ inline constexpr int line_bytes = 128;
 inline constexpr int box_bytes = 16 * line_bytes;
 
 /// The rows of a panel that holds @p rows, if its lines run along k (@p along_k) or not.
-HEDDLE_HOST_DEVICE constexpr int panel_rows(int rows, bool along_k) {
-  return along_k ? rows : round_up(rows, 64);
-}
+constexpr int panel_rows(int rows, bool along_k) { return along_k ? rows : round_up(rows, 64); }
 
 /// A block's tile and its shared memory: the stages, then each multiplying warp's space for its
 /// results, then any BlockFolds, then each stage's label.

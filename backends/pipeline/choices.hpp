@@ -81,7 +81,9 @@ class Bidder {
 
   void slicings(Choice choice) const {
     for_each_slicing(plan_, choice, call_, [&](Choice sliced) {
-      if (!bid(sliced) || !divisible() || sliced.slices > 1) return;
+      // Twins on the right are multiplied at the full width, also in a narrow tile.
+      const bool twins = (plan_.exchanged ? plan_.lefts() : plan_.rights()) == 2;
+      if (!bid(sliced) || !divisible() || twins || sliced.slices > 1) return;
       // Squares of a factor whose lines do not run along k must start on lines of L2.
       if (!(plan_.exchanged ? plan_.a : plan_.b).along_k && sliced.tile.n % 64 == 0)
         sliced.narrow_by = 64;

@@ -24,6 +24,10 @@ class Consumer {
   using Second = typename P::Second;
   // Whether two products come in turn, each into an accumulator of its own.
   static constexpr bool switches = Second::in_turn && Second::planes == 2;
+  // Whether a twin's panel goes on where the right factor's ends, so that one instruction of twice
+  // the width takes both. That reads the left factor once.
+  static constexpr bool fuses = Second::rights * Second::planes == 4 && 2 * P::tile_n <= 256 &&
+                                (Mma::b_along_k || (!P::fitted && P::tile_n % 64 == 0));
 
  public:
   /// The accumulators of each 64 rows, for the widest tile. A second plane is as a second such
@@ -87,7 +91,8 @@ class Consumer {
       give_stage_back();
     }
     // A consumer whose rows are all past the edge only hands the stages back.
-    const int columns = top() < tile.rows || takes_turns() ? tile.columns : 0;
+    const int columns =
+        top() < tile.rows || takes_turns() ? (fuses ? layout_.tile_n : tile.columns) : 0;
     constexpr bool two_levels = sums_in_runs<typename Mma::Sum>;
     const Count run =
         two_levels ? ceil_div(backends::run_length_for(tile.depth), P::tile_k) : k_tiles;
@@ -107,6 +112,7 @@ class Consumer {
       left -= length;
       if (left == 0) last();
       if constexpr (!promotes) finish<P::tile_n>(sums, length > 0);
+      if constexpr (fuses && P::fitted) part_planes(sums);
       if (two_levels && run < k_tiles) {
         for_each_word<P::tile_n>([&](int block, int i) {
           sums[block][i] = detail::bit_cast<std::uint32_t>(
@@ -141,11 +147,13 @@ class Consumer {
   // tensor cores stand idle. Taking turns, one adds while the other multiplies.
   [[nodiscard]] HEDDLE_DEVICE bool takes_turns() const { return promotes && cooperate(layout_); }
 
-  template <int N, class Visit>
+  // Visits the registers of `N` columns of each plane, which follow each other if they are `Fused`.
+  template <int N, bool Fused = false, class Visit>
   HEDDLE_DEVICE static void for_each_word(Visit visit) {
     detail::repeat<P::row_blocks * Second::planes * words<N>>([&](int i) {
       const int part = i / words<N>;
-      visit(part / Second::planes, part % Second::planes * words<P::tile_n> + i % words<N>);
+      visit(part / Second::planes,
+            part % Second::planes * words<(Fused ? N : P::tile_n)> + i % words<N>);
     });
   }
 
@@ -236,10 +244,7 @@ class Consumer {
   HEDDLE_DEVICE void issue(Words& sums, std::uint32_t panel, int rows, bool add) const {
     const std::uint32_t a = panel + rows;
     const std::uint32_t b = panel + layout_.a_bytes;
-    // At full width, a twin's panel and its sums both start where the first's end. One instruction
-    // of twice the width then takes both, and reads the left factor once.
-    if constexpr (Second::rights * Second::planes == 4 && N == P::tile_n && 2 * N <= 256 &&
-                  panel_rows(N, Mma::b_along_k) == N) {
+    if constexpr (fuses) {
       Mma::template multiply<2 * N>(sums, a, b, add);
     } else {
       Mma::template multiply<N, Plane * P::tile_n>(sums, a, b, add);
@@ -252,11 +257,28 @@ class Consumer {
     }
   }
 
-  template <int N>
+  // Moves the second half of such an instruction's sums to the second plane. A branch for each
+  // width would make the compiler spill.
+  HEDDLE_DEVICE void part_planes(Sums& sums) const {
+    if (layout_.tile_n == P::tile_n) return;
+    constexpr int step = words<Mma::n>;
+    constexpr int plane = words<P::tile_n>;
+    HEDDLE_UNROLL
+    for (int i = plane - step - 1; i >= 0; --i) {
+      std::uint32_t word = sums[0][plane + i];
+      HEDDLE_UNROLL
+      for (int first = step; first < plane; first += step) {
+        if (i < first && layout_.tile_n == first / step * Mma::n) word = sums[0][first + i];
+      }
+      sums[0][plane + i] = word;
+    }
+  }
+
+  template <int N, bool Fused = false>
   HEDDLE_DEVICE void finish(Sums& sums, bool started) const {
     ptx::wgmma_wait<0>();
     release(in_use_, started);
-    for_each_word<N>([&](int block, int i) { ptx::wgmma_fence_register(sums[block][i]); });
+    for_each_word<N, Fused>([&](int block, int i) { ptx::wgmma_fence_register(sums[block][i]); });
   }
 
   // Sums `low` k-tiles of products with a low part, and then some `k_tiles` of others. The first
@@ -273,8 +295,8 @@ class Consumer {
          left -= length, length = least(left, longest), scale = 1) {
       if constexpr (switches) zero<N>(part);
       start<N>(part, 0, length);
-      finish<N>(part, true);
-      for_each_word<N>([&](int block, int i) {
+      finish<N, fuses>(part, true);
+      for_each_word<N, fuses>([&](int block, int i) {
         total[block][i] =
             detail::bit_cast<std::uint32_t>(detail::bit_cast<float>(total[block][i]) +
                                             scale * detail::bit_cast<float>(part[block][i]));

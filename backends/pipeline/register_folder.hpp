@@ -33,8 +33,7 @@ class RegisterFolder {
   template <class Sync>
   HEDDLE_DEVICE void run(const E& epilogue, const PartialFolds& to, const Tile<int>& tile,
                          const BlockFolds& block, Sync sync) const {
-    constexpr bool together =
-        E::Totals::template has<Kind::per_column> || E::Totals::template has<Kind::scalar>;
+    constexpr bool together = E::Totals::template has<Kind::per_column, Kind::scalar>;
     if constexpr (together) {
       ptx::tma_store_wait_read<0>();
       sync();

@@ -134,8 +134,9 @@ struct Execution : Launching {
                                 [[maybe_unused]] const WorkspaceLayout& layout,
                                 [[maybe_unused]] cudaError_t& error) const {
     const Index lines = From::Layout::along == Along::row ? call.extent(i) : call.depth(i);
+    const Index ld = from.ld;
     const bool packed = From::Layout::interleave == 0 && from.batch_stride > 0 &&
-                        from.batch_stride <= detail::capped_product({lines, from.ld}) &&
+                        from.batch_stride <= detail::capped_product({lines, ld}) &&
                         job.size.batch <= INT32_MAX;
     to = {from.data,  from.ld,      from.batch_stride,
           from.table, from.aligned, packed ? static_cast<int>(job.size.batch - 1) : 0};

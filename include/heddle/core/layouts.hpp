@@ -36,10 +36,14 @@ struct Lines {
   }
 };
 
+/// The direction @p along, or if it is @p turned, the other.
+constexpr Along turned_if(Along along, bool turned) {
+  return (along == Along::row) == turned ? Along::column : Along::row;
+}
+
 /// The layout @p L without its public name, and transposed if @p Transpose is set.
 template <class L, bool Transpose = false>
-using LinesOf =
-    Lines<(L::along == Along::row) != Transpose ? Along::row : Along::column, L::interleave>;
+using LinesOf = Lines<turned_if(L::along, Transpose), L::interleave>;
 
 /// Whole lines that run along rows (@p AlongRow) or along columns.
 template <bool AlongRow>
