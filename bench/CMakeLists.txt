@@ -1,5 +1,5 @@
 set(HEDDLE_BENCH_GROUPS "." CACHE STRING
-  "A regular expression for the groups of bench/kernels.hpp that heddle_bench holds")
+  "A regular expression for the groups of bench/kernels.hpp and bench/layers.hpp that heddle_bench holds")
 set(HEDDLE_BENCH_EXTRA_SOURCES "" CACHE STRING "More files of kernels to link into heddle_bench")
 set(HEDDLE_CUTLASS_PEERS "" CACHE FILEPATH "libheddle_cutlass_peers.a from an earlier build")
 
@@ -13,12 +13,14 @@ target_link_libraries(heddle_bench_frame PUBLIC heddle::heddle benchmark::benchm
 target_compile_options(heddle_bench_frame PRIVATE -O0)
 
 # The rest of the program, but for Heddle's kernels.
-add_library(heddle_bench_gpu OBJECT measure_case.cu peers/cublas.cpp peers/cublaslt.cpp peers/unfused.cu)
+add_library(heddle_bench_gpu OBJECT
+  measure_case.cu peers/cublas.cpp peers/cublaslt.cpp peers/layers.cu peers/unfused.cu)
 target_link_libraries(heddle_bench_gpu PUBLIC heddle_bench_frame CUDA::cublas CUDA::cublasLt)
 
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS kernels.hpp)
-file(READ kernels.hpp table)
-string(REGEX MATCHALL "[a-z0-9_]+\\(auto add\\)" all_groups "${table}")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS kernels.hpp layers.hpp)
+file(READ kernels.hpp products)
+file(READ layers.hpp layers)
+string(REGEX MATCHALL "[a-z0-9_]+\\(auto add\\)" all_groups "${products}${layers}")
 list(TRANSFORM all_groups REPLACE "\\(.*" "")
 set_property(TARGET heddle_bench_frame PROPERTY GROUPS ${all_groups})
 

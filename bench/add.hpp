@@ -4,16 +4,22 @@
 #include <heddle/benchmark/describe.hpp>
 
 #include "catalogue.hpp"
+#include "heads.hpp"
 #include "kernels.hpp"
+#include "layers.hpp"
 
 namespace kernels {
 
 /// The contender that calls @p g in the way of @p calling. Only one that @p Explains has a plan.
 template <bool Explains, class G>
-detail::bench::Contender called(const G& g, const Problem& problem, Calling calling) {
-  auto made = detail::bench::contender_of<Explains>(g, problem, calling != Calling::no_workspace);
-  for (detail::bench::Parameter& each : made.signature.parameters)
-    each.by_table = calling == Calling::pointer_array && each.has_rows && each.has_columns;
+detail::bench::Contender called(const G& g, const Problem& problem, Calling calling,
+                                const BenchmarkOptions& options = {}) {
+  namespace bench = detail::bench;
+  if (calling == Calling::by_heads)
+    return bench::side_by_side(bench::contender_of<Explains>(g, bench::heads_of(problem), options));
+  auto made = bench::contender_of<Explains>(g, problem, options, calling != Calling::no_workspace);
+  for (bench::Parameter& each : made.signature.parameters)
+    each.by_table = calling == Calling::pointer_array && each.is_matrix();
   return made;
 }
 
@@ -26,7 +32,7 @@ struct Add {
                   BenchmarkOptions options = {}, Calling calling = Calling::usual) const {
     using namespace detail::bench;
     catalogue().add_kernel({name, shapes, peers, options, [=](const Problem& problem) {
-                              return called<true>(g, problem, calling);
+                              return called<true>(g, problem, calling, options);
                             }});
     return true;
   }

@@ -69,17 +69,40 @@ Problem general(Engine& engine) {
   return {size(), size(), size()};
 }
 
+// At most so many results, so that a peer that stores them needs 2 GiB for 16-bit types.
+constexpr Index most_results = Index{1} << 30;
+
+// A language model's output layer, as tokens x words x width.
+Problem vocabulary(Engine& engine) {
+  for (;;) {
+    const Problem p{log_uniform(engine, 1024, 16384), log_uniform(engine, 32768, 262144, 64),
+                    log_uniform(engine, 512, 4096, 128)};
+    if (p.m * p.n <= most_results) return p;
+  }
+}
+
+// A search for the nearest centre, as points x centres x coordinates.
+Problem clusters(Engine& engine) {
+  for (;;) {
+    const Problem p{log_uniform(engine, 1 << 15, 1 << 21), log_uniform(engine, 256, 8192, 8),
+                    log_uniform(engine, 32, 512, 8)};
+    if (p.m * p.n <= most_results) return p;
+  }
+}
+
 struct Workload {
   std::string_view name;
   Problem (*draw)(Engine&);
 };
 
-constexpr std::array<Workload, 6> workloads{{{"forward", activations},
+constexpr std::array<Workload, 8> workloads{{{"forward", activations},
                                              {"dx", activations},
                                              {"dw", weight_gradient},
                                              {"thin", thin},
                                              {"small-batches", small_batch},
-                                             {"general", general}}};
+                                             {"general", general},
+                                             {"vocabulary", vocabulary},
+                                             {"clusters", clusters}}};
 
 }  // namespace
 

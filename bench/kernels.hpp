@@ -17,9 +17,10 @@ using C = col_major;
 
 /// How a kernel is called.
 enum class Calling : std::uint8_t {
-  usual,         ///< With the workspace that it asks for.
-  no_workspace,  ///< Without one.
-  pointer_array  ///< With one, and with a table of pointers for each matrix.
+  usual,          ///< With the workspace that it asks for.
+  no_workspace,   ///< Without one.
+  pointer_array,  ///< With one, and with a table of pointers for each matrix.
+  by_heads  ///< With one, as a batch of heads of 128 columns that share the element-wise matrices.
 };
 
 /// d = a b
@@ -174,6 +175,10 @@ constexpr auto ampere = plain<f16, LayoutA, LayoutB, LayoutD> | sm80 | aligned<1
 
 void sm80_f16(auto add) {
   add("sm80/f16/rcr", ampere<R, C, R>, "forward,4096,8192", "cutlass-sm80");
+}
+
+void sm80_bf16(auto add) {
+  add("sm80/bf16/rcr", plain<bf16> | sm80 | aligned<16>, "4096", "sm80/f16/rcr");
 }
 
 void sm80_bias_relu(auto add) {

@@ -28,6 +28,9 @@ A ratio is the peer's time divided by Heddle's, so above 1 is a win. Losses are 
 geometric, and nine shapes in ten reach the tenth percentile. A shape is m x n x k (x batch), and
 those of a row with a seed were drawn at random. [Benchmarking](benchmarking.md) gives the method,
 names the kernels and peers, and has the commands that write this page."""
+LAYERS = """\
+A peer with a `+` is a bare product and then one kernel. Against `auto/bf16/rcr`, which is Heddle's
+own bare product, the ratio shows what the rest of the layer costs."""
 # What the summary calls a kernel on a workload, in its order.
 NAMES = {
     ("auto/bf16/rcr", "forward"): "bf16 forward",
@@ -127,10 +130,15 @@ def work(row: Row) -> str:
     return NAMES.get((row.kernel, row.workload), f"`{row.kernel}` {workload}".strip())
 
 
+def is_layer(row: Row) -> bool:
+    """Whether it is a whole layer, which has a section of its own."""
+    return row.family == "layer"
+
+
 def is_headline(row: Row) -> bool:
     """Whether it is a workload or a fused layer, against a library at the same precision."""
     against_library = bool(row.ratio) and "/" not in row.peer and row.peer != "sgemm"
-    return against_library and bool(row.workload or row.family == "fused")
+    return against_library and not is_layer(row) and bool(row.workload or row.family == "fused")
 
 
 def summary(rows: list[Row]) -> str:
@@ -156,6 +164,31 @@ def summary(rows: list[Row]) -> str:
         "Seed:": lambda g: distinct(row.seed for row in g),
     }
     return tabulate(columns, sorted(grouped(rows, lambda r: (work(r), r.peer)).values(), key=place))
+
+
+def layers(rows: list[Row]) -> str:
+    """A line for each single shape of a layer, with its times, and one for each workload."""
+
+    def time(group: list[Row], name: str) -> str:
+        return "" if group[0].workload else extreme(min, group, name, ".1f")
+
+    def shapes(group: list[Row]) -> str:
+        first = group[0]
+        return f"{len(group)} of {first.workload}" if first.workload else first.shape
+
+    columns: Columns = {
+        "Layer": lambda g: f"`{g[0].kernel.removeprefix('layer/')}`",
+        "Shapes": shapes,
+        "Peer": lambda g: g[0].peer,
+        "µs:": lambda g: time(g, "us"),
+        "Peer's:": lambda g: time(g, f"us:{g[0].peer}"),
+        "Ratio:": mean,
+        "Worst:": worst,
+        "At": lambda g: ranked(g)[0].shape if worst(g) else "",
+        "Seed:": lambda g: distinct(row.seed for row in g),
+    }
+    groups = grouped(rows, lambda row: (row.kernel, row.workload or row.shape, row.peer))
+    return tabulate(columns, groups.values())
 
 
 def details(rows: list[Row], speeds: dict[tuple[str, str], str]) -> str:
@@ -233,7 +266,9 @@ def render(results: Results, page: Path) -> dict[Path, str]:
         picture = page.with_name(f"{page.stem}-tokens.svg")
         files[picture] = plot(panels)
         parts.append(f"![The ratio of each drawn shape, against its tokens]({picture.name})")
-    others = [row for row in results.rows if not is_headline(row)]
+    if whole := [row for row in results.rows if is_layer(row)]:
+        parts += ["## Whole layers", LAYERS, layers(whole)]
+    others = [row for row in results.rows if not is_headline(row) and not is_layer(row)]
     # The last entry for a case counts: a line of the summary, or else a library's.
     by_rank = sorted(results.rows, key=lambda row: (is_headline(row), "/" not in row.peer))
     speeds = {(row.kernel, row.shape): row.peer for row in by_rank}

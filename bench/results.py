@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-DRAWN = ("forward", "dx", "dw", "thin", "small-batches", "general")
+DRAWN = ("forward", "dx", "dw", "thin", "small-batches", "general", "vocabulary", "clusters")
 
 
 @dataclass(frozen=True)

@@ -52,7 +52,7 @@ void gemv(const Call& call) {
 const bool with_gemv =
     catalogue().add_peer("cublaslt-or-gemv", [](const Signature& s, const Problem& p) {
       Contender contender = cublaslt(product_of(s), p);
-      const Type type = s.parameters[s.output].type;
+      const Type type = contender.signature.parameters[2].type;
       if (least(p.m, p.n) == 1 && p.batch == 1 &&
           (type == Type::bf16 || type == Type::f32 || type == Type::f64))
         contender.variants.push_back({"gemv", gemv});

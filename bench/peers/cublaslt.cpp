@@ -55,9 +55,9 @@ class Matmul {
  public:
   Matmul(const Signature& signature, const Problem& problem, const CublasltOptions& options)
       : options_(options),
-        left_(signature.a.operand),
-        right_(signature.b.operand),
-        output_(signature.output),
+        left_(signature.products[0].a.operand),
+        right_(signature.products[0].b.operand),
+        output_(signature.outputs[0].operand),
         alpha_(one(signature.sum)),
         operation_(make<cublasLtMatmulDescDestroy>(
             cublasLtMatmulDescCreate, compute_type(signature), data_type(signature.sum))) {
@@ -65,18 +65,21 @@ class Matmul {
     const bool column_major = tensors[output_].order.column_major;
     if (!column_major) std::swap(left_, right_);  // The transpose of a b is b' a'.
     const auto factor = [&](std::size_t i, cublasLtMatmulDescAttributes_t transposition) {
-      set(cublasLtMatmulDescSetAttribute, operation_, transposition,
-          tensors[i].order.column_major == column_major ? CUBLAS_OP_N : CUBLAS_OP_T);
+      describe(transposition,
+               tensors[i].order.column_major == column_major ? CUBLAS_OP_N : CUBLAS_OP_T);
       return layout_of(tensors[i]);
     };
     a_ = factor(left_, CUBLASLT_MATMUL_DESC_TRANSA);
     b_ = factor(right_, CUBLASLT_MATMUL_DESC_TRANSB);
     d_ = layout_of(tensors[output_]);
+    alignas(256) static constexpr char stand_in = 0;  // The heuristics read only its alignment.
     if (options.gelu_bias) {
-      set(cublasLtMatmulDescSetAttribute, operation_, CUBLASLT_MATMUL_DESC_EPILOGUE,
-          CUBLASLT_EPILOGUE_GELU_BIAS);
-      alignas(256) static constexpr char stand_in = 0;  // The heuristics read only its alignment.
-      set_bias(&stand_in);
+      describe(CUBLASLT_MATMUL_DESC_EPILOGUE, CUBLASLT_EPILOGUE_GELU_BIAS);
+      describe(CUBLASLT_MATMUL_DESC_BIAS_POINTER, &stand_in);
+    } else if (options.gelu_input) {
+      describe(CUBLASLT_MATMUL_DESC_EPILOGUE, CUBLASLT_EPILOGUE_GELU_AUX);
+      describe(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_POINTER, &stand_in);
+      describe(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_LD, tensors[*options.gelu_input].ld);
     }
   }
 
@@ -98,15 +101,18 @@ class Matmul {
     void* const d = call.operands[output_].data;
     const void* const beta = options_.add ? alpha_ : &zero;
     void* const workspace = options_.workspace_bytes > 0 ? call.workspace : nullptr;
-    if (options_.gelu_bias) set_bias(call.operands[*options_.gelu_bias].data);
+    if (options_.gelu_bias)
+      describe(CUBLASLT_MATMUL_DESC_BIAS_POINTER, call.operands[*options_.gelu_bias].data);
+    if (options_.gelu_input)
+      describe(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_POINTER, call.operands[*options_.gelu_input].data);
     require(cublasLtMatmul(library(), operation_.get(), alpha_, call.operands[left_].data, a_.get(),
                            call.operands[right_].data, b_.get(), beta, d, d_.get(), d, d_.get(),
                            &algorithm, workspace, options_.workspace_bytes, call.stream));
   }
 
  private:
-  void set_bias(const void* bias) const {
-    set(cublasLtMatmulDescSetAttribute, operation_, CUBLASLT_MATMUL_DESC_BIAS_POINTER, bias);
+  void describe(cublasLtMatmulDescAttributes_t attribute, auto value) const {
+    set(cublasLtMatmulDescSetAttribute, operation_, attribute, value);
   }
 
   CublasltOptions options_;
@@ -125,14 +131,14 @@ const bool no_workspace =
       return cublaslt(product_of(s), p, {.workspace_bytes = 0});
     });
 
-// The next two are held to the description's own expression, so they fail beside any other.
+// The next three are held to the description's own expression, so they fail beside any other.
 const bool adding = catalogue().add_peer("cublaslt-add", [](const Signature& s, const Problem& p) {
   return cublaslt(s, p, {.add = true});
 });
 
 // Its GELU is the tanh form. That is within 5e-4 of the true one, which the check allows for.
 const bool gelu = catalogue().add_peer("cublaslt-gelu", [](const Signature& s, const Problem& p) {
-  const Parameter& output = s.parameters[s.output];
+  const Parameter& output = s.parameters[s.outputs[0].operand];
   const auto bias = std::ranges::find_if(s.parameters, [&](const Parameter& each) {
     return each.type == output.type && each.has_columns && !each.has_rows;
   });
@@ -140,6 +146,12 @@ const bool gelu = catalogue().add_peer("cublaslt-gelu", [](const Signature& s, c
     throw std::runtime_error("it needs a row-major output, and a per_column bias of the same type");
   }
   return cublaslt(s, p, {.gelu_bias = bias - s.parameters.begin()});
+});
+
+const bool gelu_aux = catalogue().add_peer("cublaslt-gelu-aux", [](Signature s, const Problem& p) {
+  const std::size_t saved = position_in(s, "saved", Type::bf16);
+  if (s.outputs[0].operand == saved) std::ranges::reverse(s.outputs);
+  return cublaslt(s, p, {.gelu_input = saved});
 });
 
 // True float arithmetic on the same values, widened beforehand and at no charge.

@@ -33,9 +33,11 @@ struct CublasltOptions {
   bool add = false;                                      ///< Adds to the output: beta = 1.
   /// The position of a bias among the operands. Its epilogue adds that, then applies GELU.
   std::optional<std::size_t> gelu_bias{};
+  /// The position of a second output. Its epilogue stores the product there, then applies GELU.
+  std::optional<std::size_t> gelu_input{};
 };
 
-/// Writes the product of @p signature's factors to its output, with a variant for each of
+/// Writes @p signature's first product to its first output, with a variant for each of
 /// cuBLASLt's first eight heuristics. Any other operands are left to the caller.
 Contender cublaslt(const Signature& signature, const Problem& problem,
                    const CublasltOptions& options = {});

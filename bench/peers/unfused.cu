@@ -5,10 +5,9 @@
 
 #include <cuda_bf16.h>
 
-#include <algorithm>
-
 #include "../catalogue.hpp"
 #include "cublaslt.hpp"
+#include "product.hpp"
 
 namespace heddle::detail::bench {
 namespace {
@@ -46,25 +45,15 @@ __global__ void __launch_bounds__(threads)
   y[i] = bit_cast<uint4>(values);
 }
 
-std::size_t position(const Signature& signature, const std::string& name, Type type) {
-  const std::vector<Parameter>& all = signature.parameters;
-  const auto found = std::find_if(all.begin(), all.end(), [&](const Parameter& parameter) {
-    const bool by_rows = !parameter.order.column_major || !parameter.has_columns;
-    return parameter.name == name && parameter.type == type && by_rows;
-  });
-  if (found == all.end()) throw std::runtime_error("it serves only the gated description");
-  return found - all.begin();
-}
-
 Contender unfused(const Signature& signature, const Problem& problem) {
   if (problem.n % chunk != 0 || problem.batch != 1) {
     throw std::runtime_error("it needs a batch of 1, and n a multiple of 8");
   }
-  const std::size_t y = position(signature, "y", Type::bf16);
-  const std::size_t row_scale = position(signature, "row_scale", Type::f32);
-  const std::size_t bias = position(signature, "bias", Type::f32);
-  const std::size_t gate = position(signature, "gate", Type::bf16);
-  const std::size_t residual = position(signature, "residual", Type::bf16);
+  const std::size_t y = position_in(signature, "y", Type::bf16);
+  const std::size_t row_scale = position_in(signature, "row_scale", Type::f32, true);
+  const std::size_t bias = position_in(signature, "bias", Type::f32);
+  const std::size_t gate = position_in(signature, "gate", Type::bf16);
+  const std::size_t residual = position_in(signature, "residual", Type::bf16);
   const auto row_chunks = static_cast<int>(problem.n / chunk);
   const int row_blocks = ceil_div(row_chunks, threads);
   const auto blocks = static_cast<unsigned>(problem.m * row_blocks);

@@ -11,7 +11,7 @@ namespace heddle {
 
 /// Registers a benchmark of @p g called `name/MxNxK` for each of @p problems.
 ///
-/// Each makes random operands and a workspace, checks the result against a reference in double
+/// Each makes random operands and a workspace, checks each output against a reference in double
 /// precision, and reports the GPU's time, `Tops`, `TB/s` and `error`. A wrong result, a refusal or
 /// a missing GPU is reported as that benchmark's error.
 /// @return true, so that a call can initialise a variable
@@ -23,7 +23,7 @@ bool register_benchmark(const std::string& name, G g, const std::vector<Problem>
   bench::require_gpu_backend<G>();
   for (const Problem& problem : problems) {
     bench::register_report(name + "/" + bench::shape_of(problem), [=] {
-      const bench::Contender contender = bench::contender_of(g, problem);
+      const bench::Contender contender = bench::contender_of(g, problem, options);
       return bench::compare(bench::shared_gpu(), {&contender, 1}, problem, options);
     });
   }

@@ -70,7 +70,8 @@ struct Candidates {
   /// One of them.
   struct Candidate {
     std::string clauses;  ///< As they are written after the description.
-    std::function<detail::bench::Contender(const Problem&)> make;  ///< For the harness.
+    /// For the harness.
+    std::function<detail::bench::Contender(const Problem&, const BenchmarkOptions&)> make;
   };
 
   std::vector<Candidate> legal;  ///< The combinations that `supported` accepts.
@@ -93,9 +94,10 @@ Candidates candidates(G g, Lists... lists) {
   hana::for_each(legal, [&](auto clauses) {
     const auto candidate = g | clauses;
     bench::require_gpu_backend<decltype(g | clauses)>();
-    result.legal.push_back({bench::text_of(clauses), [candidate](const Problem& problem) {
-                              return bench::contender_of<false>(candidate, problem);
-                            }});
+    const auto make = [candidate](const Problem& problem, const BenchmarkOptions& options) {
+      return bench::contender_of<false>(candidate, problem, options);
+    };
+    result.legal.push_back({bench::text_of(clauses), make});
   });
   return result;
 }
@@ -103,7 +105,8 @@ Candidates candidates(G g, Lists... lists) {
 /// Checks the @p candidates on @p problem, times them in turn, and ranks them.
 ///
 /// It writes its progress, the ranking and the winning clauses to @p out. Each candidate is timed
-/// for the `seconds` of @p options, and held to the accuracy of the first.
+/// for the `seconds` of @p options, which also give any `depths`, and is held to the accuracy of
+/// the first.
 inline Tuning tune(const Candidates& candidates, const Problem& problem,
                    const BenchmarkOptions& options = {}, std::ostream& out = std::cout) {
   namespace bench = detail::bench;
@@ -113,7 +116,7 @@ inline Tuning tune(const Candidates& candidates, const Problem& problem,
   try {
     bench::Contender field;
     for (const auto& [clauses, make] : candidates.legal) {
-      const bench::Contender next = make(problem);
+      const bench::Contender next = make(problem, options);
       if (field.variants.empty()) field.signature = next.signature;
       field.workspace_bytes = detail::most(field.workspace_bytes, next.workspace_bytes);
       field.variants.push_back({clauses, next.variants[0].launch});

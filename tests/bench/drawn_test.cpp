@@ -79,6 +79,12 @@ TEST(Drawn, HalfOfTheGeneralShapesAreAligned) {
   EXPECT_NEAR(share("general", [](Problem p) { return (p.m | p.n | p.k) % 8 == 0; }), 0.5, 0.05);
 }
 
+TEST(Drawn, ReductionsHaveLongRowsWhoseResultsFitInMemory) {
+  const auto fits = [](Problem p) { return p.m * p.n <= 1 << 30 && (p.n | p.k) % 8 == 0; };
+  EXPECT_EQ(share("vocabulary", [&](Problem p) { return fits(p) && p.n >= 32768; }), 1);
+  EXPECT_EQ(share("clusters", [&](Problem p) { return fits(p) && p.m >= 32768; }), 1);
+}
+
 TEST(Drawn, RefusesAnUnknownName) { EXPECT_THROW(drawn("square", 1, 1), std::invalid_argument); }
 
 }  // namespace

@@ -43,14 +43,8 @@ Launch right(double microseconds) {
 }
 
 Contender contender(const std::vector<Variant>& variants) {
-  Signature signature{{{"a", Type::f32}, {"b", Type::f32, {true}}, {"d", Type::f32}},
-                      2,
-                      {0},
-                      {1},
-                      Type::f32,
-                      false,
-                      false,
-                      {}};
+  Signature signature{
+      {{"a", Type::f32}, {"b", Type::f32, {true}}, {"d", Type::f32}}, {{{0}, {1}}}, {{2}}};
   return {"", signature, 0, variants, [](const Call&) { return "summary\ndetails"; }};
 }
 
@@ -115,8 +109,8 @@ void add_accumulating(const char* name, int right_launches) {
   };
   Contender adding = contender({{"", launch}});
   adding.signature.parameters[2].element_wise = true;
-  adding.signature.expression = [](const Point& at) {
-    return Value{at.operands[2].x + at.sum.x, 0};
+  adding.signature.outputs[0].expression = [](const Point& at) {
+    return Estimate{{at.operand(2).x + at.sum(0).value.x, 0}, at.sum(0).slack};
   };
   catalogue().add_kernel({name, "8", "", {}, [=](const Problem&) { return adding; }});
 }

@@ -96,7 +96,7 @@ TEST(Timing, TakesFewerRoundsOfLongLaunches) {
 
 // Runs `plain`, with each sum multiplied by `scale`, in this many microseconds.
 hd::Candidates::Candidate timed(const char* clauses, double microseconds, float scale = 1) {
-  return {clauses, [=](const hd::Problem& size) {
+  return {clauses, [=](const hd::Problem& size, const hd::BenchmarkOptions&) {
             bench::Contender contender = bench::contender_of<false>(plain | hd::host, size);
             contender.variants[0].launch =
                 [=, run = contender.variants[0].launch](const bench::Call& call) {

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "kernels.hpp"
+#include "layers.hpp"
 #include "shapes.hpp"
 
 namespace {
@@ -11,10 +12,12 @@ namespace {
 namespace bench = heddle::detail::bench;
 
 TEST(Kernels, AreLegalAndNameKnownShapesAndPeers) {
-  std::set<std::string> known{"cublaslt",         "sgemm",         "unfused",
-                              "cublaslt-add",     "cublaslt-gelu", "cublaslt-no-workspace",
-                              "cutlass-sm80",     "cutlass-sm75",  "cutlass-wmma",
-                              "cublaslt-or-gemv", "cublas-batched"};
+  std::set<std::string> known{"cublaslt",         "sgemm",          "unfused",
+                              "cublaslt-add",     "cublaslt-gelu",  "cublaslt-no-workspace",
+                              "cutlass-sm80",     "cutlass-sm75",   "cutlass-wmma",
+                              "cublaslt-or-gemv", "cublas-batched", "cublaslt-gelu-aux",
+                              "cublaslt+swiglu",  "cublaslt+gelu",  "cublaslt+cross-entropy",
+                              "cublaslt+argmin",  "sm80+swiglu",    "sm80+argmin"};
   std::set<std::string> wanted, workloads;
   const auto add = [&](const std::string& name, auto g, const char* shapes, const char* peers,
                        heddle::BenchmarkOptions = {}, kernels::Calling = {}) {

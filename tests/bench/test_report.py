@@ -75,6 +75,18 @@ class Report(Case):
             self.page(self.made_up("1.json", "1", ratios)),
         )
 
+    def test_a_layer_has_a_line_for_each_single_shape_and_for_each_workload(self):
+        ratios = {"layer/argmin:64x8x8": 2.5, "layer/argmin:32x8x8": 0.9}
+        ratios |= {"layer/argmin:clusters:1x8x8": 4, "layer/argmin:clusters:2x8x8": 1}
+        page = self.page(self.made_up("1.json", "3", ratios))
+        self.assertIn(
+            "| `argmin` | 64x8x8 | cublaslt | 1.0 | 2.50 |  |  |  |\n"
+            "| `argmin` | 32x8x8 | cublaslt | 1.0 | **0.90** |  |  |  |\n"
+            "| `argmin` | 2 of clusters | cublaslt |  | 2.00 | 1.00 | 2x8x8 | 3 |\n",
+            page.partition("## Whole layers")[2],
+        )
+        self.assertEqual(page.count("argmin"), 3)
+
     def test_a_foreign_file_is_named_and_nothing_is_written(self):
         path = self.folder / "other.json"
         for content in ("{", "[]", '{"context": {}}'):

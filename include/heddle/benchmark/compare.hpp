@@ -34,7 +34,6 @@ inline Report compare(Gpu& gpu, std::span<const Contender> contenders, const Pro
   const std::string remarks = remarks_on(results) + (explain ? "\n" + subject.plan : "");
   if (!subject.failure.empty()) return {{}, remarks};
 
-  const Signature& signature = contenders[0].signature;
   const auto number = [](Index count) { return static_cast<double>(count); };
   Report report{{{"m", number(problem.m)},
                  {"n", number(problem.n)},
@@ -42,14 +41,16 @@ inline Report compare(Gpu& gpu, std::span<const Contender> contenders, const Pro
                  {"batch", number(problem.batch)}},
                 remarks};
   if (!options.host_time) {
-    report.figures["TB/s"] = number(traffic_of(signature, problem)) / subject.seconds * 1e-12;
+    report.figures["TB/s"] =
+        number(traffic_of(contenders[0].signature, problem)) / subject.seconds * 1e-12;
   }
   for (const Result& result : results) {
     if (!result.failure.empty()) continue;
     const std::string of = &result == &subject ? "" : ":" + result.name;
     report.figures["us" + of] = result.seconds * 1e6;
     if (!options.host_time) {
-      report.figures["Tops" + of] = operations_of(signature, problem) / result.seconds * 1e-12;
+      const Signature& own = contenders[&result - &subject].signature;
+      report.figures["Tops" + of] = operations_of(own, problem) / result.seconds * 1e-12;
     }
     if (result.error) report.figures["error" + of] = *result.error;
     if (!of.empty()) report.figures["ratio" + of] = result.seconds / subject.seconds;

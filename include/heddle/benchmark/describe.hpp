@@ -2,22 +2,17 @@
 /// Makes a Contender of a description. Nothing after this depends on its type.
 #pragma once
 
+#include <heddle/benchmark/contender.hpp>
 #include <heddle/benchmark/expression.hpp>
 #include <heddle/benchmark/gpu.hpp>
+#include <heddle/benchmark/options.hpp>
 #include <heddle/heddle.hpp>
 
 namespace heddle::detail::bench {
 
-/// The Type that stands for @p T.
-template <class T>
-inline constexpr auto type_of =
-    static_cast<Type>(position_of<Types<f16, bf16, e4m3, e5m2, float, double, c32, c64, std::int8_t,
-                                        std::uint8_t, std::int32_t, s4, u4, b1>,
-                                  T>);
-
-/// What the harness needs to know about the operand @p Op, which is @p element_wise or not.
+/// What the harness needs to know about the type of the operand @p Op.
 template <class Op>
-Parameter parameter_of(bool element_wise) {
+Parameter parameter_of() {
   constexpr int group = Op::Layout::interleave;
   // The lines that are woven together cross those that are cut into pieces.
   constexpr bool column_major = (Op::Layout::along == Along::column) != (group > 0);
@@ -25,8 +20,7 @@ Parameter parameter_of(bool element_wise) {
           type_of<typename Op::Element>,
           {column_major, most(group, 1)},
           Op::kind == Kind::matrix || Op::kind == Kind::per_row,
-          Op::kind == Kind::matrix || Op::kind == Kind::per_column,
-          element_wise};
+          Op::kind == Kind::matrix || Op::kind == Kind::per_column};
 }
 
 /// The operand @p Op, bound to @p tensor.
@@ -43,34 +37,36 @@ auto bound_to(const Tensor& tensor) {
   }
 }
 
+/// The value that @p options give the depth called @p name. Throws if they give none.
+inline Index depth_in(const BenchmarkOptions& options, const std::string& name) {
+  for (const DepthValue& depth : options.depths) {
+    if (depth.name != nullptr && depth.name == name && depth.value >= 1) return depth.value;
+  }
+  throw std::runtime_error(text({"the depth `", name, "` needs a value of at least 1 in the ",
+                                 "options, as in {.depths = {{\"", name, "\", 16}}}"}));
+}
+
 /// The harness's view of the description @p G.
 template <class G, class Operands = typename Anatomy<G>::Operands,
-          class Inputs = typename Parts<G>::Inputs>
-struct Subject;
+          class Depths = typename Parts<G>::Depths>
+class Subject;
 
-/// The view of a description with the operands @p Ops, of which @p Inputs are element-wise.
-template <class G, class... Ops, class... Inputs>
-struct Subject<G, hana::basic_tuple<hana::basic_type<Ops>...>,
-               hana::basic_tuple<hana::basic_type<Inputs>...>> {
-  /// The position of @p Op among the parameters.
-  template <class Op>
-  static constexpr std::size_t position = position_of<Types<Ops...>, Op>;
-
-  /// What @p g computes.
-  static Signature signature(const G& g) {
-    using Is = Anatomy<G>;
-    const auto expression = g.assignment.expression;
-    Signature result{{bench::parameter_of<Ops>(OneOf<Ops, Inputs...>)...},
-                     position<typename Is::Output>,
-                     {position<typename Is::A>, Is::FactorA::conjugate},
-                     {position<typename Is::B>, Is::FactorB::conjugate},
-                     type_of<typename Is::Sum>,
-                     Schedule<G>::precision == backends::Precision::tf32,
-                     Is::xor_bits,
-                     {}};
-    if constexpr (!IsMatmul<std::remove_const_t<decltype(expression)>>::value) {
-      result.expression = [=](const Point& point) { return Evaluator<G>(point)(expression); };
-    }
+/// The view of a description with the operands @p Ops and the depths @p Depths.
+template <class G, class... Ops, class... Depths>
+class Subject<G, hana::basic_tuple<hana::basic_type<Ops>...>,
+              hana::basic_tuple<hana::basic_type<Depths>...>> {
+ public:
+  /// What @p g computes, with the depths of @p options.
+  static Signature signature(const G& g, const BenchmarkOptions& options = {}) {
+    Signature result{{bench::parameter_of<Ops>()...},
+                     {},
+                     {},
+                     type_of<typename Anatomy<G>::Sum>,
+                     Schedule<G>::precision == backends::Precision::tf32};
+    hana::unpack(typename Parts<G>::Products{},
+                 [&](auto... each) { result.products = {product(each, options)...}; });
+    hana::unpack(g.statements, [&](const auto&... each) { result.outputs = {output(each)...}; });
+    hana::unpack(typename Parts<G>::Nodes{}, [&](auto... each) { (note(each, result), ...); });
     return result;
   }
 
@@ -78,22 +74,82 @@ struct Subject<G, hana::basic_tuple<hana::basic_type<Ops>...>,
   template <class Function>
   static auto with_arguments(const Call& call, std::size_t workspace_bytes, Function function) {
     return function(bench::bound_to<Ops>(call.operands[position<Ops>])...,
-                    heddle::stream(call.stream),
+                    Depths{}(call.products[user_of<Depths>].depth)..., heddle::stream(call.stream),
                     heddle::workspace(call.workspace, workspace_bytes));
+  }
+
+ private:
+  template <class Op>
+  static constexpr std::size_t position = position_of<Types<Ops...>, Op>;
+
+  template <class P, class D>
+  struct HasDepth : std::false_type {};
+  template <class L, class R, bool Xor, class D>
+  struct HasDepth<Matmul<L, R, Xor, D>, D> : std::true_type {};
+
+  // The position of a product that has the depth D.
+  template <class D, class Products = typename Parts<G>::Products>
+  static constexpr std::size_t user_of = position_of<Products, Found<Products, void, HasDepth, D>>;
+
+  template <class Factor, class S = detail::Side<Factor>>
+  static constexpr Side side{position<typename S::Matrix>, S::conjugate, S::transposed};
+
+  template <class L, class R, bool Xor, class D>
+  static Product product(hana::basic_type<Matmul<L, R, Xor, D>> /*product*/,
+                         [[maybe_unused]] const BenchmarkOptions& options) {
+    Product result{side<L>, side<R>, Xor};
+    if constexpr (!std::is_void_v<D>) result.depth = bench::depth_in(options, D::name);
+    return result;
+  }
+
+  template <class Out, class Right>
+  static Output output(const Assignment<Out, Right>& statement) {
+    if constexpr (std::is_same_v<Right, Front<typename Parts<G>::Products>>) {
+      return {position<Out>};
+    } else {
+      return Evaluator<G>::output(position<Out>, statement.expression);
+    }
+  }
+
+  // Notes what a node asks of the operands, and of the places that are sampled.
+  template <class N>
+  static void note(hana::basic_type<N> /*node*/, [[maybe_unused]] Signature& signature) {
+    if constexpr (IsOperand<N>::value) signature.parameters[position<N>].element_wise = true;
+  }
+  template <int Distance, class N>
+  static void note(hana::basic_type<detail::Call<functions::Partner<Distance>, N>> /*node*/,
+                   Signature& signature) {
+    signature.partners |= Distance;
+  }
+  template <Comparison F, class X, class Y>
+  static void note(hana::basic_type<detail::Call<F, X, Y>> /*node*/,
+                   [[maybe_unused]] Signature& signature) {
+    using Op = std::conditional_t<IsOperand<X>::value, X, Y>;
+    if constexpr (IsOperand<Op>::value) {
+      Parameter& parameter = signature.parameters[position<Op>];
+      if (parameter.type != Type::s32) return;
+      parameter.holds_columns |= OneOf<IndexOf<Along::row>, X, Y>;
+      parameter.holds_rows |= OneOf<IndexOf<Along::column>, X, Y>;
+    }
   }
 };
 
 /// The Contender that runs @p g on @p problem, with the workspace that it asks for or with none.
+/// Throws if @p options lack one of its depths.
 /// @tparam Explains  whether to compile `explain` too, for its plan
 /// @tparam Unit      keeps apart translation units that are built for different architectures
 template <bool Explains = true, class G, class Unit = ThisUnit>
-Contender contender_of(const G& g, const Problem& problem, bool with_workspace = true) {
+Contender contender_of(const G& g, const Problem& problem, const BenchmarkOptions& options = {},
+                       bool with_workspace = true) {
   Contender contender{
       "heddle", {}, heddle::workspace_bytes(g, problem), {}};  // It rejects an illegal g.
   if constexpr (supported_v<G>) {
-    if (!with_workspace) contender.workspace_bytes = 0;
-    const std::size_t bytes = contender.workspace_bytes;
-    contender.signature = Subject<G>::signature(g);
+    contender.signature = Subject<G>::signature(g, options);
+    Problem deepest = problem;
+    for (const Product& each : contender.signature.products)
+      deepest.k = most<Index>(deepest.k, each.depth);
+    const std::size_t bytes = with_workspace ? heddle::workspace_bytes(g, deepest) : 0;
+    contender.workspace_bytes = bytes;
     contender.variants = {
         {"", [=](const Call& call) {
            bench::require(Subject<G>::with_arguments(

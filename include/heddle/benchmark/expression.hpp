@@ -1,76 +1,74 @@
 /// @file
-/// A description's expression at one point, in double precision and with functions of its own.
+/// A description's expressions at one point, in double precision and with bounds on their errors.
 #pragma once
 
-#include <heddle/benchmark/contender.hpp>
-#include <heddle/dsl/anatomy.hpp>
+#include <heddle/benchmark/meanings.hpp>
 
-#include <cmath>
+#include <array>
+#include <limits>
+#include <tuple>
 
 namespace heddle::detail::bench {
 
-/// What the language's function @p F gives for @p x.
-template <class F, class Number>
-Number meaning(Number x) {
-  if constexpr (std::is_same_v<F, functions::Negate>) {
-    return -x;
-  } else if constexpr (std::is_same_v<F, functions::Conjugate>) {
-    if constexpr (Complex<Number>) x.imag(-x.imag());
-    return x;
-  } else if constexpr (std::is_same_v<F, functions::Relu>) {
-    return x < 0 ? 0 : x;
-  } else if constexpr (std::is_same_v<F, functions::Gelu>) {
-    return x * std::erfc(-x / std::sqrt(2.0)) / 2;
-  } else if constexpr (std::is_same_v<F, functions::Tanh>) {
-    return std::tanh(x);
-  } else {
-    static_assert(OneOf<F, functions::Sigmoid, functions::Silu>);
-    return (std::is_same_v<F, functions::Silu> ? x : 1) / (1 + std::exp(-x));
-  }
-}
-
-/// What the language's operator @p F gives for @p x and @p y.
-template <class F, class Number>
-Number meaning(Number x, Number y) {
-  if constexpr (std::is_same_v<F, functions::Plus>) {
-    return x + y;
-  } else if constexpr (std::is_same_v<F, functions::Minus>) {
-    return x - y;
-  } else if constexpr (std::is_same_v<F, functions::Times>) {
-    return x * y;
-  } else {
-    static_assert(std::is_same_v<F, functions::Over>);
-    return x / y;
-  }
-}
-
-/// What `clamp` gives.
-template <std::same_as<functions::Clamp> F, class Number>
-Number meaning(Number x, Number low, Number high) {
-  return least(most(x, low), high);
-}
-
 /// Evaluates the nodes of the description @p G at a Point.
+///
+/// Each value comes with its slack. A steep function magnifies the slack of its arguments and a
+/// flat one hides it, so each function is also tried at the far ends of their ranges.
 template <class G>
 class Evaluator {
  public:
-  /// The evaluator at @p point, which must outlive it.
-  explicit Evaluator(const Point& point) : point_(&point) {}
-
-  /// The value of @p node.
+  /// The expression @p node, for the output at @p position among the parameters.
   template <class N>
-  Value operator()(const N& node) const {
-    const Wide x = of(node);
+  static Output output(std::size_t position, const N& node) {
+    Output result{position, formula(node)};
+    list_reductions(node, result.reductions);
+    return result;
+  }
+
+ private:
+  using Narrow = typename Anatomy<G>::Value;
+  using Wide = std::conditional_t<Integer<Narrow>, Index, Common<Narrow, double>>;
+
+  struct Rough {
+    Wide value;
+    double slack = 0;
+  };
+
+  static constexpr double roundoff = bench::facts_of(type_of<Narrow>).roundoff;
+  static constexpr double approximation = 0x1p-10;  // Twice the error of the tanh instruction.
+
+  explicit Evaluator(const Point& point) : point_(point) {}
+
+  template <class N>
+  static Formula formula(const N& node) {
+    return [node](const Point& point) {
+      const Rough x = Evaluator(point).of(node);
+      return Estimate{exactly(x.value), x.slack};
+    };
+  }
+
+  // Two reductions of one type may differ in their literals. So they are known by their order from
+  // left to right, which `of` keeps too.
+  template <class N>
+  static void list_reductions(const N& node, std::vector<Reduction>& list) {
+    if constexpr (requires { node.arguments; }) {
+      hana::unpack(node.arguments, [&](const auto&... each) {
+        if constexpr (Reducing<decltype(N::function)>) {
+          list.push_back({fold_of<decltype(N::function)>, type_of<Narrow>, formula(each...)});
+        } else {
+          (list_reductions(each, list), ...);
+        }
+      });
+    }
+  }
+
+  static Value exactly(Wide x) {
     if constexpr (Complex<Wide>) {
       return {x.real(), x.imag()};
     } else {
       return {static_cast<double>(x), 0};
     }
   }
-
- private:
-  using Narrow = typename Anatomy<G>::Value;
-  using Wide = std::conditional_t<Integer<Narrow>, Index, Common<Narrow, double>>;
 
   // Integer expressions wrap at 32 bits.
   template <class T>
@@ -90,48 +88,90 @@ class Evaluator {
       return widened(x.x);
     }
   }
-
-  template <Along Direction>
-  [[nodiscard]] Index index(IndexOf<Direction> /*node*/) const {
-    return Direction == Along::row ? point_->place.column : point_->place.row;
-  }
+  static Rough widened(Estimate x) { return {widened(x.value), x.slack}; }
 
   template <class N>
-  [[nodiscard]] Wide of(const N& node) const {
+  Rough of(const N& node) {
     if constexpr (IsOperand<N>::value) {
-      return widened(point_->operands[position_of<typename Anatomy<G>::Operands, N>]);
+      return {widened(point_.operand(position_of<typename Anatomy<G>::Operands, N>))};
     } else if constexpr (IsMatmul<N>::value) {
-      return widened(point_->sum);
+      return widened(point_.sum(position_of<typename Parts<G>::Products, N>));
     } else if constexpr (requires { node.value; }) {
-      return widened(node.value);
+      return {widened(node.value)};
     } else if constexpr (requires { node.arguments; }) {
-      return hana::unpack(node.arguments, [&](const auto&... each) {
-        return widened(this->apply(node.function, each...));
-      });
+      return hana::unpack(node.arguments,
+                          [&](const auto&... each) { return this->apply(node.function, each...); });
     } else {
-      return widened(index(node));
+      const Place place = point_.place;
+      return {static_cast<Wide>(std::is_same_v<N, IndexOf<Along::row>> ? place.column : place.row)};
     }
   }
 
   template <class F, class... Nodes>
-  [[nodiscard]] Wide apply(const F& /*function*/, const Nodes&... nodes) const {
-    return bench::meaning<F>(of(nodes)...);
+  Rough apply(const F& function, [[maybe_unused]] const Nodes&... nodes) {
+    if constexpr (Reducing<F>) {
+      return widened(point_.reduced[reductions_++]);
+    } else if constexpr (Comparison<F>) {
+      const auto [x, y] = std::array{of(nodes)...};
+      const double doubt = x.slack + y.slack;
+      const bool close = doubt > 0 && bench::magnitude(exactly(x.value - y.value)) <= doubt;
+      return {bench::meaning(function, x.value, y.value), close ? 1.0 : 0.0};
+    } else {
+      return through([&](auto... x) { return bench::meaning(function, x...); },
+                     Approximate<F> ? approximation : 0, std::array{of(nodes)...});
+    }
+  }
+  template <int Distance, class N>
+  Rough apply(const functions::Partner<Distance>& /*function*/, const N& node) {
+    return Evaluator(point_.partner(Distance)).of(node);
   }
   template <class F, class... Nodes>
-  [[nodiscard]] auto apply(const functions::Custom<F>& custom, const Nodes&... nodes) const {
-    return custom.function(for_functor(nodes)...);
+  Rough apply(const functions::Custom<F>& custom, const Nodes&... nodes) {
+    return through([&](auto... x) { return custom.function(for_functor<Nodes>(x)...); },
+                   approximation, std::array<Rough, sizeof...(Nodes)>{of(nodes)...});
   }
 
   template <class N>
-  [[nodiscard]] Narrow for_functor(const N& node) const {
-    return static_cast<Narrow>(of(node));
-  }
-  template <Along Direction>
-  [[nodiscard]] Index for_functor(const IndexOf<Direction>& node) const {
-    return index(node);
+  static auto for_functor(Wide x) {
+    if constexpr (OneOf<N, IndexOf<Along::row>, IndexOf<Along::column>>) {
+      return static_cast<Index>(bench::real_of(x));
+    } else {
+      return static_cast<Narrow>(x);
+    }
   }
 
-  const Point* point_;
+  // The result of a function that may itself be off by the fraction `error`.
+  template <class Function, std::size_t Count>
+  static Rough through(Function function, double error, const std::array<Rough, Count>& arguments) {
+    std::array<Wide, Count> xs{};
+    std::ranges::transform(arguments, xs.begin(), &Rough::value);
+    Rough result{widened(std::apply(function, xs))};
+    if constexpr (!Integer<Narrow>) {
+      unsigned rough = 0;  // A bit for each argument that has slack.
+      for (std::size_t i = 0; i != Count; ++i) rough |= arguments[i].slack > 0 ? 1U << i : 0;
+      for (unsigned raised = rough; rough != 0; raised = (raised - 1) & rough) {
+        for (std::size_t i = 0; i != Count; ++i)
+          xs[i] = arguments[i].value + ((raised >> i & 1) != 0 ? 1 : -1) * arguments[i].slack;
+        result.slack =
+            most(result.slack, distance(widened(std::apply(function, xs)), result.value));
+        if (raised == 0) break;
+      }
+      // Exact arithmetic, as on indices, stays exact, and so do the comparisons that follow it.
+      if (result.slack > 0 || widened(static_cast<Narrow>(result.value)) != result.value)
+        error += 2 * roundoff;
+      const double size = bench::magnitude(exactly(result.value));
+      if (std::isfinite(size)) result.slack += error * size;
+    }
+    return result;
+  }
+
+  static double distance(Wide x, Wide y) {
+    const double apart = x == y ? 0 : bench::magnitude(exactly(x - y));
+    return std::isnan(apart) ? std::numeric_limits<double>::infinity() : apart;
+  }
+
+  Point point_;
+  std::size_t reductions_ = 0;  // How many have been met.
 };
 
 }  // namespace heddle::detail::bench

@@ -17,7 +17,7 @@ struct Result {
   std::string plan;             ///< Its own account of what it ran, if it gives one.
   std::string failure;          ///< Why it has no time; empty if it has one.
   double seconds = 0;           ///< The typical time of a launch.
-  std::optional<double> error;  ///< The relative Frobenius error, if results were checked.
+  std::optional<double> error;  ///< The largest relative error of an output, if checked.
 };
 
 /// One contender with its operands, and the reference that it is held to.
@@ -38,7 +38,7 @@ class Trial {
   /// @p variant on these operands.
   [[nodiscard]] Runner runner(const Variant& variant) const { return {&variant, &operands_}; }
 
-  /// Launches @p variant once on a poisoned output, and throws unless all goes well.
+  /// Launches @p variant once on poisoned outputs, and throws unless all goes well.
   /// @return the error of the result, if it is checked
   std::optional<double> attempt(const Variant& variant) const {
     operands_.poison();
@@ -47,11 +47,11 @@ class Trial {
     return reference_ ? std::optional(reference_->check()) : std::nullopt;
   }
 
-  /// Wipes the output, so that check_timed judges what is launched from now on.
+  /// Wipes the outputs, so that check_timed judges what is launched from now on.
   void start_timed() const { operands_.poison(); }
 
   /// Throws if the timed launches of @p variant left a wrong result. In place they build on each
-  /// other, so one more is judged, on the output's first values.
+  /// other, so one more is judged, on the outputs' first values.
   void check_timed(const Variant& variant) const {
     if (reference_)
       static_cast<void>(operands_.in_place() ? attempt(variant) : reference_->check());

@@ -2,9 +2,12 @@
 /// A contender's operands on the GPU, in enough copies that none is still in L2 at its next use.
 #pragma once
 
+#include <heddle/benchmark/contender.hpp>
 #include <heddle/benchmark/for_each.hpp>
 #include <heddle/benchmark/gpu.hpp>
 #include <heddle/benchmark/values.hpp>
+
+#include <algorithm>
 
 namespace heddle::detail::bench {
 
@@ -15,6 +18,7 @@ class Operands {
   Operands(Gpu& gpu, const std::string& slot, const Contender& contender, const Problem& problem,
            Data data)
       : signature_(contender.signature),
+        problem_(problem),
         data_(data),
         stream_(gpu.stream()),
         workspace_bytes_(static_cast<Index>(contender.workspace_bytes)) {
@@ -42,20 +46,24 @@ class Operands {
 
   /// The arguments of launch number @p launch. Launch 0 is the one that is checked.
   [[nodiscard]] Call call(Index launch) const {
-    return {copies_[launch % copies()], workspace_, stream_};
+    return {copies_[launch % copies()], workspace_, stream_, signature_.products};
   }
 
-  /// Whether the output is an input too.
+  /// Whether an output is an input too.
   [[nodiscard]] bool in_place() const {
-    return signature_.parameters[signature_.output].element_wise;
+    return std::ranges::any_of(signature_.outputs, [this](const Output& output) {
+      return signature_.parameters[output.operand].element_wise;
+    });
   }
 
   /// Wipes out all that launch 0 wrote. A byte of 0xff makes every floating-point type NaN.
   void poison() const {
-    const Tensor& output = copies_[0][signature_.output];
     require(cudaMemsetAsync(workspace_, 0xff, workspace_bytes_, stream_), "poison the workspace");
-    require(cudaMemsetAsync(output.data, 0xff, output.bytes(), stream_), "poison the output");
-    if (in_place()) fill(signature_.output, 1);
+    for (const Output& output : signature_.outputs) {
+      const Tensor& tensor = copies_[0][output.operand];
+      require(cudaMemsetAsync(tensor.data, 0xff, tensor.bytes(), stream_), "poison an output");
+      if (signature_.parameters[output.operand].element_wise) fill(output.operand, 1);
+    }
   }
 
  private:
@@ -68,8 +76,14 @@ class Operands {
   void fill(std::size_t operand, Index count) const {
     const Parameter& parameter = signature_.parameters[operand];
     const Tensor& tensor = copies_[0][operand];
-    const Fill words{tensor.data, tensor.type, parameter.holds_halves, data_,
-                     std::hash<std::string>{}(parameter.name)};
+    const Index indices =
+        most(parameter.holds_rows * problem_.m, parameter.holds_columns * problem_.n);
+    const Fill words{tensor.data,
+                     tensor.type,
+                     parameter.holds_halves,
+                     data_,
+                     std::hash<std::string>{}(parameter.name),
+                     indices};
     require(bench::for_each(count * pitch(tensor) / words.word_bytes(), words, stream_),
             "fill the operands");
   }
@@ -93,6 +107,7 @@ class Operands {
   }
 
   Signature signature_;
+  Problem problem_;
   Data data_;
   cudaStream_t stream_;
   Index workspace_bytes_;

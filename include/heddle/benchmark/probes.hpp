@@ -2,11 +2,12 @@
 /// The GPU's side of a check: double-precision sums and elements, at a sample of places.
 #pragma once
 
+#include <heddle/benchmark/signature.hpp>
 #include <heddle/benchmark/values.hpp>
 
 namespace heddle::detail::bench {
 
-/// How many elements of the output are compared with the reference.
+/// The most elements of an output that are compared with the reference.
 inline constexpr Index sample_count = 4096;
 
 /// The place in @p problem's output of sample number @p i.
@@ -22,44 +23,76 @@ HEDDLE_HOST_DEVICE Place sample_place(const Problem& problem, Index i) {
   return {pick(2, problem.batch), pick(0, problem.m), pick(1, problem.n)};
 }
 
-/// Sums the product at each sample, in several parts.
-struct SampleProduct {
-  static constexpr Index parts = 32;  ///< Threads for each sample.
+/// A list of places: for each sample of an output, the elements that make it.
+///
+/// That is one element for a matrix, and the whole row, column or matrix for a reduction.
+struct Places {
+  Problem problem;   ///< The sizes.
+  bool all_rows;     ///< Whether a sample spans the rows.
+  bool all_columns;  ///< Whether it spans the columns.
+  Index first = 0;   ///< How many places are left out at the start.
+  Index step = 1;    ///< Only every so many of the rest are listed.
+  int flip = 0;      ///< What each column is XORed with.
 
-  Problem problem;    ///< The sizes.
-  Tensor a;           ///< The left factor.
-  Tensor b;           ///< The right factor.
-  bool conjugate_a;   ///< Whether it is conjugated.
-  bool conjugate_b;   ///< Likewise.
-  bool exclusive_or;  ///< Whether differing bits are counted.
-  Value* sums;        ///< Receives the parts, sample by sample.
+  /// The elements that make one sample.
+  [[nodiscard]] HEDDLE_HOST_DEVICE Index length() const {
+    return (all_rows ? Index{problem.m} : 1) * (all_columns ? Index{problem.n} : 1);
+  }
+
+  /// Place number @p i.
+  HEDDLE_HOST_DEVICE Place operator[](Index i) const {
+    Index sample = (first + i * step) / length(), within = (first + i * step) % length();
+    // Of the eight corners, a reduction needs only the first and the last.
+    if ((all_rows || all_columns) && sample > 0) sample += 6;
+    Place place = sample_place(problem, sample);
+    if (all_columns) {
+      place.column = within % problem.n;
+      within /= problem.n;
+    }
+    if (all_rows) place.row = within;
+    place.column ^= flip;
+    return place;
+  }
+};
+
+/// Sums a product at each of some places, in several parts.
+struct SampleProduct {
+  Places places;    ///< Where.
+  Product product;  ///< Which.
+  Tensor a;         ///< The left factor.
+  Tensor b;         ///< The right factor.
+  Index parts;      ///< Threads for each place.
+  Value* sums;      ///< Receives the parts, place by place.
+
+  /// The element of @p factor at @p place, as its @p side of the product sees it.
+  HEDDLE_HOST_DEVICE static Value element(const Tensor& factor, Side side, Place place) {
+    const Value x =
+        read(factor, side.transposed ? Place{place.batch, place.column, place.row} : place);
+    return {x.x, side.conjugate ? -x.y : x.y};
+  }
 
   /// Sums part number @p i.
   HEDDLE_HOST_DEVICE void operator()(Index i) const {
-    const Place place = sample_place(problem, i / parts);
+    const Place place = places[i / parts];
     Value sum{0, 0};
-    for (Index k = i % parts; k < problem.k; k += parts) {
-      Value x = read(a, {place.batch, place.row, k});
-      Value y = read(b, {place.batch, k, place.column});
-      if (conjugate_a) x.y = -x.y;
-      if (conjugate_b) y.y = -y.y;
-      sum.x += exclusive_or ? std::fabs(x.x - y.x) : x.x * y.x - x.y * y.y;
+    for (Index k = i % parts; k < product.k(places.problem); k += parts) {
+      const Value x = element(a, product.a, {place.batch, place.row, k});
+      const Value y = element(b, product.b, {place.batch, k, product.first_column + place.column});
+      sum.x += product.exclusive_or ? std::fabs(x.x - y.x) : x.x * y.x - x.y * y.y;
       sum.y += x.x * y.y + x.y * y.x;
     }
     sums[i] = sum;
   }
 };
 
-/// Reads one operand at each sample.
+/// Reads one operand at each of some places.
 struct SampleOperand {
-  Problem problem;  ///< The sizes.
-  Tensor operand;   ///< What to read.
-  Value* values;    ///< Receives the elements.
+  Places places;   ///< Where.
+  Tensor operand;  ///< What to read.
+  Value* values;   ///< Receives the elements.
 
-  /// Reads sample number @p i.
-  HEDDLE_HOST_DEVICE void operator()(Index i) const {
-    values[i] = read(operand, sample_place(problem, i));
-  }
+  /// Reads place number @p i.
+  HEDDLE_HOST_DEVICE void operator()(Index i) const { values[i] = read(operand, places[i]); }
 };
 
 /// Looks through a whole output for an element that still holds the poison.

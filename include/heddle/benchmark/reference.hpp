@@ -2,159 +2,166 @@
 /// The judge of results. It shares no arithmetic with the library.
 #pragma once
 
-#include <heddle/benchmark/for_each.hpp>
-#include <heddle/benchmark/gpu.hpp>
-#include <heddle/benchmark/probes.hpp>
+#include <heddle/benchmark/contender.hpp>
+#include <heddle/benchmark/sampler.hpp>
+#include <heddle/benchmark/total.hpp>
 
 #include <algorithm>
 #include <sstream>
 
 namespace heddle::detail::bench {
 
-/// How far a right sum of @p k terms may be from the exact one, as a fraction of the sums' size.
-///
-/// It allows for any order of summation, and for tensor cores, whose sums are cut and not rounded.
-inline double sum_tolerance(const Signature& signature, Index k) {
-  const auto terms = static_cast<double>(k);
-  const double sum = facts_of(signature.sum).roundoff * (32 + 8 * std::sqrt(terms) + terms / 4);
-  const Type factor = signature.parameters[signature.a.operand].type;
-  const bool fp8 = factor == Type::e4m3 || factor == Type::e5m2;
-  const double products = signature.tf32 || fp8 ? 0x1p-8 : 0;  // fp8 is summed in short runs.
-  return least(sum + products, 0.25);
-}
-
-/// What a sample of the output should be, worked out in double precision.
-class Reference {
+/// What a sample of one output should be, worked out in double precision.
+class Expectation {
  public:
-  /// Computes the reference from the inputs of @p call.
-  Reference(Gpu& gpu, const Signature& signature, const Problem& problem, const Call& call)
-      : gpu_(&gpu),
-        problem_(problem),
-        output_(call.operands[signature.output]),
-        tolerance_(least((signature.expression ? 0x1p-9 : 0) + 4 * facts_of(output_.type).roundoff,
-                         0.25)) {
-    constexpr Index parts = SampleProduct::parts;
-    const std::vector<Value> partial = collect(sample_count * parts, [&](Value* out) {
-      return SampleProduct{problem,
-                           call.operands[signature.a.operand],
-                           call.operands[signature.b.operand],
-                           signature.a.conjugate,
-                           signature.b.conjugate,
-                           signature.exclusive_or,
-                           out};
-    });
-    std::vector<std::vector<Value>> samples;
-    for (const Tensor& operand : call.operands) samples.push_back(sample(operand));
+  /// Computes it for @p output, from the inputs of @p call.
+  Expectation(Gpu& gpu, const Signature& signature, const Output& output, const Problem& problem,
+              const Call& call)
+      : sampler_(gpu),
+        parameter_(signature.parameters[output.operand]),
+        tensor_(call.operands[output.operand]),
+        named_(signature.outputs.size() > 1),
+        samples_{problem, !parameter_.has_rows, !parameter_.has_columns} {
+    // An index must be exact, however large it is.
+    const bool lenient = output.expression && (parameter_.is_matrix() || !is_integer(tensor_.type));
+    tolerance_ = least((lenient ? 0x1p-9 : 0) + 4 * facts_of(tensor_.type).roundoff, 0.25);
 
-    std::vector<Value> sums(sample_count);
-    for (Index part = 0; part < sample_count * parts; ++part) {
-      sums[part / parts].x += partial[part].x;
-      sums[part / parts].y += partial[part].y;
-    }
-    double squares = 0;
-    for (const Value& sum : sums) squares += sum.x * sum.x + sum.y * sum.y;
-    const double typical = std::sqrt(squares / sample_count);
-    const double fraction = sum_tolerance(signature, problem.k);
-
-    std::vector<Value> operands(samples.size());
-    for (Index i = 0; i < sample_count; ++i) {
-      for (std::size_t j = 0; j < samples.size(); ++j) operands[j] = samples[j][i];
-      const auto moved_by = [&](double error) {
-        const Point point{sample_place(problem, i), {sums[i].x + error, sums[i].y}, operands};
-        return limited(signature.expression ? signature.expression(point) : point.sum);
-      };
-      // A steep expression magnifies the sum's error, and a flat one hides it.
-      const double error = fraction * (std::hypot(sums[i].x, sums[i].y) + typical);
-      const Value exact = moved_by(0);
-      expect(exact, std::fmax(distance(moved_by(error), exact), distance(moved_by(-error), exact)));
+    const Index count = count_samples();
+    const std::vector<Estimate> reduced = reduce(signature, output.reductions, call, count);
+    const std::size_t each = output.reductions.size();
+    samples_.step = samples_.length();  // From here on, the first element stands for each sample.
+    const std::vector<Readings> readings =
+        sampler_.readings(signature, call.operands, samples_, count);
+    for (Index i = 0; i < count; ++i) {
+      const Point point{readings, i, samples_[i], std::span(reduced).subspan(i * each, each)};
+      expected_.push_back(output.expression ? output.expression(point) : point.sum(0));
+      const Value value = expected_.back().value;
+      expects_nan_ = expects_nan_ || std::isnan(value.x + value.y);
+      // An infinity, such as a mask's, says nothing about the size of the others.
+      if (std::isfinite(magnitude(value))) squares_ += std::pow(magnitude(limited(value)), 2);
     }
   }
 
   /// Throws unless the output is right.
   /// @return its relative Frobenius error, over the sample
   [[nodiscard]] double check() const {
-    const std::vector<Value> results = sample(output_);
-    const double typical = std::sqrt(squares_ / sample_count);
-    const double rounding = is_integer(output_.type) ? 0.5 : 0;
+    const Index count = std::ssize(expected_);
+    const std::vector<Value> results = sampler_.elements(tensor_, samples_, count);
+    const double typical = std::sqrt(squares_ / static_cast<double>(count));
+    const double rounding = is_integer(tensor_.type) ? 0.5 : 0;
     double errors = 0;
-    for (Index i = 0; i < sample_count; ++i) {
+    for (Index i = 0; i < count; ++i) {
       const Value got = limited(results[i]);
-      const Value want = expected_[i];
-      if (std::isnan(want.x + want.y)) continue;  // The user's own function may make one.
-      const double error = distance(got, want);
-      const bool right =
-          error <= rounding + slack_[i] + tolerance_ * (std::hypot(want.x, want.y) + typical);
-      if (!right) throw std::runtime_error(mismatch(i, results[i], want));
+      const Value want = limited(expected_[i].value);
+      const double slack = expected_[i].slack;
+      if (std::isnan(want.x + want.y) || std::isinf(slack)) continue;  // As at a logarithm of -1.
+      const double error = magnitude({got.x - want.x, got.y - want.y});
+      const bool right = error <= rounding + slack + tolerance_ * (magnitude(want) + typical);
+      if (!right) throw std::runtime_error(mismatch(samples_[i], results[i], want));
       errors += error * error;
     }
-    if (!is_integer(output_.type) && !expects_nan_ && holds_nan()) {
-      throw std::runtime_error("wrong result: some elements are NaN or were not written");
+    if (!is_integer(tensor_.type) && !expects_nan_ && sampler_.holds_nan(tensor_)) {
+      throw std::runtime_error(complaint() + ": some elements are NaN or were not written");
     }
     return errors == 0 ? 0 : std::sqrt(errors / squares_);
   }
 
  private:
-  // Runs the probe that `make` returns on `count` indices, and fetches the `results` it writes.
-  template <class Make>
-  [[nodiscard]] std::vector<Value> collect(Index count, Make make, Index results = 0) const {
-    std::vector<Value> values(results == 0 ? count : results);
-    const std::size_t bytes = values.size() * sizeof(Value);
-    auto* const out = static_cast<Value*>(gpu_->memory("samples", static_cast<Index>(bytes)));
-    require(cudaMemsetAsync(out, 0, bytes, gpu_->stream()), "clear the samples");
-    bench::require(bench::for_each(count, make(out), gpu_->stream()), "launch the check");
-    require(cudaMemcpyAsync(values.data(), out, bytes, cudaMemcpyDeviceToHost, gpu_->stream()),
-            "fetch the samples");
-    gpu_->wait();
-    return values;
+  static constexpr Index elements_at_once = 1 << 18;
+
+  // A sample of a reduction costs a whole row, column or matrix, so there are fewer.
+  [[nodiscard]] Index count_samples() const {
+    if (parameter_.is_matrix()) return sample_count;
+    const Index results = tensor_.batch * tensor_.rows * tensor_.columns;
+    const Index fewest = parameter_.has_rows || parameter_.has_columns ? 8 : 2;
+    const Index count = std::clamp(elements_at_once / samples_.length(), fewest, sample_count);
+    return least(count, 4 * results - 3);  // Enough to draw nearly each of a few results.
   }
 
-  [[nodiscard]] std::vector<Value> sample(const Tensor& operand) const {
-    return collect(sample_count, [&](Value* out) { return SampleOperand{problem_, operand, out}; });
-  }
-
-  [[nodiscard]] bool holds_nan() const {
-    const Index elements = output_.batch * output_.rows * output_.columns;
-    return std::isnan(collect(elements, [&](Value* out) { return FindNan{output_, out}; }, 1)[0].x);
+  // For each of `count` samples, the result of each reduction.
+  [[nodiscard]] std::vector<Estimate> reduce(const Signature& signature,
+                                             std::span<const Reduction> reductions,
+                                             const Call& call, Index count) const {
+    std::vector<Estimate> results;
+    std::vector<Total> totals;
+    const Index length = samples_.length(), all = reductions.empty() ? 0 : count * length;
+    for (Places places = samples_; places.first < all; places.first += elements_at_once) {
+      const Index now = least(all - places.first, elements_at_once);
+      const std::vector<Readings> readings =
+          sampler_.readings(signature, call.operands, places, now);
+      for (Index i = 0; i < now; ++i) {
+        const Point point{readings, i, places[i]};
+        for (std::size_t j = 0; j < reductions.size(); ++j) {
+          if (j == totals.size()) totals.emplace_back(reductions[j].fold, reductions[j].type);
+          totals[j].add(reductions[j].term(point));
+        }
+        if ((places.first + i + 1) % length != 0) continue;
+        for (const Total& total : totals) results.push_back(total.result());
+        totals.clear();
+      }
+    }
+    return results;
   }
 
   // Past the output's range, saturating and overflowing to infinity count as the same.
   [[nodiscard]] Value limited(Value value) const {
-    const TypeFacts facts = facts_of(output_.type);
+    const TypeFacts facts = facts_of(tensor_.type);
     return {std::clamp(value.x, facts.lowest, facts.highest), value.y};
   }
 
-  static double distance(Value a, Value b) { return std::hypot(a.x - b.x, a.y - b.y); }
-
-  void expect(Value value, double slack) {
-    expected_.push_back(value);
-    slack_.push_back(std::fmax(slack, 0));
-    const double magnitude = std::hypot(value.x, value.y);
-    expects_nan_ = expects_nan_ || std::isnan(magnitude);
-    if (!std::isnan(magnitude)) squares_ += magnitude * magnitude;
+  [[nodiscard]] std::string complaint() const {
+    return named_ ? text({"`", parameter_.name, "`: wrong result"}) : "wrong result";
   }
 
-  [[nodiscard]] std::string mismatch(Index i, Value got, Value want) const {
-    const Place place = sample_place(problem_, i);
+  [[nodiscard]] std::string mismatch(Place place, Value got, Value want) const {
     std::ostringstream out;
-    out << "wrong result at (" << place.row << ", " << place.column << ")";
-    if (problem_.batch > 1) out << " of matrix " << place.batch;
+    out << complaint();
+    if (parameter_.is_matrix()) {
+      out << " at (" << place.row << ", " << place.column << ")";
+    } else if (parameter_.has_rows || parameter_.has_columns) {
+      out << (parameter_.has_rows ? text({" at row ", place.row})
+                                  : text({" at column ", place.column}));
+    }
+    if (tensor_.batch > 1) out << " of matrix " << place.batch;
     const auto print = [&](const char* before, Value value) {
       out << before << value.x;
-      if (is_complex(output_.type)) out << std::showpos << value.y << std::noshowpos << "i";
+      if (is_complex(tensor_.type)) out << std::showpos << value.y << std::noshowpos << "i";
     };
     print(": ", got);
     print(", not ", want);
     return out.str();
   }
 
-  Gpu* gpu_;
-  Problem problem_;
-  Tensor output_;
-  double tolerance_;  // For approximate functions, and for rounding to the output.
-  std::vector<Value> expected_;
-  std::vector<double> slack_;  // What the sum's error may do to each.
+  Sampler sampler_;
+  Parameter parameter_;
+  Tensor tensor_;
+  bool named_;  // Whether there are other outputs, which messages must tell it from.
+  Places samples_;
+  double tolerance_ = 0;  // For approximate functions, and for rounding to the output.
+  std::vector<Estimate> expected_;
   double squares_ = 0;
   bool expects_nan_ = false;
+};
+
+/// What all the outputs should be.
+class Reference {
+ public:
+  /// Computes the reference from the inputs of @p call.
+  Reference(Gpu& gpu, const Signature& signature, const Problem& problem, const Call& call) {
+    for (const Output& output : signature.outputs)
+      outputs_.emplace_back(gpu, signature, output, problem, call);
+  }
+
+  /// Throws unless every output is right.
+  /// @return the largest of their errors
+  [[nodiscard]] double check() const {
+    double error = 0;
+    for (const Expectation& output : outputs_) error = most(error, output.check());
+    return error;
+  }
+
+ private:
+  std::vector<Expectation> outputs_;
 };
 
 }  // namespace heddle::detail::bench

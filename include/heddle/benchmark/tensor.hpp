@@ -96,10 +96,11 @@ struct Tensor {
   void* data = nullptr;    ///< The first element.
   void** table = nullptr;  ///< A pointer to each matrix, in device memory, if it is given so.
 
-  /// The offset of the element at @p place. An extent of 1 is broadcast, as in NumPy.
+  /// The offset of the element at @p place. An extent of 1 is broadcast, as in NumPy, and past
+  /// the last column the columns repeat.
   [[nodiscard]] HEDDLE_HOST_DEVICE Index offset(Place place) const {
     const Index row = least(place.row, rows - 1);
-    const Index column = least(place.column, columns - 1);
+    const Index column = place.column < columns ? place.column : place.column % columns;
     const Index major = order.column_major ? column : row;
     const Index minor = order.column_major ? row : column;
     const Index matrix = least(place.batch, batch - 1) * batch_stride;

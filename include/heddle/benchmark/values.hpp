@@ -2,8 +2,8 @@
 /// Reading elements of any type, and drawing them at random.
 #pragma once
 
-#include <heddle/benchmark/contender.hpp>
 #include <heddle/benchmark/options.hpp>
+#include <heddle/benchmark/point.hpp>
 
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
@@ -72,6 +72,7 @@ struct Fill {
   bool halves;         ///< Whether to round values to f16 first.
   Data data;           ///< The values' distribution.
   std::uint64_t seed;  ///< Picks the values.
+  Index indices;  ///< If it is not 0, the values are whole and uniform in [0, indices) instead.
 
   /// The width of a word.
   [[nodiscard]] int word_bytes() const {
@@ -84,6 +85,7 @@ struct Fill {
     double x = draw(data, bits);
     if (halves) x = __half2float(__float2half_rn(static_cast<float>(x)));
     if (is_integer(type) && data != Data::integers) x = std::rint(127 * most(least(x, 1), -1));
+    if (indices != 0) x = static_cast<double>(bits % static_cast<std::uint64_t>(indices));
     const auto single = static_cast<float>(x);
     // clang-format off
     switch (type) {

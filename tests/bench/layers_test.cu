@@ -1,0 +1,147 @@
+// The harness on several outputs, two products and reductions. `host` computes the right results,
+// and then each test spoils them.
+#include <heddle/tune.hpp>
+
+#include <gtest/gtest.h>
+
+#include "add.hpp"
+#include "fake_gpu.hpp"
+#include "peers/product.hpp"
+
+namespace {
+
+namespace hd = heddle;
+namespace bench = hd::detail::bench;
+using Row = hd::row_major;
+
+constexpr hd::Problem problem{19, 24, 40, 2};
+
+constexpr auto x = hd::matrix<"x", hd::bf16, Row>;
+constexpr auto w = hd::matrix<"w", hd::bf16, hd::col_major>;
+constexpr auto y = hd::matrix<"y", float, Row>;
+constexpr auto h = matmul(x, w);
+
+using Spoil = std::function<void(const bench::Call&)>;
+
+// Why the harness rejects what a contender writes, once it is spoilt; empty if it does not.
+std::string objection(const bench::Contender& contender, const Spoil& spoil = {},
+                      hd::Problem size = problem, hd::Data data = hd::Data::uniform) try {
+  bench::Trial(bench::shared_gpu(), "test", contender, size, {.data = data})
+      .attempt({"", [&](const bench::Call& call) {
+                  contender.variants[0].launch(call);
+                  if (spoil) spoil(call);
+                }});
+  return "";
+} catch (const std::runtime_error& error) {
+  return error.what();
+}
+
+void expect_start(const std::string& words, const std::string& start) {
+  EXPECT_EQ(words.substr(0, start.size()), start);
+}
+
+// Adds to the last element of an output.
+template <class T>
+Spoil adding(std::size_t output, T amount) {
+  return [=](const bench::Call& call) {
+    const bench::Tensor& tensor = call.operands[output];
+    static_cast<T*>(tensor.data)[tensor.batch * tensor.batch_stride - 1] += amount;
+  };
+}
+
+bench::Contender on_host(auto g, hd::Problem size = problem, hd::BenchmarkOptions options = {}) {
+  return bench::contender_of<false>(g | hd::host, size, options);
+}
+
+TEST(Layers, EveryOutputAndEveryNewWordIsChecked) {
+  constexpr auto z = hd::matrix<"z", float, hd::col_major>;
+  constexpr auto steps = (h < 0) + 2 * (hd::row <= hd::column) + 4 * (hd::column % 3 != 1) +
+                         where(hd::row == 2, hd::cast<std::int8_t>(h * 50), hd::cast<hd::e5m2>(h));
+  constexpr auto curves = exp(h / 4) + log(abs(h) + 1) * sqrt(maximum(h, 0.5)) +
+                          rsqrt(1 - minimum(h, 0)) + gelu_tanh(h);
+  const bench::Contender both = on_host(hd::gemm(y = steps + z, z += curves));
+  EXPECT_EQ(objection(both), "");
+  EXPECT_EQ(objection(both, {}, problem, hd::Data::integers), "");
+  expect_start(objection(both, adding(0, 0.5F)), "`y`: wrong result at (18, 23) of");
+  expect_start(objection(both, adding(1, 0.1F)), "`z`: wrong result at (18, 23) of");
+}
+
+constexpr auto low_rank =
+    hd::gemm(y = h * matmul(transpose(hd::matrix<"u", hd::bf16, Row>),
+                            transpose(hd::matrix<"v", hd::bf16, Row>), hd::depth<"rank">));
+
+TEST(Layers, ASecondProductHasItsOwnDepthAndTransposedFactors) {
+  constexpr hd::BenchmarkOptions options{.depths = {{"other", 3}, {"rank", 50}}};
+  const bench::Contender contender = on_host(low_rank, problem, options);
+  EXPECT_EQ(objection(contender), "");
+  expect_start(objection(contender, adding(0, 0.1F)), "wrong result at (18, 23)");
+  EXPECT_EQ(operations_of(contender.signature, problem), 2 * 19 * 24 * (40 + 50) * 2);
+  EXPECT_EQ(traffic_of(contender.signature, problem), (19 * 24 * 4 + (19 + 24) * 90 * 2) * 2);
+
+  bench::Signature second = contender.signature;
+  second.products = {second.products[1]};
+  const bench::Tensor u = tensors_of(product_of(second), problem)[0];
+  EXPECT_EQ(std::tuple(u.rows, u.columns, u.order.column_major), std::tuple(19, 50, true));
+}
+
+TEST(Layers, TheTunerTakesDepthsAndNamesOneThatIsMissing) {
+  const auto make = [](const hd::Problem& size, const hd::BenchmarkOptions& options) {
+    bench::Contender contender = on_host(low_rank, size, options);
+    contender.variants[0].launch = [run = contender.variants[0].launch](const bench::Call& call) {
+      run(call);
+      fake_gpu::spend(100);
+    };
+    return contender;
+  };
+  const hd::Candidates only{{{"", make}}};
+  std::ostringstream out;
+  const hd::Tuning tuning = tune(only, problem, {.seconds = 1e-4, .depths = {{"rank", 8}}}, out);
+  ASSERT_TRUE(tuning.ok()) << out.str();
+  EXPECT_NEAR(tuning.ranking[0].tops * 1e12 * 100e-6, 2 * 19 * 24 * 48 * 2, 0.1);
+  for (const hd::DepthValue depth : {hd::DepthValue{}, {"rank", 0}, {"Rank", 8}}) {
+    expect_start(tune(only, problem, {.depths = {depth}}, out).failures.at(0),
+                 "the depth `rank` needs a value");
+  }
+}
+
+TEST(Layers, ReductionsAreCheckedAlongEachAxis) {
+  constexpr auto target = hd::per_row<"target", std::int32_t>;
+  const bench::Contender contender = on_host(hd::gemm(
+      hd::per_row<"loss", float> = logsumexp(h) - sum(where(hd::column == target, h, 0)),
+      hd::per_column<"sums", float> += sum(h * 2) - sum(h * 3) / sum(hd::partner<2>(h) * h + 9),
+      hd::scalar<"range", float> = max(h) - min(h),
+      hd::per_row<"nearest", std::int32_t> = argmin(h) + 1000 * argmax(h)));
+  EXPECT_EQ(objection(contender), "");
+  expect_start(objection(contender, adding(0, 0.1F)),
+               "`loss`: wrong result at row 18 of matrix 1: ");
+  expect_start(objection(contender, adding(1, 0.5F)),
+               "`sums`: wrong result at column 23 of matrix 1: ");
+  expect_start(objection(contender, adding(2, 0.1F)), "`range`: wrong result of matrix 1: ");
+  expect_start(objection(contender, adding(3, 1)), "`nearest`: wrong result at row 18");
+
+  const std::size_t position = position_in(contender.signature, "target", bench::Type::s32, true);
+  const bench::Operands operands(bench::shared_gpu(), "test", contender, {500, 24, 1}, {});
+  const std::span targets(static_cast<int*>(operands.call(0).operands[position].data), 500);
+  EXPECT_EQ(std::ranges::min(targets), 0);
+  EXPECT_EQ(std::ranges::max(targets), 23);
+}
+
+TEST(Layers, AScalarIsCheckedOnMoreElementsThanAreFetchedAtOnce) {
+  constexpr hd::Problem large{600, 500, 1};
+  const auto contender = on_host(hd::gemm(hd::scalar<"total", float> = sum(h)), large);
+  EXPECT_EQ(objection(contender, {}, large), "");
+  expect_start(objection(contender, adding(0, 2.0F), large), "wrong result: ");
+}
+
+TEST(Layers, HeadsAsABatchMakeTheWholeLayer) {
+  constexpr hd::Problem layer{5, 384, 8};
+  constexpr auto rotary =
+      hd::gemm(y = h + hd::partner<64>(hd::partner(h) * hd::matrix<"sines", float, Row>));
+  const bench::Contender heads =
+      kernels::called<false>(rotary | hd::host, layer, kernels::Calling::by_heads);
+  EXPECT_EQ(objection(heads, {}, layer), "");
+  expect_start(objection(heads, adding(0, 0.1F), layer), "wrong result at (4, 383)");
+  EXPECT_EQ(tensors_of(heads.signature, layer).back().columns, 128);
+}
+
+}  // namespace
