@@ -19,7 +19,7 @@ class CallCost {
       : plan_(plan), choice_(choice), call_(call), size_(call.size), gpu_(gpu) {}
 
   /// The time for copying factors into the workspace. Those in a table are taken to need none.
-  [[nodiscard]] double copying() const {
+  [[nodiscard, gnu::noinline]] double copying() const {
     double clocks = 0;
     for (int i = 0; i < most_factors; ++i) {
       if (!choice_.copies[i]) continue;

@@ -124,7 +124,7 @@ struct CallProfile {
   }
 
   /// Whether a factor is unaligned in spite of a promise. Only a vector whose `ld` is 1 may be.
-  [[nodiscard]] bool has_unaligned_vector() const {
+  [[nodiscard, gnu::noinline]] bool has_unaligned_vector() const {
     bool found = false;
     for (int i = 0; i < most_factors; ++i)
       found |= factor(i).matrices > 0 && factor(i).meets == OperandRequirement::nothing;

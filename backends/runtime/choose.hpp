@@ -9,7 +9,7 @@ namespace heddle::backends {
 
 /// The way to run plan number @p number that needs the least: its own tile, and no more slices or
 /// copies than it must have.
-inline Choice plainest(Plans plans, int number, const CallProfile& call) {
+[[gnu::noinline]] inline Choice plainest(Plans plans, int number, const CallProfile& call) {
   const Plan& plan = plans.first[number];
   Choice choice;
   choice.plan = number;

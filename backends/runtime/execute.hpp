@@ -47,25 +47,28 @@ struct Execution : Launching {
   }
 
  private:
-  // A kernel's arguments.
-  template <class Sources>
+  // What every kernel is given, beside its factors.
   struct Prepared {
-    Sources sources;
     RasterScheduler scheduler;
     TileWriter<E> writer;
-    cudaError_t error;
   };
 
   template <Bundle<E> Policies>
   [[nodiscard]] cudaError_t run_with() const {
     constexpr const Plan& plan = Policies::plan;
-    const auto [sources, scheduler, writer, error] =
-        prepare<typename Policies::Sources, parts_of(plan, 0), parts_of(plan, 1), parts_of(plan, 2),
-                parts_of(plan, 3)>(plan);
-    if (error != cudaSuccess) return error;
-    if (E::reduces && scheduler.items == 0) return finish(writer, error);
-    return finish(writer,
-                  Policies::template launch<Unit, CompiledFor>(sources, scheduler, writer, *this));
+    const WorkspaceLayout layout = WorkspaceLayout::of(plan, choice, call);
+    typename Policies::Sources sources{};
+    cudaError_t error = cudaSuccess;
+    supply<parts_of(plan, 0)>(0, job.factors.a, sources.a, plan, layout, error);
+    supply<parts_of(plan, 1)>(1, job.factors.b, sources.b, plan, layout, error);
+    if constexpr (P::Second::has_left)
+      supply<parts_of(plan, 2)>(2, job.factors.a2, sources.a2, plan, layout, error);
+    if constexpr (P::Second::has_right)
+      supply<parts_of(plan, 3)>(3, job.factors.b2, sources.b2, plan, layout, error);
+    const auto [scheduler, writer] = prepare(layout, error);
+    if (error == cudaSuccess && scheduler.items > 0)
+      error = Policies::template launch<Unit, CompiledFor>(sources, scheduler, writer, *this);
+    return finish(writer, error);
   }
 
   // The matrices that a copy makes of each of factor number `i`, or 0 if it is never copied.
@@ -73,20 +76,9 @@ struct Execution : Launching {
     return backends::may_copy(plan, plan.factor(i), Promised) ? plan.factor(i).parts : 0;
   }
 
-  // Enqueues all that comes before the kernel of `plan`. Most of a description's kernels share one
-  // instance of this, which keeps the build short.
-  template <class Sources, int PartsA, int PartsB, int PartsA2, int PartsB2>
-  [[nodiscard, gnu::noinline]] Prepared<Sources> prepare(const Plan& plan) const {
-    const WorkspaceLayout layout = WorkspaceLayout::of(plan, choice, call);
-    Sources sources{};
-    cudaError_t error = cudaSuccess;
-    supply<PartsA>(0, job.factors.a, sources.a, plan, layout, error);
-    supply<PartsB>(1, job.factors.b, sources.b, plan, layout, error);
-    if constexpr (P::Second::has_left)
-      supply<PartsA2>(2, job.factors.a2, sources.a2, plan, layout, error);
-    if constexpr (P::Second::has_right)
-      supply<PartsB2>(3, job.factors.b2, sources.b2, plan, layout, error);
-
+  // All of a description's kernels share one instance of this, which keeps the build short.
+  [[nodiscard, gnu::noinline]] Prepared prepare(const WorkspaceLayout& layout,
+                                                cudaError_t& error) const {
     const Turns turns = call.turns(choice.tile.k);
     const Extents size{job.size.m, job.size.n, turns.start + turns.second, job.size.batch};
     const bool serial = choice.slices > 1 && call.request.serial;
@@ -111,7 +103,7 @@ struct Execution : Launching {
       writer.folds = PartialFolds::of(part(layout.folds), call.request.folds, size, choice.tile.m,
                                       choice.tile.n);
     }
-    return {sources, scheduler, writer, error};
+    return {scheduler, writer};
   }
 
   // Enqueues all that comes after a kernel whose launch ended in `error`.

@@ -10,7 +10,7 @@ namespace heddle::backends {
 
 /// How the @p view of factor number @p i of @p call lies in memory.
 template <class T, class L>
-FactorState state_of(const View<T, L>& view, const CallProfile& call, int i) {
+[[gnu::noinline]] FactorState state_of(const View<T, L>& view, const CallProfile& call, int i) {
   const Index mn = call.extent(i);
   const Index k = call.depth(i);
   // A copy that is to stand in for one of a table's matrices must have room for their `ld`.
