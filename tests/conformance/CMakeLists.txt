@@ -26,8 +26,8 @@ set(units_sm90_defaults 1 8)
 
 # Adds a test that is reported as skipped, in place of one whose kernels are not compiled.
 function(add_unbuilt_gpu_test name)
-  add_test(NAME conformance_gpu.${name} COMMAND ${CMAKE_COMMAND} -E echo "It was not built for a GPU")
-  set_tests_properties(conformance_gpu.${name} PROPERTIES SKIP_REGULAR_EXPRESSION "not built" LABELS gpu)
+  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "It was not built for a GPU")
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "not built" LABELS gpu)
 endfunction()
 
 # Adds the program conformance_<machine>, and a test for each of its tables.
@@ -45,7 +45,7 @@ function(add_conformance machine extension foreign_tables)
       continue()
     elseif(table MATCHES "${foreign_tables}")
       if(NOT table STREQUAL "host")
-        add_unbuilt_gpu_test(${table})
+        add_unbuilt_gpu_test(${program}.${table})
       endif()
       continue()
     endif()
@@ -80,7 +80,7 @@ if(conformance_gpu_has_tables)
   add_test(NAME conformance_gpu.first_call COMMAND conformance_gpu --gtest_filter=*.GraphCapture)
   set_tests_properties(conformance_gpu.first_call PROPERTIES SKIP_RETURN_CODE 77 LABELS gpu)
 else()
-  add_unbuilt_gpu_test(first_call)
+  add_unbuilt_gpu_test(conformance_gpu.first_call)
 endif()
 
 if(TARGET heddle_emulator)

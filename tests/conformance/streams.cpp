@@ -1,14 +1,11 @@
 // `run` among other work: in graphs, beside busy streams and from several threads. For GPUs only.
 #include <support/check.hpp>
-#include <support/cuda_check.hpp>
+#include <support/graphs.hpp>
 
 #include <thread>
 
 namespace conformance {
 namespace {
-
-template <class Handle>
-using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, cudaError_t (*)(Handle)>;
 
 /// Moves @p trial to a stream that waits for no other, once its operands are ready.
 Owned<cudaStream_t> own_stream(Trial& trial) {
@@ -21,11 +18,7 @@ bool is_marked_thorough(const Spec& spec) { return spec.thorough; }
 
 /// The graph of @p trial's call, on its own stream.
 Owned<cudaGraph_t> captured(Trial& trial) {
-  check(cudaStreamBeginCapture(trial.call.stream, cudaStreamCaptureModeGlobal));
-  trial.run();
-  cudaGraph_t graph = nullptr;
-  check(cudaStreamEndCapture(trial.call.stream, &graph));
-  return {graph, cudaGraphDestroy};
+  return conformance::captured(trial.call.stream, [&trial] { trial.run(); });
 }
 
 const Check graph_capture("GraphCapture", always, [](const Subject& subject) {
@@ -34,13 +27,11 @@ const Check graph_capture("GraphCapture", always, [](const Subject& subject) {
   problem.workspace = 16 << 20;  // Asking for its size would be an earlier call.
   Trial trial(subject, problem);
   const auto stream = own_stream(trial);
-  cudaGraphExec_t replay = nullptr;
-  check(cudaGraphInstantiate(&replay, captured(trial).get()));
-  const Owned<cudaGraphExec_t> owner(replay, cudaGraphExecDestroy);
+  const auto replay = instantiated(captured(trial));
   for (const double alpha : {1.0, 0.0, -2.0}) {
     if (subject.spec.uses(Role::alpha)) trial.fill(Role::alpha, constant(alpha));
     machine::wait();
-    check(cudaGraphLaunch(replay, stream.get()));
+    check(cudaGraphLaunch(replay.get(), stream.get()));
     trial.expect_right();
   }
 });

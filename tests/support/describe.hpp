@@ -131,17 +131,12 @@ constexpr auto one_of(auto... clauses) {
   return when<index != 0>(std::get<index>(std::tuple(0, clauses...)));
 }
 
+/// The description @p g with the clauses of @p S.
 template <const Spec& S>
-constexpr auto describe(Ledger ledger = {}) {
-  constexpr auto ab = multiplied<S.product>(operand<S, Role::a>(), operand<S, Role::b>());
-  constexpr auto d = operand<S, Role::d>();
+constexpr auto with_clauses(auto g) {
   constexpr Extents tile = S.block();
   return joined(
-      hd::gemm(d = expression<S.formula>(ab, operand<S, Role::c>(), operand<S, Role::gate>(),
-                                         operand<S, Role::scale>(), operand<S, Role::bias>(),
-                                         operand<S, Role::alpha>(), operand<S, Role::beta>(),
-                                         ledger)),
-      one_of<S.backend>(hd::host, hd::sm70, hd::sm75, hd::sm80, hd::sm90),
+      g, one_of<S.backend>(hd::host, hd::sm70, hd::sm75, hd::sm80, hd::sm90),
       one_of<S.family>(hd::simt, hd::wmma, hd::mma, hd::wgmma),
       one_of<S.precision>(hd::tf32, hd::split_f16, hd::split_tf32),
       when<S.sum != Type::none>(hd::accumulate<ElementOf<S.sum>>),
@@ -154,6 +149,16 @@ constexpr auto describe(Ledger ledger = {}) {
       when<S.raster != 0>(hd::raster<S.raster>),
       when<S.cluster.m != 0>(hd::cluster<S.cluster.m, S.cluster.n>),
       when<S.invariant>(hd::invariant), when<!S.unaligned>(hd::aligned<16>));
+}
+
+template <const Spec& S>
+constexpr auto describe(Ledger ledger = {}) {
+  constexpr auto ab = multiplied<S.product>(operand<S, Role::a>(), operand<S, Role::b>());
+  constexpr auto d = operand<S, Role::d>();
+  return with_clauses<S>(hd::gemm(
+      d = expression<S.formula>(ab, operand<S, Role::c>(), operand<S, Role::gate>(),
+                                operand<S, Role::scale>(), operand<S, Role::bias>(),
+                                operand<S, Role::alpha>(), operand<S, Role::beta>(), ledger)));
 }
 
 }  // namespace conformance

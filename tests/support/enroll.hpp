@@ -3,35 +3,12 @@
 /// instantiates for each description.
 #pragma once
 
-#include <support/describe.hpp>
-#include <support/subject.hpp>
+#include <support/bind.hpp>
 #include <support/table.hpp>
 
 #include <climits>
 
 namespace conformance {
-
-/// @p operand, bound in the way that @p argument asks for.
-template <Role R, Type T>
-auto bind(auto operand, const Argument& argument) {
-  using Form = Argument::Form;
-  using Stored = std::conditional_t<(bits(T) < 8), std::uint8_t, ElementOf<T>>;
-  using Pointer = std::conditional_t<R == Role::d, Stored*, const Stored*>;
-  const auto data = static_cast<Pointer>(argument.data);
-  if constexpr (is_scalar(R)) {
-    return argument.form == Form::value ? operand(*data) : operand(data);
-  } else if constexpr (is_matrix(R)) {
-    if (argument.form == Form::pointer_array) {
-      return operand(hd::pointer_array(static_cast<const Pointer*>(argument.data)), argument.ld);
-    }
-    if (argument.form == Form::pointer) return operand(data);
-    if (argument.form == Form::with_ld) return operand(data, argument.ld);
-    return operand(data, argument.ld, argument.batch_stride);
-  } else {
-    return argument.form == Form::pointer ? operand(data)
-                                          : operand(data, hd::batch_stride(argument.batch_stride));
-  }
-}
 
 /// Calls `run` or, if @p Explain, `explain`, binding the operands from number @p Next on.
 template <const Spec& S, bool Explain, std::size_t Next = 0>
@@ -40,8 +17,9 @@ auto invoke(const Call& call, const auto&... bound) {
     constexpr Role role = all_roles[Next];
     if constexpr (S.uses(role)) {
       // In front, because arguments may come in any order.
-      return invoke<S, Explain, Next + 1>(
-          call, bind<role, S.type_of(role)>(operand<S, role>(), call.operands[role]), bound...);
+      const auto next = bind<is_matrix(role), is_scalar(role), S.type_of(role), role == Role::d>(
+          operand<S, role>(), call.operands[role]);
+      return invoke<S, Explain, Next + 1>(call, next, bound...);
     } else {
       return invoke<S, Explain, Next + 1>(call, bound...);
     }
@@ -65,8 +43,7 @@ template <const Table& T, int Row, unsigned Attempt = 0>
 Subject subject() {
   static constexpr const Spec& spec = candidate<T, Row, Attempt>;
   Subject result{T.name, spec};
-  if constexpr (std::ranges::max(hd::detail::ThisUnit::architectures) <
-                first_to_run(spec.backend)) {
+  if constexpr (!is_built(spec.backend)) {
     result.built = false;
   } else if constexpr (hd::supported(describe<spec>())) {
     result.run = [](const Call& call) { return invoke<spec, false>(call); };

@@ -1,5 +1,6 @@
 /// @file
-/// Where the suite runs: a GPU (gpu.cpp) or the emulator (emulated.cpp). Failures are thrown.
+/// Where the suite runs: a GPU (gpu.cpp), the emulator (emulated.cpp) or the bare CPU
+/// (no_card.cpp). Failures are thrown.
 #pragma once
 
 #include <support/spec.hpp>

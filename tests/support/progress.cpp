@@ -45,7 +45,7 @@ void report_failure(std::string_view why) {
   std::fflush(stdout);
 }
 
-void supervise(void (*work)()) {
+void supervise(const std::function<void()>& work) {
   while (true) {
     const std::size_t first = progress().begun;
     const pid_t child = fork();

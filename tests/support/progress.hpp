@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <string_view>
 
 namespace conformance {
@@ -16,7 +17,7 @@ struct Words {
 
 /// The tally of all the processes of one run.
 struct Progress {
-  std::size_t begun;  ///< How many of subjects() have been passed or entered.
+  std::size_t begun;  ///< How many of the suite's descriptions have been passed or entered.
   int descriptions, passed, failed, skipped;
   Words test;  ///< The test that is running.
   Words with;  ///< Its latest case.
@@ -29,7 +30,7 @@ Progress& progress();
 void report_failure(std::string_view why);
 
 /// Calls @p work in a new process, and again each time one dies, until it gets no further.
-/// @param work  runs the subjects from number `progress().begun` on
-void supervise(void (*work)());
+/// @param work  runs the descriptions from number `progress().begun` on
+void supervise(const std::function<void()>& work);
 
 }  // namespace conformance
