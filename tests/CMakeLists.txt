@@ -3,7 +3,7 @@ find_package(GTest REQUIRED)
 if(HEDDLE_BUILD_EMULATOR_TESTS)
   add_subdirectory(emulator) # First, since the others look for its target.
 endif()
-foreach(folder IN ITEMS support conformance language linking neighbour compile_fail sass blas shgemm install python)
+foreach(folder IN ITEMS support conformance layers language linking neighbour compile_fail sass blas shgemm install python)
   add_subdirectory(${folder})
 endforeach()
 if(HEDDLE_BUILD_EMULATOR_TESTS)

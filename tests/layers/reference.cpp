@@ -1,0 +1,131 @@
+#include <layers/parallel.hpp>
+#include <layers/reference.hpp>
+
+namespace layers::reference {
+namespace {
+
+/// A factor's elements, with those of each line along k together.
+struct Lines {
+  /// @param left  whether it is the left factor, whose lines are its rows
+  Lines(const View& view, Factor factor, bool left) : elements(view.count()) {
+    const bool rows = left != factor.transposed;
+    count = rows ? view.rows : view.columns;
+    depth = rows ? view.columns : view.rows;
+    shared = view.batches == 1;
+    in_parallel(view.count(), [&](Index index) {
+      const Index batch = index / depth / count, line = index / depth % count, step = index % depth;
+      elements[index] = view.load(rows ? Place{batch, line, step} : Place{batch, step, line});
+      if (factor.conjugate) elements[index].im = -elements[index].im;
+    });
+  }
+
+  [[nodiscard]] const Value* line(Index batch, Index number) const {
+    return elements.data() + ((shared ? 0 : batch) * count + number) * depth;
+  }
+
+  std::vector<Value> elements;
+  Index count, depth;
+  bool shared;
+};
+
+/// The number of the element at @p place in a packed batch of matrices of @p size.
+Index number_of(Place place, Place size) {
+  return (place.batch * size.row + place.row) * size.column + place.column;
+}
+
+/// The inverse of number_of.
+Place place_of(Index number, Place size) {
+  return {number / size.column / size.row, number / size.column % size.row, number % size.column};
+}
+
+/// The batch, rows and columns of an output of @p kind, in a problem of @p size.
+Place size_of(Kind kind, Place size) {
+  return {size.batch, kind == Kind::per_row ? size.row : 1,
+          kind == Kind::per_column ? size.column : 1};
+}
+
+}  // namespace
+
+Reference::Reference(const Formula& formula, Place size, std::vector<View> operands)
+    : formula_(formula), size_(size), operands_(std::move(operands)) {
+  for (int i = 0; i < std::ssize(operands_); ++i) {
+    if (!formula.operands[i].setting) continue;
+    const Value value = operands_[i].load({});
+    if (value.re == 0 && value.im == 0) zeros_.push_back(i);
+  }
+  for (const Node* product : formula.all(Word::matmul)) multiply(*product);
+  for (const Assignment& each : formula.assignments) {
+    reduce_all(*each.expression, formula.operands[each.output].kind);
+  }
+}
+
+void Reference::multiply(const Node& product) {
+  if (products_.contains(&product)) return;
+  const Factor left(product[0]), right(product[1]);
+  if (part_of(operands_[left.operand].type) == Type::f64) accuracy_ = in_double;
+  const Lines a(operands_[left.operand], left, true), b(operands_[right.operand], right, false);
+  std::vector<Value>& sums = products_[&product];
+  sums.resize(size_.batch * size_.row * size_.column);
+  const auto one_sum = [&](Index number) {
+    const Place place = place_of(number, size_);
+    const Value *row = a.line(place.batch, place.row), *column = b.line(place.batch, place.column);
+    Value total;
+    for (Index step = 0; step < a.depth; ++step) total = total + row[step] * column[step];
+    sums[number] = total;
+  };
+  in_parallel(std::ssize(sums), one_sum, 1 + a.depth / 32);
+}
+
+void Reference::reduce_all(const Node& node, Kind output) {
+  if (node.word < Word::sum) {
+    for (const auto& next : node.arguments) reduce_all(*next, output);
+    return;
+  }
+  const Place kept = size_of(output, size_);
+  const Place over{1, output == Kind::per_row ? 1 : size_.row,
+                   output == Kind::per_column ? 1 : size_.column};
+  const Index count = kept.batch * kept.row * kept.column, length = over.row * over.column;
+  std::vector<Estimate> results(count);
+  const auto one_result = [&](Index number) {
+    const Place first = place_of(number, kept);
+    std::vector<Estimate> terms(length);
+    in_parallel(length, [&](Index term) {
+      const Place step = place_of(term, over);
+      terms[term] = evaluate(
+          node[0], {first.batch, first.row + step.row, first.column + step.column}, Kind::matrix);
+    });
+    results[number] = reduce(node.word, terms, accuracy_);
+  };
+  in_parallel(count, one_result, length);
+  reductions_[{&node, output}] = std::move(results);
+}
+
+Estimate Reference::load(int operand, Place place) const {
+  const Kind kind = formula_.operands[operand].kind;
+  if (kind == Kind::row) return {{double(place.row)}, 0, true};
+  if (kind == Kind::column) return {{double(place.column)}, 0, true};
+  return {operands_[operand].load(place), 0, is_integer(operands_[operand].type)};
+}
+
+Estimate Reference::evaluate(const Node& node, Place place, Kind output) const {
+  if (node.word == Word::operand) return load(node.whole(), place);
+  if (node.word <= Word::whole_literal) return {{node.number}, 0, node.word == Word::whole_literal};
+  if (node.word == Word::matmul) {
+    const bool whole = is_integer(operands_[Factor(node[0]).operand].type);
+    return {products_.at(&node)[number_of(place, size_)], 0, whole};
+  }
+  if (node.word == Word::partner) {
+    return evaluate(node[0], {place.batch, place.row, place.column ^ node.whole()}, output);
+  }
+  if (node.word >= Word::sum) {
+    return reductions_.at({&node, output})[number_of(place, size_of(output, size_))];
+  }
+  if (is_dead_chain(node, zeros_)) return {};
+  std::array<Estimate, 3> arguments;
+  for (std::size_t i = 0; i < node.arguments.size(); ++i) {
+    arguments[i] = evaluate(node[i], place, output);
+  }
+  return apply(node, arguments, accuracy_);
+}
+
+}  // namespace layers::reference
