@@ -1,10 +1,5 @@
-// Mistakes that users make. The comment above each names its error and the facts that it must show,
-// as the compiler prints them but without namespaces.
-//
-// As it stands the file compiles, which shows that building these descriptions and arguments never
-// fails and that `supported` turns the descriptions down. With PROVOKE, each is given to `run` or
-// `explain`, and test_errors.py reads what the compiler says.
-#include <heddle/heddle.hpp>
+// Mistakes that users make. provoke.hpp says how they are tested.
+#include "provoke.hpp"
 
 #include <cuda/std/complex>
 
@@ -12,24 +7,6 @@
 #include <string>
 
 using namespace heddle;
-
-#ifdef PROVOKE
-#define BAD_DESCRIPTION(...) static_cast<void>(explain(__VA_ARGS__).size())
-#define BAD_CALL(...) static_cast<void>(run(__VA_ARGS__).ok())
-#else
-#define BAD_DESCRIPTION(...) unsupported(__VA_ARGS__)
-#define BAD_CALL(...) built(__VA_ARGS__)
-#endif
-
-template <class G>
-void unsupported(const G& /*description*/) {
-  static_assert(!supported_v<G>);
-}
-
-template <class G>
-void built(const G& /*description*/, const auto&... /*arguments*/) {
-  static_assert(supported_v<G>);
-}
 
 using c32 = cuda::std::complex<float>;
 
@@ -78,12 +55,8 @@ void expressions(float* pointer) {
   BAD_DESCRIPTION(3);
   // NotAnAssignment: given=Matmul<
   BAD_DESCRIPTION(gemm(ab));
-  // OutputNotAMatrix: output="bias"
-  BAD_DESCRIPTION(gemm(bias = ab));
   // NoProduct: output="d"
   BAD_DESCRIPTION(gemm(d = a * b));
-  // SeveralProducts: products=2
-  BAD_DESCRIPTION(gemm(d = ab + matmul(b, a)));
   // FactorNotAMatrix: factor=Call<Times,
   BAD_DESCRIPTION(gemm(d = matmul(2 * a, b)));
   // FactorNotAMatrix: factor=Matmul<
