@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
+#include <functional>
 #include <memory>
 #include <random>
 #include <vector>
@@ -64,6 +65,7 @@ class Array {
 
   /// The copy that a GEMM works on.
   T* data() { return device_ ? device_.get() : host_.data(); }
+  std::int64_t size() const { return std::ssize(host_); }
   std::size_t bytes() const { return host_.size() * sizeof(T); }
 
   /// Brings what the GPU wrote back to the host's copy, which `[]` reads.
@@ -87,6 +89,31 @@ Array<T> random_array(std::int64_t size, unsigned seed,
   return Array<T>(std::move(values));
 }
 
+/// A row-major matrix, of zeros or of seeded random values that are uniform in (-scale, scale).
+template <class T>
+class Matrix : public Array<T> {
+ public:
+  Matrix(std::int64_t rows, std::int64_t columns) : Array<T>(rows * columns), columns_(columns) {}
+  Matrix(std::int64_t rows, std::int64_t columns, unsigned seed, float scale = 1)
+      : Array<T>(random_array<T>(rows * columns, seed,
+                                 std::uniform_real_distribution<float>(-scale, scale))),
+        columns_(columns) {}
+
+  std::int64_t columns() const { return columns_; }
+  double operator()(std::int64_t i, std::int64_t j) const { return (*this)[i * columns_ + j]; }
+
+ private:
+  std::int64_t columns_;
+};
+
+/// A function that runs `description` on these arguments, with a workspace of its own.
+auto prepare(auto description, const heddle::Problem& problem, auto... arguments) {
+  const std::size_t bytes = heddle::workspace_bytes(description, problem, arguments...);
+  return [=, memory = Array<char>(bytes)]() mutable {
+    check(heddle::run(description, problem, arguments..., heddle::workspace(memory.data(), bytes)));
+  };
+}
+
 /// The mean wall-clock time of `work`, after one call to warm up.
 template <class Work>
 double seconds_per_call(Work work, int calls = 20) {
@@ -108,29 +135,43 @@ double dot(const Array<T>& a, const Array<T>& b, std::int64_t i, std::int64_t j,
   return sum;
 }
 
-/// Prints the speed, and the error of a row-major `result` against `expected(i, j)` at random
-/// places. Returns the program's exit code: failure if the error is above `tolerance`.
+/// Prints the error of `result` against `expected(i, j)` at random places, for rows of so many
+/// `columns`. Returns whether that is within `tolerance`.
 template <class T, class Expected>
-int report(const heddle::Problem& problem, double seconds, Array<T>& result, double tolerance,
-           Expected expected) {
-  constexpr int samples = 4096;
+bool is_right(const char* label, Array<T>& result, std::int64_t columns, double tolerance,
+              Expected expected, int samples = 4096) {
   result.download();
   std::mt19937_64 engine(0);
-  std::uniform_int_distribution<std::int64_t> place(0, problem.m * problem.n - 1);
+  std::uniform_int_distribution<std::int64_t> place(0, result.size() - 1);
   double difference = 0;
   double norm = 0;
   for (int sample = 0; sample < samples; ++sample) {
     const std::int64_t at = place(engine);
-    const double exact = expected(at / problem.n, at % problem.n);
+    const double exact = expected(at / columns, at % columns);
     difference = std::hypot(difference, result[at] - exact);
     norm = std::hypot(norm, exact);
   }
   const double error = difference / norm;
   const bool right = error <= tolerance;
-  const double operations = 2.0 * problem.m * problem.n * problem.k;
-  std::printf("error  %.1e relative to double, over %d elements: %s\n", error, samples,
+  std::printf("%s  %.1e relative to double, over %d elements: %s\n", label, error, samples,
               right ? "right" : "WRONG");
-  std::printf("speed  %.3f ms, %.4g Tops\n", seconds * 1e3, operations / seconds * 1e-12);
+  return right;
+}
+
+/// Prints the speed of so many `products` of the size of `problem`.
+inline void print_speed(const char* label, double seconds, const heddle::Problem& problem,
+                        int products = 1) {
+  const double operations = 2.0 * products * problem.m * problem.n * problem.k;
+  std::printf("%s  %.3f ms, %.4g Tops\n", label, seconds * 1e3, operations / seconds * 1e-12);
+}
+
+/// Prints the error of a row-major `result` against `expected(i, j)`, and the speed. Returns the
+/// program's exit code: failure if the error is above `tolerance`.
+template <class T, class Expected>
+int report(const heddle::Problem& problem, double seconds, Array<T>& result, double tolerance,
+           Expected expected) {
+  const bool right = is_right("error", result, problem.n, tolerance, expected);
+  print_speed("speed", seconds, problem);
   return right ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
