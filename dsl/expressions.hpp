@@ -73,7 +73,8 @@ template <class Out, class Right>
 struct Assignment {
   using Output = Out;  ///< What is assigned to.
   using Tree = Right;  ///< The expression's type.
-  Right expression;    ///< What is assigned.
+
+  Right expression;  ///< What is assigned.
 };
 
 /// The negative of @p x.

@@ -92,10 +92,9 @@ inline constexpr bool floats<Call<F, Arguments...>> = requires { requires F::flo
 /// Whether @p T takes many instructions.
 template <class T>
 inline constexpr bool toils = false;
-/// Division, transcendental functions and reductions do, and the user's own may.
+/// Division and transcendental functions do, and the user's own may.
 template <class F, class... Arguments>
-inline constexpr bool toils<Call<F, Arguments...>> =
-    Reduces<F> || !requires { requires !F::floating; };
+inline constexpr bool toils<Call<F, Arguments...>> = !requires { requires !F::floating; };
 
 /// Whether @p E is made of indices and integer operands, and so can be worked out exactly.
 template <class E>

@@ -72,7 +72,7 @@ struct Locating {
   HEDDLE_EITHER_SIDE
   template <int N, class IndexOf>
   HEDDLE_HOST_DEVICE static State add(State state, const Array<C, N>& values, IndexOf index) {
-    const C best = Running<C, functions::Extremum<Highest>>::add(values[0], values, index);
+    const C best = best_of(values);
     // The first that equals the best, or that is NaN as the best then is.
     int place = index(N - 1) - index(0);
     HEDDLE_UNROLL
@@ -87,7 +87,29 @@ struct Locating {
     return static_cast<std::int32_t>(state.index);
   }
 
+  /// The best of many lists of @p N values. To keep that list, and to `add` it alone at the end,
+  /// takes half the instructions of adding each.
+  template <int N>
+  struct BestList {
+    Array<C, N> values;        ///< Its values.
+    int first;                 ///< The index of the first.
+    C best = best_of(values);  ///< The best of them.
+
+    /// Becomes a later list with some @p others, from the index @p start on, if that is better.
+    HEDDLE_HOST_DEVICE void offer(const Array<C, N>& others, int start) {
+      const BestList other{others, start};
+      if (beats(other.best, best)) *this = other;
+    }
+  };
+
  private:
+  template <int N>
+  HEDDLE_HOST_DEVICE static C best_of(const Array<C, N>& values) {
+    C best = values[0];
+    HEDDLE_UNROLL
+    for (int i = 1; i < N; ++i) best = functions::Extremum<Highest>{}(best, values[i]);
+    return best;
+  }
   HEDDLE_HOST_DEVICE static bool is_nan(C x) {
     return x != x;
   }  // NOLINT(misc-redundant-expression)

@@ -84,7 +84,8 @@ class Cost {
     const double waiting =
         passes * most(gpu_.latency / layout_.stages, gpu_.step + gpu_.box * boxes);
 
-    const double columns = side_by_side(width, gpu_.least_columns) +
+    const int fused = plan_.planes == 2 && b_.along_k ? rights_ : 1;  // Products in each wgmma.
+    const double columns = side_by_side(width, gpu_.least_columns / fused) +
                            (choice_.tile.m == wgmma_rows ? gpu_.lone_columns : 0) +
                            (plan_.tile.n % 128 != 0 ? gpu_.promoting_columns : 0);
     const double arithmetic = columns * choice_.tile.m * choice_.tile.k / plan_.rate;
@@ -95,7 +96,9 @@ class Cost {
 
   // What loads of a factor cost for their alignment. Its lines are taken to have no gaps.
   [[nodiscard]] double straddling(const FactorPlan& factor, Index extent) const {
-    return (factor.along_k ? size_.k : extent) % (1024 / factor.bits) == 0 ? 1 : 1 + gpu_.off_line;
+    return (factor.along_k ? call_.depth(0) : extent) % (1024 / factor.bits) == 0
+               ? 1
+               : 1 + gpu_.off_line;
   }
 
   [[nodiscard]] double streaming() const {

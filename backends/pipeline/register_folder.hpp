@@ -70,13 +70,32 @@ class RegisterFolder {
     return {sums_, group * Cells::blocks, part_, vectors_, Node::matrices > 0};
   }
 
-  // The values at some `cells`. Only a part that is `ragged` pays for leaving any out.
-  template <class F, class Node>
-  HEDDLE_DEVICE static Values<C, Cells> values_at(const Node& argument, const Cells& cells,
-                                                  bool ragged) {
-    auto values = argument.template evaluate<C>(cells);
-    if (ragged) values = backends::without_dead_cells<F, C>(values, cells);
-    return values;
+  // Calls `visit` with each group of cells that has any in the part, and with their values.
+  //
+  // One warp seldom has another to hide its latencies. So where a long stretch is `whole`, which
+  // says whether all that matters is live up to a column, its groups overlap with no branch
+  // between.
+  template <class F, class Node, class Whole, class Visit>
+  HEDDLE_DEVICE void for_each_group(const Node& argument, Whole whole, Visit visit) const {
+    constexpr int groups = P::tile_n / width;
+    constexpr int stretch = least(128 / width, groups);
+    detail::repeat<ceil_div(groups, stretch)>([&](int number) {
+      const int first = number * stretch;
+      const int count = least(groups - first, stretch);
+      if (whole((first + count) * width)) [[likely]] {
+        detail::repeat<stretch>([&](int i) {
+          if (i >= count) return;
+          const Cells at = cells<Node>(first + i);
+          visit(at, argument.template evaluate<C>(at));
+        });
+      } else {
+        detail::repeat<stretch>([&](int i) {
+          if (i >= count || (first + i) * width >= part_.columns) return;
+          const Cells at = cells<Node>(first + i);
+          visit(at, backends::without_dead_cells<F, C>(argument.template evaluate<C>(at), at));
+        });
+      }
+    });
   }
 
   // The States of the lane's upper and lower row.
@@ -84,19 +103,32 @@ class RegisterFolder {
   [[nodiscard]] HEDDLE_DEVICE Array<typename F::State, 2> along_rows(const Node& argument) const {
     Array<typename F::State, 2> states{F::none(), F::none()};
     if (part_.rows == 0) return states;
-    detail::repeat<P::tile_n / width>([&](int group) {
-      if (group * width >= part_.columns) return;
-      const Cells at = cells<Node>(group);
-      const auto values = values_at<F>(argument, at, (group + 1) * width > part_.columns);
-      HEDDLE_UNROLL
-      for (int half = 0; half < 2; ++half) {
-        Array<C, own> row;
+    // Calls `take` with the lane's values in each group and row, and with the group's first column.
+    const auto for_each_list = [&](auto take) {
+      const auto whole = [&](int end) { return end <= part_.columns; };
+      for_each_group<F>(argument, whole, [&](const Cells& at, const Values<C, Cells>& values) {
         HEDDLE_UNROLL
-        for (int v = 0; v < own; ++v) row[v] = values[run_of(v, half)][0];
-        states[half] = F::add(states[half], row,
-                              [&](int v) { return part_.column + at.column_of(run_of(v, 0)); });
-      }
-    });
+        for (int half = 0; half < 2; ++half) {
+          Array<C, own> row;
+          HEDDLE_UNROLL
+          for (int v = 0; v < own; ++v) row[v] = values[run_of(v, half)][0];
+          take(half, row, 8 * at.first);
+        }
+      });
+    };
+    const auto add = [&](int half, const Array<C, own>& row, int left) {
+      const int first = part_.column + left + (ptx::lane_index() & 3) * 2;
+      states[half] = F::add(states[half], row, [&](int v) { return first + v / 2 * 8 + v % 2; });
+    };
+    if constexpr (requires { typename F::template BestList<own>; }) {
+      Array<C, own> neutral;
+      detail::repeat<own>([&](int v) { neutral[v] = F::neutral(); });
+      Array<typename F::template BestList<own>, 2> best{{{neutral, 0}, {neutral, 0}}};
+      for_each_list([&](int half, const auto& row, int left) { best[half].offer(row, left); });
+      detail::repeat<2>([&](int half) { add(half, best[half].values, best[half].first); });
+    } else {
+      for_each_list(add);
+    }
     return {backends::merge_lanes<F, 4>(states[0]), backends::merge_lanes<F, 4>(states[1])};
   }
 
@@ -109,10 +141,8 @@ class RegisterFolder {
         ptx::store_shared(block.own(fold, j), F::none());
       return;
     }
-    detail::repeat<P::tile_n / width>([&](int group) {
-      if (group * width >= part_.columns) return;
-      const Cells at = cells<Node>(group);
-      const auto values = values_at<F>(argument, at, part_.rows < P::Mma::m);
+    const auto whole = [&](int end) { return end <= part_.columns && part_.rows == P::Mma::m; };
+    for_each_group<F>(argument, whole, [&](const Cells& at, const Values<C, Cells>& values) {
       Array<typename F::State, own> states;
       HEDDLE_UNROLL
       for (int v = 0; v < own; ++v) {

@@ -43,7 +43,7 @@ constexpr Along turned_if(Along along, bool turned) {
 
 /// The layout @p L without its public name, and transposed if @p Transpose is set.
 template <class L, bool Transpose = false>
-using LinesOf = Lines<turned_if(L::along, Transpose), L::interleave>;
+using LinesOf = Lines<detail::turned_if(L::along, Transpose), L::interleave>;
 
 /// Whole lines that run along rows (@p AlongRow) or along columns.
 template <bool AlongRow>
