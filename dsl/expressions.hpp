@@ -68,13 +68,12 @@ constexpr Call<F, Lifted<Ts>...> call(F function, Ts... arguments) {
   return {{}, function, hana::tuple<Lifted<Ts>...>(detail::lift(arguments)...)};
 }
 
-/// `output = expression`.
+/// An expression that is assigned to the operand @p Out.
 template <class Out, class Right>
 struct Assignment {
-  using Output = Out;  ///< What is assigned to.
-  using Tree = Right;  ///< The expression's type.
-
-  Right expression;  ///< What is assigned.
+  Right expression;    ///< What is assigned.
+  using Output = Out;  ///< What it is assigned to.
+  using Tree = Right;  ///< Its type.
 };
 
 /// The negative of @p x.
