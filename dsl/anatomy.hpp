@@ -7,9 +7,14 @@
 
 namespace heddle::detail {
 
-/// The Depth of each of some @p Products that has one.
+/// What each of some @p Products names as its third argument, or void.
 template <class... Products>
-Filtered<Types<typename IsMatmul<Products>::Length...>, IsDepth> depths_of(
+Types<typename IsMatmul<Products>::Named...> named_by(
+    hana::basic_tuple<hana::basic_type<Products>...> /*products*/);
+
+/// What picks the rows of each left factor of some @p Products, or void.
+template <class... Products>
+Types<typename IsMatmul<Products>::Left::Picker...> pickers_of(
     hana::basic_tuple<hana::basic_type<Products>...> /*products*/);
 
 /// The parts of the description @p G. Valid once it is known to be made of assignments.
@@ -18,20 +23,28 @@ struct Parts;
 /// The parts of the assignments @p As.
 template <class... As, class... Settings>
 struct Parts<Description<hana::tuple<As...>, Settings...>> {
-  using Assignments = Types<As...>;                                  ///< The assignments.
-  using Outputs = Types<typename As::Output...>;                     ///< What they assign to.
-  using Output = Front<Outputs>;                                     ///< The first of those.
-  using Nodes = Distinct<Joined<NodesOf<typename As::Tree>...>>;     ///< The different nodes.
-  using Products = Filtered<Nodes, IsMatmul>;                        ///< The different products.
-  using Inputs = Filtered<Nodes, IsOperand>;                         ///< The element-wise operands.
-  using Depths = Distinct<decltype(detail::depths_of(Products{}))>;  ///< The different depths.
+  using Assignments = Types<As...>;                               ///< The assignments.
+  using Outputs = Types<typename As::Target...>;                  ///< What they assign to.
+  using Output = Front<Outputs>;                                  ///< The first of those.
+  using Nodes = Distinct<Joined<NodesOf<typename As::Tree>...>>;  ///< The different nodes.
+  using Products = Filtered<Nodes, IsMatmul>;                     ///< The different products.
+  /// The operands that pick rows.
+  using Pickers =
+      Filtered<Joined<decltype(detail::pickers_of(Products{})), Types<typename As::Picker...>>,
+               IsOperand>;
+  /// The element-wise operands, and then those.
+  using Inputs = Distinct<Joined<Filtered<Nodes, IsOperand>, Pickers>>;
+  /// The different depths.
+  using Depths = Distinct<Filtered<decltype(detail::named_by(Products{})), IsDepth>>;
+  /// The different Groups.
+  using Ends = Distinct<Filtered<decltype(detail::named_by(Products{})), IsGroups>>;
 };
 
 /// The Side @p S as kernels see a factor: as mn x k, which for the @p Right one is its transpose.
 template <class S, bool Right>
-using FactorOf =
-    backends::Factor<typename S::Matrix::Element,
-                     LinesOf<typename S::Matrix::Layout, (S::transposed != Right)>, S::conjugate>;
+using FactorOf = backends::Factor<typename S::Matrix::Element,
+                                  LinesOf<typename S::Matrix::Layout, (S::transposed != Right)>,
+                                  S::conjugate, !std::is_void_v<typename S::Picker>>;
 
 /// Anatomy, with the lists of Parts spread out.
 template <class G, class Assignments, class Nodes, class Inputs>
@@ -54,7 +67,28 @@ struct AnatomyOf<G, hana::basic_tuple<hana::basic_type<As>...>,
   using A2 = typename Last::Left::Matrix;                   ///< The last's left factor.
   using B2 = typename Last::Right::Matrix;                  ///< Its right factor.
   /// Each operand once.
-  using Operands = Distinct<Types<typename As::Output..., A, B, A2, B2, Is...>>;
+  using Operands = Distinct<Types<typename As::Target..., A, B, A2, B2, Is...>>;
+
+  /// The Groups, or void.
+  using GroupEnds = Found<typename Parts<G>::Ends, void, IsGroups>;
+  /// What the members of the batch differ in.
+  static constexpr Grouping groups = [] {
+    if constexpr (std::is_void_v<GroupEnds>) {
+      return Grouping::none;
+    } else {
+      return GroupEnds::which;
+    }
+  }();
+  /// Whether any rows are gathered or scattered.
+  static constexpr bool picks = !std::is_same_v<typename Parts<G>::Pickers, Types<>>;
+  /// The operand that picks the rows of the output @p Out, or void.
+  template <class Out>
+  using PickerOf =
+      typename TypeIn<decltype(hana::at_c<position_of<typename Parts<G>::Outputs, Out>>(
+          typename Parts<G>::Assignments{}))>::Picker;
+  /// Whether kernels may count on `aligned<16>`. Groups start anywhere, whatever is promised.
+  static constexpr bool promised =
+      Schedule<G>::template has<keys::Aligned> && groups == Grouping::none;
 
   /// Whether there are two products.
   static constexpr bool two = !std::is_same_v<FirstProduct, LastProduct>;
@@ -83,11 +117,11 @@ struct AnatomyOf<G, hana::basic_tuple<hana::basic_type<As>...>,
 
   /// Whether there is an output of the kind @p K.
   template <Kind K>
-  static constexpr bool writes = ((As::Output::kind == K) || ...);
+  static constexpr bool writes = ((As::Target::kind == K) || ...);
   /// Whether there are reductions.
-  static constexpr bool reduces = ((As::Output::kind != Kind::matrix) || ...);
+  static constexpr bool reduces = ((As::Target::kind != Kind::matrix) || ...);
   /// Whether an output is of a packed type.
-  static constexpr bool packed_output = (Packed<typename As::Output::Element> || ...);
+  static constexpr bool packed_output = (Packed<typename As::Target::Element> || ...);
   /// Whether there is an `argmax` or an `argmin`.
   static constexpr bool finds_index = (locates<typename As::Tree> || ...);
   /// For `partner`, how many columns belong together.
@@ -108,8 +142,10 @@ struct AnatomyOf<G, hana::basic_tuple<hana::basic_type<As>...>,
                         Operand<Kind::matrix, Word<>, float,
                                 PlainLines<writes<Kind::per_row> || !writes<Kind::per_column>>>,
                         IsMatrix>;
-  /// Whether kernels compute the transpose. Only along their rows can they find a `partner`.
-  static constexpr bool transposed = Leading::Layout::along == Along::column && reach == 1;
+  /// Whether kernels compute the transpose. They know partners, groups of rows and indices
+  /// only in their own rows and columns.
+  static constexpr bool transposed =
+      Leading::Layout::along == Along::column && reach == 1 && groups != Grouping::rows && !picks;
   /// The kind @p K in the kernel's rows and columns.
   template <Kind K>
   static constexpr Kind axis = !transposed || K == Kind::matrix || K == Kind::scalar
@@ -128,7 +164,7 @@ struct AnatomyOf<G, hana::basic_tuple<hana::basic_type<As>...>,
        bits_of<typename Op::Element> == bits_of<typename Leading::Element>);
   /// The width of the outputs' elements, if all matrices but the factors are alike. Otherwise 0.
   static constexpr int uniform_bits =
-      (like_output<typename As::Output> && ...) && (like_output<Is> && ...)
+      (like_output<typename As::Target> && ...) && (like_output<Is> && ...)
           ? bits_of<typename Leading::Element>
           : 0;
 
@@ -138,14 +174,15 @@ struct AnatomyOf<G, hana::basic_tuple<hana::basic_type<As>...>,
       Schedule<G>::precision, First::xor_bits,
       backends::SecondProduct<
           std::conditional_t<own_left, FactorOf<typename Last::Left, false>, Absent>,
-          std::conditional_t<own_right, FactorOf<typename Last::Right, true>, Absent>, planes>>;
+          std::conditional_t<own_right, FactorOf<typename Last::Right, true>, Absent>, planes>,
+      groups>;
   /// The product that kernels compute.
   using Product = std::conditional_t<transposed, typename Untransposed::Exchanged, Untransposed>;
 
   /// The size of one State of each reduction that has the kernel's axis @p K.
   template <Kind K>
   static constexpr int states =
-      ((axis<As::Output::kind> == K ? state_bytes<typename As::Tree, Value> : 0) + ...);
+      ((axis<As::Target::kind> == K ? state_bytes<typename As::Tree, Value> : 0) + ...);
 
   /// The sizes of @p problem as kernels see them, with the depth @p k.
   static backends::Extents oriented(const Problem& problem, Index k) {
@@ -158,8 +195,9 @@ struct AnatomyOf<G, hana::basic_tuple<hana::basic_type<As>...>,
     backends::Request asked = Schedule<G>::request(transposed);
     asked.folds = {states<Kind::per_row>, states<Kind::per_column>, states<Kind::scalar>};
     asked.reach = reach;
-    // Reductions are made by the block that has a tile's complete sums.
-    asked.serial |= reduces && asked.slices > 1;
+    asked.groups = groups;
+    asked.aligned = promised;
+    asked.serial |= asked.ends_in_kernel() && asked.slices > 1;
     return asked;
   }
 };

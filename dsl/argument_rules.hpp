@@ -14,10 +14,6 @@ template <class Op, bool Writable>
 struct Purpose<Bound<Op, Writable>> : std::type_identity<Op> {};
 /// @endcond
 
-/// Whether @p T is in @p List.
-template <class T, class List>
-inline constexpr bool among = !std::is_void_v<Found<List, void, std::is_same, T>>;
-
 /// The rules on one argument @p T, for a description with the outputs @p Out among @p Ops.
 template <class T, class Out, class... Ops>
 struct ArgumentRule
@@ -53,10 +49,10 @@ struct MatchingRules<Out, hana::basic_tuple<hana::basic_type<Ops>...>, Arguments
 
 /// That @p Arguments bind each operand and depth of @p G once, and give each option at most once.
 template <class G, class... Arguments>
-struct ArgumentRules
-    : MatchingRules<typename Anatomy<G>::Outputs,
-                    Joined<typename Anatomy<G>::Operands, typename Anatomy<G>::Depths>,
-                    Arguments...> {};
+struct ArgumentRules : MatchingRules<typename Anatomy<G>::Outputs,
+                                     Joined<typename Anatomy<G>::Operands,
+                                            typename Anatomy<G>::Depths, typename Anatomy<G>::Ends>,
+                                     Arguments...> {};
 
 /// The first rule that a call of @p G with @p Arguments breaks, or Legal.
 template <class G, class... Arguments>

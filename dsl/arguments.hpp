@@ -34,6 +34,11 @@ struct BatchStride {
   Index elements;  ///< The stride.
 };
 
+/// What `rows` returns.
+struct RowCount {
+  Index rows;  ///< The rows.
+};
+
 /// What `stream` returns.
 struct StreamOption {
   cudaStream_t stream = nullptr;  ///< The stream.
@@ -130,6 +135,9 @@ inline detail::LaunchOption programmatic_launch(bool allowed) { return {allowed}
 
 /// The @p elements from one matrix's vector to the next: `bias(pointer, batch_stride(n))`.
 inline detail::BatchStride batch_stride(Size elements) { return {elements}; }
+
+/// The @p count of rows in a matrix that is gathered or scattered: `x(pointer, ld, rows(count))`.
+inline detail::RowCount rows(Size count) { return {count}; }
 
 /// A batch as a table of one pointer for each matrix: `x(pointer_array(table), ld)`.
 ///

@@ -21,9 +21,11 @@ class BoundCall<G, hana::basic_tuple<hana::basic_type<Outputs>...>,
   using Second = typename Is::Untransposed::Second;
   static constexpr bool transposed = Is::transposed;
   // Among the uses, the outputs come first, then the factors in the order of `most_factors`.
+  // The ends of groups come last.
   static constexpr int outputs = sizeof...(Outputs);
   static constexpr int first_input = outputs + (Is::two ? 4 : 2);
-  static constexpr int count = first_input + sizeof...(Inputs);
+  static constexpr bool grouped = Is::groups != Grouping::none;
+  static constexpr int count = first_input + sizeof...(Inputs) + (grouped ? 1 : 0);
 
   template <class Op>
   struct Kept {
@@ -54,12 +56,21 @@ class BoundCall<G, hana::basic_tuple<hana::basic_type<Outputs>...>,
     add_factors<typename Is::First>(next, arguments...);
     if constexpr (Is::two) add_factors<typename Is::Last>(next + 2, arguments...);
     ((uses_[place_of<Inputs>] = use_of<Inputs>(Role::element_wise, arguments...)), ...);
+    if constexpr (grouped) {
+      Use& ends = uses_[count - 1] = use_of<typename Is::GroupEnds>(Role::ends, arguments...);
+      ends.live = true;
+      ends.in_totals = Is::reduces;
+    }
     const auto all = epilogue();
     nodes::for_each_leaf<true>(
         all.tree, [this]<class Leaf>(const Leaf& /*leaf*/) { this->template mark_live<Leaf>(); });
     nodes::for_each_leaf<true, false>(all.totals(), [this]<class Leaf>(const Leaf& /*leaf*/) {
       this->template for_use_of<Leaf>([](Use& use) { use.in_totals = true; });
     });
+    (pick_rows<typename Is::template PickerOf<Outputs>>(position_of<Types<Outputs...>, Outputs>),
+     ...);
+    pick_rows<typename Is::First::Left::Picker>(outputs);
+    if constexpr (Is::two) pick_rows<typename Is::Last::Left::Picker>(outputs + 2);
   }
 
   /// Checks the arguments against the problem and the @p workspace, and fills in their defaults.
@@ -100,19 +111,28 @@ class BoundCall<G, hana::basic_tuple<hana::basic_type<Outputs>...>,
     const Index k =
         Second::in_turn ? depth_of(0) + second_k : most(depth_of(0), depth_of(Is::two ? 2 : 0));
     backends::Job<typename Is::Product, decltype(bound)> job{
-        {}, bound, Is::oriented(problem_, k), second_k};
-    set_factor(job.factors.a, 0);
-    set_factor(job.factors.b, 1);
-    set_factor(job.factors.a2, 2);
-    set_factor(job.factors.b2, 3);
+        {}, bound, Is::oriented(problem_, k), second_k, {}};
+    set_factor<typename Is::First::Left::Picker>(job.factors.a, 0);
+    set_factor<void>(job.factors.b, 1);
+    set_factor<typename Is::Last::Left::Picker>(job.factors.a2, 2);
+    set_factor<void>(job.factors.b2, 3);
+    if constexpr (grouped) {
+      const Index total = Is::groups == Grouping::rows
+                              ? Index{problem_.m}
+                              : most(depth_of(0), depth_of(Is::two ? 2 : 0));
+      job.ends = {static_cast<const std::int32_t*>(uses_[count - 1].binding.data),
+                  static_cast<int>(least(total, INT32_MAX))};
+    }
     return job;
   }
 
   /// The View of the output @p Op.
   template <class Op>
   [[nodiscard]] auto output() const {
-    return view<backends::View<typename Op::Element, LinesOf<typename Op::Layout, transposed>>>(
-        position_of<Types<Outputs...>, Op>);
+    using Rows = typename Is::template PickerOf<Op>;
+    using F = backends::Factor<typename Op::Element, LinesOf<typename Op::Layout, transposed>,
+                               false, !std::is_void_v<Rows>>;
+    return view<backends::FactorView<F>, Rows>(position_of<Types<Outputs...>, Op>);
   }
 
   /// The leaf that reads the operand @p Op, in the column that @p Mask leads to.
@@ -148,7 +168,22 @@ class BoundCall<G, hana::basic_tuple<hana::basic_type<Outputs>...>,
     use.result = Op::kind != Kind::matrix && OneOf<Op, Outputs...>;
     use.in_totals = use.live && use.result;
     use.read_across = Op::kind == Kind::matrix && Is::template read_across<Op>;
+    const bool has_rows =
+        role != Role::right && (Op::kind == Kind::matrix || Op::kind == Kind::per_row);
+    use.single = role != Role::ends &&
+                 (Is::groups == Grouping::rows ? has_rows
+                                               : Is::groups == Grouping::depth &&
+                                                     (role == Role::left || role == Role::right));
     return use;
+  }
+
+  // Says that the operand `Rows`, unless it is void, picks the rows of use number `place`.
+  template <class Rows>
+  void pick_rows([[maybe_unused]] int place) {
+    if constexpr (!std::is_void_v<Rows>) {
+      uses_[place].indexed = true;
+      uses_[place_of<Rows>].live |= uses_[place].live;
+    }
   }
 
   // Sets the two `uses` of the product that has the parts `M`.
@@ -165,29 +200,40 @@ class BoundCall<G, hana::basic_tuple<hana::basic_type<Outputs>...>,
     }
   }
 
-  // The depth of the product that has factor number `i`, or 0 if it is not used.
+  // The depth of the product whose left factor is number `i`, or 0 if it is not used. A
+  // left factor that is gathered may have no rows, so the right one is asked.
   [[nodiscard]] Index depth_of(int i) const {
-    return uses_[outputs + i].live ? uses_[outputs + i].depth : 0;
+    return uses_[outputs + i + 1].live ? uses_[outputs + i].depth : 0;
   }
 
-  // The View of use number `place`, as the kernel sees it.
-  template <class V>
+  // The View of use number `place`, as the kernel sees it, with the index `Rows`.
+  template <class V, class Rows = void>
   [[nodiscard]] V view(int place) const {
     const Use& use = uses_[place];
     // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): only outputs' are written through.
     char* data = use.live ? static_cast<char*>(const_cast<void*>(use.binding.data)) : nullptr;
-    return {data, use.binding.ld, use.binding.batch_stride, use.binding.table && use.live,
-            use.aligned || !use.live};
+    const backends::View<typename V::Element, typename V::Layout> plain{
+        data, use.binding.ld, use.binding.batch_stride, use.binding.table && use.live,
+        use.aligned || !use.live};
+    if constexpr (std::is_void_v<Rows>) {
+      return plain;
+    } else {
+      const Binding& index = uses_[place_of<Rows>].binding;
+      return {
+          plain,
+          {static_cast<const std::int32_t*>(index.data), index.batch_stride, use.binding.count}};
+    }
   }
 
   // Sets the kernel's factor number `i`. A factor that two products share is read for either.
-  template <class V>
-  void set_factor(V& factor, int i) const {
-    const int place = outputs + (i ^ (transposed ? 1 : 0));
-    const bool shared = Is::two && !((place - outputs) % 2 == 0 ? Is::own_left : Is::own_right);
-    factor = view<V>(shared && !uses_[place].live ? place + 2 : place);
+  template <class Rows, class V>
+  void set_factor([[maybe_unused]] V& factor, [[maybe_unused]] int i) const {
+    if constexpr (!std::is_same_v<V, Absent>) {
+      const int place = outputs + (i ^ (transposed ? 1 : 0));
+      const bool shared = Is::two && !((place - outputs) % 2 == 0 ? Is::own_left : Is::own_right);
+      factor = view<V, Rows>(shared && !uses_[place].live ? place + 2 : place);
+    }
   }
-  static void set_factor(Absent& /*factor*/, int /*i*/) {}
 
   // Calls `visit` with the Use of the operand that a leaf of the bound expression reads.
   template <class Leaf, class Visit>

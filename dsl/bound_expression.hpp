@@ -46,7 +46,7 @@ class EpilogueBinder {
  private:
   // Whether the output of the assignment `A` is a `Matrix`.
   template <class A, class Matrix>
-  struct Writes : std::bool_constant<(A::Output::kind == Kind::matrix) == Matrix::value> {};
+  struct Writes : std::bool_constant<(A::Target::kind == Kind::matrix) == Matrix::value> {};
 
   template <class... Codes>
   static backends::Taps<Codes::value...> taps(hana::basic_tuple<hana::basic_type<Codes>...> list);
@@ -72,8 +72,8 @@ class EpilogueBinder {
   }
 
   // An index that goes to an integer output never passes through the expression's type.
-  template <class Out, class Right>
-  auto assign(const Assignment<Out, Right>& assignment) {
+  template <class Out, class Right, class Rows>
+  auto assign(const Assignment<Out, Right, Rows>& assignment) {
     constexpr Kind axis = Is::template axis<Out::kind>;
     using C = std::conditional_t<locates<Right> && whole<Right>, Index, Value>;
     const auto view = arguments_.template output<Out>();

@@ -75,7 +75,7 @@ class Dispatch {
 template <class Unit, class G, class Backend, class E>
 using ExecutionOn =
     backends::Execution<Unit, Dispatch<Unit, G>::template compiled_for<Backend>,
-                        Schedule<G>::template has<keys::Aligned>,
+                        Anatomy<G>::promised,
                         Anatomy<G>::request().fixed_slices() != 1 && !Anatomy<G>::request().serial,
                         typename Anatomy<G>::Product, E>;
 
@@ -108,8 +108,8 @@ std::string notes_on(bool wants_flag) {
   if constexpr (S::template has<keys::Invariant>) {
     notes += "note: `invariant` fixes the order of additions, so k is sliced only by a clause\n";
   }
-  if constexpr (Anatomy<G>::reduces && !S::template has<keys::SplitK>) {
-    notes += "note: beside a reduction, k is sliced only by a clause\n";
+  if constexpr (Anatomy<G>::request().ends_in_kernel() && !S::template has<keys::SplitK>) {
+    notes += "note: beside a reduction or groups, k is sliced only by a clause\n";
   }
   return notes;
 }
@@ -120,6 +120,6 @@ inline constexpr backends::Narrator narrator_of{
     {Is::transposed ? Is::B::name : Is::A::name, Is::transposed ? Is::A::name : Is::B::name,
      Is::transposed ? Is::B2::name : Is::A2::name, Is::transposed ? Is::A2::name : Is::B2::name},
     Is::transposed,
-    Schedule<G>::template has<keys::Aligned>};
+    Anatomy<G>::promised};
 
 }  // namespace heddle::detail

@@ -63,8 +63,24 @@ HEDDLE_ERROR(ProductsDiffer,
   "with conj in the same places: make the second's factors like the first's",
   class a, class b, class second_a, class second_b);
 HEDDLE_ERROR(NotADepth,
-  "a product's third argument must be a depth: declare one as depth<name>",
+  "a product's third argument must be a depth or groups: declare one as depth<name>, "
+  "row_groups<name> or depth_groups<name>",
   class given);
+HEDDLE_ERROR(GroupsDiffer,
+  "a description has one set of groups, and depth_groups must be named by both its products: name "
+  "the same groups in each",
+  class first, class second);
+HEDDLE_ERROR(GroupsCutPieces,
+  "a group may start anywhere, so a factor that groups share out cannot be interleaved, or packed "
+  "along the groups: use row_major or col_major, or another type",
+  class operand, class element, class layout);
+HEDDLE_ERROR(NotAnIndex,
+  "rows are picked by a per_row<name, int32_t> that is no output: declare the index so",
+  class given);
+HEDDLE_ERROR(GatherMisplaced,
+  "x[index] gathers only a row_major left factor that is not transposed or packed, and y[index] "
+  "scatters only a matrix that is not also read: remove the index, or change the layout",
+  class operand);
 HEDDLE_ERROR(FactorNotAMatrix,
   "each side of a product must be a matrix, in conj or transpose at most: move the rest outside "
   "the product",

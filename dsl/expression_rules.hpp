@@ -12,7 +12,7 @@ template <class T>
 struct Shown : std::type_identity<T> {};
 /// @cond
 template <class T>
-  requires(IsOperand<T>::value || IsDepth<T>::value)
+  requires(IsOperand<T>::value || IsDepth<T>::value || IsGroups<T>::value)
 struct Shown<T> : std::type_identity<Named<T>> {};
 template <class F, class... Arguments>
 struct Shown<Call<F, Arguments...>> : std::type_identity<F> {};
@@ -47,6 +47,8 @@ struct NodeRules<Call<F, Arguments...>, Value, OnHost>
 template <class X, class Value, bool OnHost>
 struct NodeRules<Call<functions::Transpose, X>, Value, OnHost>
     : FirstError<errors::TransposeNotAFactor<typename Shown<X>::type>> {};
+template <class M, class Rows, class Value, bool OnHost>
+struct NodeRules<Picked<M, Rows>, Value, OnHost> : FirstError<errors::GatherMisplaced<Named<M>>> {};
 template <class X, class Y, class Value, bool OnHost>
 struct NodeRules<Call<functions::Modulo, X, Y>, Value, OnHost>
     : FirstError<
@@ -83,6 +85,15 @@ inline constexpr bool beside_reduction<IndexOf<Direction>, K> =
 template <class F, class... Arguments, Kind K>
 inline constexpr bool beside_reduction<Call<F, Arguments...>, K> =
     Reduces<F> || (!Crosses<F> && (beside_reduction<Arguments, K> && ...));
+/// @endcond
+
+/// That @p Rows, unless it is void, is an operand that can pick rows.
+template <class Rows>
+struct PickerRule
+    : FirstError<Rule<std::is_void_v<Rows>, errors::NotAnIndex<typename Shown<Rows>::type>>> {};
+/// @cond
+template <class Word, class L>
+struct PickerRule<Operand<Kind::per_row, Word, std::int32_t, L>> : FirstError<> {};
 /// @endcond
 
 /// That the kind of the output @p Out suits the expression @p E.

@@ -37,7 +37,7 @@ template <Along Direction>
 struct IndexOf : Node {};
 
 /// The product of @p A and @p B, or with @p Xor the count of their differing bits.
-/// @tparam Length  the Depth that it sums over, or void for the problem's k
+/// @tparam Length  the Depth or the Groups that it names, or void
 template <class A, class B, bool Xor, class Length = void>
 struct Matmul : Node {};
 
@@ -69,11 +69,30 @@ constexpr Call<F, Lifted<Ts>...> call(F function, Ts... arguments) {
 }
 
 /// An expression that is assigned to the operand @p Out.
-template <class Out, class Right>
+/// @tparam Rows  the operand that picks the output's rows, or void
+template <class Out, class Right, class Rows = void>
 struct Assignment {
-  Right expression;    ///< What is assigned.
-  using Output = Out;  ///< What it is assigned to.
-  using Tree = Right;  ///< Its type.
+  Right expression;     ///< What is assigned.
+  using Target = Out;   ///< What it is assigned to.
+  using Picker = Rows;  ///< What picks the rows.
+  using Tree = Right;   ///< The expression's type.
+};
+
+/// The rows of the matrix @p M that the operand @p Rows picks.
+template <class M, class Rows>
+struct Picked : Node {
+  /// The assignment that scatters @p expression to those rows.
+  template <class E>
+  // NOLINTNEXTLINE(misc-unconventional-assign-operator)
+  constexpr Assignment<M, Lifted<E>, Rows> operator=(E expression) const {
+    return {detail::lift(expression)};
+  }
+
+  /// What a rule rejects: rows that are scattered cannot be read.
+  template <class E>
+  constexpr auto operator+=(E expression) const {
+    return *this = detail::call(functions::Plus{}, *this, expression);
+  }
 };
 
 /// The negative of @p x.

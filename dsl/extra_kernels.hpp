@@ -30,8 +30,8 @@ class ExtraTiles {
       return Types<>{};
     } else {
       using B = Blueprint<G, Backend, Row, backends::Dims<tile.m, tile.n, tile.k>,
-                          extra.general && !Schedule<G>::template has<keys::Aligned>,
-                          extra.geometry.stages, backends::Dims<warps.m, warps.n, warps.k>>;
+                          extra.general && !Anatomy<G>::promised, extra.geometry.stages,
+                          backends::Dims<warps.m, warps.n, warps.k>>;
       // Its warps were chosen for one accumulator.
       constexpr bool suits = B::suits_folds && (Anatomy<G>::planes == 1 ||
                                                 B::sums <= backends::most_sums<typename Row::Mma>);

@@ -85,9 +85,9 @@ class RowTiles {
     if constexpr (!IsLegal<Front<Direct>>::value || !StandsAlone<Row>::value) {
       return Direct{};
     } else if constexpr (constexpr backends::Plan plan = Front<Direct>::Bundle::plan;
-                         plan.requirement() <=
-                         (S::template has<keys::Aligned> ? backends::OperandRequirement::alignment
-                                                         : backends::OperandRequirement::nothing)) {
+                         plan.requirement() <= (Anatomy<G>::promised
+                                                    ? backends::OperandRequirement::alignment
+                                                    : backends::OperandRequirement::nothing)) {
       return Direct{};
     } else {
       using General = Types<Found<Tried<true, -1, 3, 2, 1, 0>, At<-1, true>, IsLegal>>;

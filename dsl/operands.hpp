@@ -54,9 +54,37 @@ struct Operand : Node {
     return *this = detail::call(functions::Plus{}, *this, expression);
   }
 
-  /// It, bound to @p first and the strides in @p rest, as an argument for `run`.
+  /// Its rows that @p index picks: to gather them as a left factor, or to scatter an output.
+  template <class Rows>
+  constexpr Picked<Operand, Rows> operator[](Rows /*index*/) const {
+    return {};
+  }
+
+  /// It, bound to @p first and the strides or the `rows` in @p rest, as an argument for `run`.
   template <class First = Node, class... Rest>
-  auto operator()(First first = {}, [[maybe_unused]] Rest... rest) const {
+  auto operator()(First first = {}, Rest... rest) const {
+    if constexpr (K == Kind::matrix && std::is_same_v<Back<Types<First, Rest...>>, RowCount> &&
+                  sizeof...(Rest) > 0) {
+      return counted(std::make_index_sequence<sizeof...(Rest) - 1>{}, first,
+                     hana::make_basic_tuple(rest...));
+    } else {
+      return bind(first, rest...);
+    }
+  }
+
+ private:
+  template <std::size_t... I, class First, class Rest>
+  static auto counted(std::index_sequence<I...> /*strides*/, First first, const Rest& rest) {
+    auto bound = bind(first, hana::at_c<I>(rest)...);
+    if constexpr (requires { bound.binding; }) {
+      bound.binding.has_count = true;
+      bound.binding.count = hana::at_c<sizeof...(I)>(rest).rows;
+    }
+    return bound;
+  }
+
+  template <class First, class... Rest>
+  static auto bind([[maybe_unused]] First first, [[maybe_unused]] Rest... rest) {
     constexpr int strides = sizeof...(Rest);
     constexpr bool strides_fit = K == Kind::matrix
                                      ? strides <= 2 && (Count<Rest> && ...)
@@ -98,7 +126,6 @@ struct Operand : Node {
     }
   }
 
- private:
   template <class S>
   static constexpr bool spans() {
     if constexpr (Mdspan<S> && K != Kind::scalar && requires { requires L::interleave == 0; }) {
@@ -149,6 +176,34 @@ struct Depth {
   }
 };
 
+/// The ends of the groups that differ in @p Which. Calling it binds it.
+/// @tparam Word  its name
+template <Grouping Which, class Word>
+struct Groups {
+  using Element = std::int32_t;                       ///< The type of an end.
+  using Layout = col_major;                           ///< They are one line.
+  using Spelled = Word;                               ///< Its name as a type.
+  static constexpr Kind kind = Kind::per_row;         ///< It is checked as a vector is.
+  static constexpr Grouping which = Which;            ///< What the groups differ in.
+  static constexpr const char* name = Word::letters;  ///< Its name.
+
+  /// It, bound to a pointer to the @p ends, as an argument for `run`.
+  template <class... Given>
+  auto operator()([[maybe_unused]] Given... ends) const {
+    if constexpr (sizeof...(Given) == 1 && (std::is_convertible_v<Given, const Element*> && ...)) {
+      return Bound<Groups, false>{{static_cast<const Element*>(ends)...}, {}};
+    } else {
+      return Mistyped<Groups, Given...>{};
+    }
+  }
+};
+
+/// The groups that @p Letters name.
+template <Grouping Which, char... Letters>
+constexpr Groups<Which, Word<Letters...>> groups_named(Word<Letters...> /*name*/) {
+  return {};
+}
+
 /// The depth that @p Letters name.
 template <char... Letters>
 constexpr Depth<Word<Letters...>> depth_named(Word<Letters...> /*name*/) {
@@ -171,7 +226,8 @@ constexpr Operand<K, Word<Letters...>, T, L> operand_named(Word<Letters...> /*na
 ///
 /// It binds as `x(pointer)`, `x(pointer, ld)` or `x(pointer, ld, batch_stride)`, counted in
 /// elements and packed by default. A stride of 0 shares an input across the batch. It also binds as
-/// `x(pointer_array(table))`, with or without `ld`, and as `x(mdspan)`.
+/// `x(pointer_array(table))`, with or without `ld`, and as `x(mdspan)`. If it is used as
+/// `x[index]`, `rows(count)` comes last.
 template <detail::Name Name, class T, class Layout>
 inline constexpr auto matrix =
     detail::operand_named<detail::Kind::matrix, T, Layout>(detail::WordOf<Name>{});
@@ -199,6 +255,20 @@ inline constexpr auto scalar =
 /// `rank(16)`.
 template <detail::Name Name>
 inline constexpr auto depth = detail::depth_named(detail::WordOf<Name>{});
+
+/// Makes the batch groups of rows, which lie end to end: `matmul(x, w, ends)`. The problem's m is
+/// their total, and its batch their number.
+///
+/// It binds as `ends(pointer)`, to an `int32_t` for each group that says where it ends. They are
+/// read when the kernel runs, and each is clamped between the one before and the total.
+template <detail::Name Name>
+inline constexpr auto row_groups =
+    detail::groups_named<detail::Grouping::rows>(detail::WordOf<Name>{});
+
+/// The same for groups of k, each of which has an m x n product of its own.
+template <detail::Name Name>
+inline constexpr auto depth_groups =
+    detail::groups_named<detail::Grouping::depth>(detail::WordOf<Name>{});
 
 /// @}
 

@@ -44,9 +44,12 @@ struct StatementRules : FirstError<errors::NotAnAssignment<Statement>> {};
 template <class... Settings>
 struct StatementRules<Misplaced<Settings...>>
     : FirstError<errors::ClauseMisplaced<typename Settings::Key...>> {};
-template <class Out, class Right>
-struct StatementRules<Assignment<Out, Right>>
-    : FirstError<typename PlacementRule<Right>::Verdict, KindRules<Out, Right>> {};
+template <class Out, class Right, class Rows>
+struct StatementRules<Assignment<Out, Right, Rows>>
+    : FirstError<
+          typename PlacementRule<Right>::Verdict, KindRules<Out, Right>,
+          typename PickerRule<Rows>::Verdict,
+          Rule<std::is_void_v<Rows> || MatrixOperand<Out>, errors::GatherMisplaced<Named<Out>>>> {};
 /// @endcond
 
 /// That @p G is a few assignments with well-formed clauses.
@@ -103,8 +106,9 @@ template <class L, class R, bool Xor, class Own>
 struct FactorRules<Matmul<L, R, Xor, Own>>
     : FirstError<Rule<MatrixOperand<typename Side<L>::Matrix>, errors::FactorNotAMatrix<L>>,
                  Rule<MatrixOperand<typename Side<R>::Matrix>, errors::FactorNotAMatrix<R>>,
-                 Rule<std::is_void_v<Own> || IsDepth<Own>::value,
-                      errors::NotADepth<typename Shown<Own>::type>>> {};
+                 Rule<std::is_void_v<Own> || IsDepth<Own>::value || IsGroups<Own>::value,
+                      errors::NotADepth<typename Shown<Own>::type>>,
+                 typename PickerRule<typename Side<L>::Picker>::Verdict> {};
 /// @endcond
 
 /// That @p G has one or two products of matrices, and that its operands are well-formed.
@@ -121,7 +125,7 @@ struct ProductRules<G, hana::basic_tuple<hana::basic_type<Ms>...>>
                                         Types<typename IsMatmul<Ms>::Left::Matrix...,
                                               typename IsMatmul<Ms>::Right::Matrix...>,
                                         typename Parts<G>::Inputs>>,
-                        typename Parts<G>::Depths>> {};
+                        Joined<typename Parts<G>::Depths, typename Parts<G>::Ends>>> {};
 /// @endcond
 
 /// The rules on the types of @p G's operands, sums and nodes.
@@ -179,12 +183,49 @@ struct TypeRules<G, hana::basic_tuple<hana::basic_type<Outs>...>,
 };
 /// @endcond
 
+/// The rules on the groups of @p G, and on the rows that it gathers and scatters.
+template <class G, class Outputs = typename Parts<G>::Outputs>
+struct GroupRules;
+/// @cond
+template <class G, class... Outs>
+struct GroupRules<G, hana::basic_tuple<hana::basic_type<Outs>...>> {
+  using Is = Anatomy<G>;
+  using First = typename Is::First;
+  using Last = typename Is::Last;
+  static constexpr bool agree =
+      std::is_same_v<typename First::Named, typename Last::Named> ||
+      (Is::groups != Grouping::depth &&
+       !(IsGroups<typename First::Named>::value && IsGroups<typename Last::Named>::value));
+
+  template <class S, bool Right, class Op = typename S::Matrix, class T = typename Op::Element,
+            bool Cut = Is::groups == Grouping::depth || (Is::groups == Grouping::rows && !Right)>
+  using SideRules = All<
+      Rule<std::is_void_v<typename S::Picker> ||
+               (!Right && !S::transposed && !Packed<T> &&
+                std::is_same_v<LinesOf<typename Op::Layout>, PlainLines<true>>),
+           errors::GatherMisplaced<Named<Op>>>,
+      Rule<!Cut || (Op::Layout::interleave == 0 && (!Packed<T> || Is::groups == Grouping::rows)),
+           errors::GroupsCutPieces<Named<Op>, T, typename Op::Layout>>>;
+
+  using Verdict =
+      All<Rule<agree, errors::GroupsDiffer<typename Shown<typename First::Named>::type,
+                                           typename Shown<typename Last::Named>::type>>,
+          SideRules<typename First::Left, false>, SideRules<typename First::Right, true>,
+          SideRules<typename Last::Left, false>, SideRules<typename Last::Right, true>,
+          Rule<std::is_void_v<typename Is::template PickerOf<Outs>> ||
+                   !among<Outs, typename Is::Inputs>,
+               errors::GatherMisplaced<Named<Outs>>>...,
+          Rule<!among<Outs, typename Is::Pickers>, errors::NotAnIndex<Named<Outs>>>...>;
+};
+/// @endcond
+
 /// Puts off naming `Rules<G>`, whose default arguments are valid only after earlier stages.
 template <template <class...> class Rules, class G>
 struct Later : Rules<G> {};
 
 /// All the rules of this file.
 template <class G>
-using LanguageRules = InTurn<FormRules<G>, Later<ProductRules, G>, Later<TypeRules, G>>;
+using LanguageRules =
+    InTurn<FormRules<G>, Later<ProductRules, G>, Later<TypeRules, G>, Later<GroupRules, G>>;
 
 }  // namespace heddle::detail

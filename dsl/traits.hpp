@@ -42,6 +42,13 @@ struct IsDepth : std::false_type {};
 template <class Word>
 struct IsDepth<Depth<Word>> : std::true_type {};
 
+/// Whether @p T is some Groups.
+template <class T>
+struct IsGroups : std::false_type {};
+/// All Groups are.
+template <Grouping Which, class Word>
+struct IsGroups<Groups<Which, Word>> : std::true_type {};
+
 /// How an error names the operand @p Op.
 template <class Op>
 using Named = typename Op::Spelled;
@@ -56,7 +63,14 @@ struct Side {
   using Matrix = T;                               ///< The operand.
   static constexpr bool conjugate = Conjugate;    ///< Whether it is conjugated.
   static constexpr bool transposed = Transposed;  ///< Whether it is transposed.
+  using Picker = void;                            ///< The operand that picks its rows, or void.
   using Plain = Side;  ///< The same type for all spellings of the same factor.
+};
+/// A side whose rows are picked.
+template <class M, class Rows, bool Conjugate, bool Transposed>
+struct Side<Picked<M, Rows>, Conjugate, Transposed> : Side<M, Conjugate, Transposed> {
+  using Picker = Rows;  ///< The operand that picks them.
+  using Plain = Side;   ///< The same type for all spellings of the same factor.
 };
 /// A side in `conj`.
 template <class T, bool Conjugate, bool Transposed>
@@ -75,8 +89,10 @@ template <class A, class B, bool Xor, class Own>
 struct IsMatmul<Matmul<A, B, Xor, Own>> : std::true_type {
   using Left = typename Side<A>::Plain;   ///< Its left Side.
   using Right = typename Side<B>::Plain;  ///< Its right Side.
-  using Length = Own;                     ///< Its Depth, or void.
-  static constexpr bool xor_bits = Xor;   ///< Whether it is `xor_popcount`.
+  using Named = Own;                      ///< The Depth or the Groups that it names, or void.
+  /// Its Depth, or void.
+  using Length = std::conditional_t<IsDepth<Own>::value, Own, void>;
+  static constexpr bool xor_bits = Xor;  ///< Whether it is `xor_popcount`.
 };
 
 /// Whether @p T makes an integer expression `float`.

@@ -44,6 +44,8 @@ struct AssignmentList {
   using Element = Front<Types<typename StoreOf<Assignments>::Element..., float>>;
   /// Whether any output is of a packed type.
   static constexpr bool packed = (Packed<typename StoreOf<Assignments>::Element> || ...);
+  /// Whether an index picks the rows of any.
+  static constexpr bool scatters = (HasIndex<StoreOf<Assignments>> || ...);
   /// Whether all outputs, and all matrices that they read, have plain rows of one width.
   static constexpr bool uniform =
       ((std::is_same_v<typename StoreOf<Assignments>::Layout, PlainLines<true>> &&

@@ -2,32 +2,10 @@
 /// The places of the output at which one thread evaluates the expression together.
 #pragma once
 
-#include <heddle/backends/ptx/memory.hpp>
+#include <heddle/backends/tile/on_device.hpp>
 #include <heddle/backends/tile/view.hpp>
 
 namespace heddle::backends {
-
-/// How the evaluator reaches memory and the user's code on a GPU.
-struct OnDevice {
-  /// Reads a value.
-  template <class Value>
-  HEDDLE_DEVICE static Value load(const char* from) {
-    return ptx::load_global<Value>(from);
-  }
-
-  /// Writes a value.
-  template <class Value>
-  HEDDLE_DEVICE static void store(char* to, const Value& value) {
-    ptx::store_global(to, value);
-  }
-
-  /// Calls the user's @p function. This being device code alone makes a host-only function an
-  /// error; from host-and-device code, nvcc would only warn, and build an empty kernel.
-  template <class F, class... Args>
-  HEDDLE_DEVICE static auto call(const F& function, Args... args) {
-    return function(args...);
-  }
-};
 
 /// One of the sums that an expression wants at each cell. Most want only the cell's own.
 /// @ingroup epilogue

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <heddle/backends/epilogue/epilogue.hpp>
+#include <heddle/backends/tile/groups.hpp>
 #include <heddle/backends/tile/tile.hpp>
 
 namespace heddle::backends {
@@ -50,29 +51,46 @@ struct StateTable {
   }
 };
 
+/// One result of the reductions along an axis, and where its States are in their StateTable.
+/// @ingroup epilogue
+struct TotalPlace {
+  Index batch;   ///< Its matrix.
+  Index line;    ///< Its row or column.
+  Index result;  ///< Its number in the table.
+  Index first;   ///< Its first part there.
+  Index parts;   ///< How many it has.
+  bool exists;   ///< False for a row past the last group.
+};
+
 /// The workspace's StateTable for each axis.
+///
+/// Row groups share the tables: they lie end to end in the results for rows, and in the parts of
+/// the others. A group starts a new row of tiles, so its parts are moved on by its number.
 /// @ingroup epilogue
 struct PartialFolds {
   Array<StateTable<Index>, 3> tables;  ///< In the order of `axes`.
-  Index m;                             ///< Rows of a matrix.
-  Index n;                             ///< Its columns.
+  Extents size;                        ///< The problem.
   Index tile_m;                        ///< Rows of a tile.
   Index tile_n;                        ///< Its columns.
-  Index bytes;                         ///< The size of all tables.
+  bool grouped;                        ///< Whether there are row groups.
+  GroupEnds ends{};                    ///< Where they end.
+  Index bytes = 0;                     ///< The size of all tables.
 
   /// The tables at @p data, for a problem of @p size in tiles of @p tile_m x @p tile_n.
   [[gnu::noinline]] static PartialFolds of(char* data, const FoldBytes& each, const Extents& size,
-                                           Index tile_m, Index tile_n) {
-    const Index down = ceil_div(size.m, tile_m);
+                                           Index tile_m, Index tile_n, Grouping groups) {
+    const bool grouped = groups == Grouping::rows;
+    const Index matrices = grouped ? 1 : size.batch;
+    const Index down =
+        grouped && size.m > 0 ? size.m / tile_m + size.batch : ceil_div(size.m, tile_m);
     const Index across = ceil_div(size.n, tile_n);
-    PartialFolds folds{{{{data, across, size.batch * size.m},
-                         {data, down, size.batch * size.n},
-                         {data, down * across, size.batch}}},
-                       size.m,
-                       size.n,
+    PartialFolds folds{{{{data, across, matrices * size.m},
+                         {data, down, matrices * size.n},
+                         {data, down * across, matrices}}},
+                       size,
                        tile_m,
                        tile_n,
-                       0};
+                       grouped};
     for (int i = 0; i < 3; ++i) {
       StateTable<Index>& table = folds.tables[i];
       if (data != nullptr) table.data += folds.bytes;
@@ -89,13 +107,43 @@ struct PartialFolds {
   /// Where the State of @p fold goes for row or column number @p line of @p tile.
   template <class F, class Int>
   [[nodiscard]] HEDDLE_HOST_DEVICE char* at(const F& fold, const Tile<Int>& tile, int line) const {
-    const Int down = tile.row / static_cast<Int>(tile_m);
+    const Index down = tile.row / static_cast<Int>(tile_m) + (grouped ? tile.batch : 0);
     const Int across = tile.column / static_cast<Int>(tile_n);
+    const Index matrix = grouped ? 0 : tile.batch;
     const StateTable<Index>& table = along(F::axis);
-    if (F::axis == Kind::per_row) return table.at(fold, across, tile.batch * m + tile.row + line);
+    if (F::axis == Kind::per_row) return table.at(fold, across, matrix * size.m + tile.row + line);
     if (F::axis == Kind::per_column)
-      return table.at(fold, down, tile.batch * n + tile.column + line);
-    return table.at(fold, down * along(Kind::per_row).parts + across, tile.batch);
+      return table.at(fold, down, matrix * size.n + tile.column + line);
+    return table.at(fold, down * along(Kind::per_row).parts + across, matrix);
+  }
+
+  /// How many results there are along @p axis.
+  [[nodiscard]] HEDDLE_HOST_DEVICE Index totals(Kind axis) const {
+    return along(axis).results * (grouped && axis != Kind::per_row ? size.batch : 1);
+  }
+
+  /// Number @p number of those. With groups, that reads their ends.
+  template <class Side>
+  [[nodiscard]] HEDDLE_HOST_DEVICE TotalPlace total(Kind axis, Index number) const {
+    const Index each = axis == Kind::per_row ? size.m : (axis == Kind::per_column ? size.n : 1);
+    const Index batch = number < each ? 0 : number / each;
+    const Index line = number - batch * each;
+    if (!grouped) return {batch, line, number, 0, along(axis).parts, true};
+    Group group;
+    while (group.number < size.batch - 1 &&
+           (axis == Kind::per_row ? group.end <= line : group.number < batch))
+      group = ends.after<Side>(group);
+    if (axis == Kind::per_row) {
+      const bool exists = line < group.end;
+      return {group.number, line, line, 0, exists ? along(axis).parts : 0, exists};
+    }
+    const Index across = axis == Kind::scalar ? along(Kind::per_row).parts : 1;
+    return {batch,
+            line,
+            line,
+            (group.begin / tile_m + batch) * across,
+            ceil_div(Index{group.length()}, tile_m) * across,
+            true};
   }
 };
 
@@ -106,14 +154,12 @@ template <class Side, class Merge>
 struct TotalCell : OutputFragment<Side, int, 1, 1> {
   Merge total;  ///< Gives the State of a Fold at this cell.
 
-  /// The cell of result number @p result along @p axis, which is written if it is @p wanted.
-  HEDDLE_HOST_DEVICE TotalCell(const PartialFolds& folds, Kind axis, Index result, bool wanted,
-                               Merge merge)
+  /// The cell at @p place along @p axis, which is written if it is @p wanted.
+  HEDDLE_HOST_DEVICE TotalCell(const TotalPlace& place, Kind axis, bool wanted, Merge merge)
       : OutputFragment<Side, int, 1, 1>{}, total(merge) {
-    const Index each = axis == Kind::per_row ? folds.m : (axis == Kind::per_column ? folds.n : 1);
-    this->batch = result < each ? 0 : result / each;
-    (axis == Kind::per_row ? this->row : this->column)[0] = result - this->batch * each;
-    this->live[0] = wanted;
+    this->batch = place.batch;
+    (axis == Kind::per_row ? this->row : this->column)[0] = place.line;
+    this->live[0] = wanted && place.exists;
   }
 };
 

@@ -27,7 +27,7 @@ struct PartialSums {
   char* data;       ///< The first copy.
   unsigned* turns;  ///< The zeroed flags, if slices take turns. Otherwise null.
   Index ld;         ///< Sums from row to row.
-  Index rows;       ///< Rows of one matrix.
+  Index rows;       ///< Rows from one matrix to the next: 0 for row groups, which are one.
   Index per_plane;  ///< Sums of one accumulator in a copy. Those of a second follow.
   Index per_slice;  ///< Sums from copy to copy; 0 if slices take turns.
   int slices;       ///< Slices of k. With 1, nothing here is used.

@@ -26,6 +26,16 @@ struct Store : Out {
   using Value = C;                    ///< The type of its expression.
   static constexpr Kind kind = Axis;  ///< Its kind.
 
+  /// The output's row that gets @p row of matrix number @p batch, or -1 if none does.
+  template <class Side>
+  [[nodiscard]] HEDDLE_HOST_DEVICE Index row_for([[maybe_unused]] Index batch, Index row) const {
+    if constexpr (HasIndex<Out>) {
+      return this->index.template at<Side>(batch, row);
+    } else {
+      return row;
+    }
+  }
+
   /// Stores @p values at the live runs of @p at.
   template <class At>
   HEDDLE_HOST_DEVICE void take(const At& at, const Values<C, At>& values) const {
@@ -35,16 +45,16 @@ struct Store : Out {
     for (int r = 0; r < At::runs; ++r) results[r] = detail::convert_each<T>(values[r]);
     // Runs mostly lie at constant distances from the first, which then cost no multiplications.
     // Left to itself, the compiler would work out the first again for each.
-    constexpr bool linear = Out::Layout::interleave == 0 && !Packed<T>;
+    constexpr bool linear = Out::Layout::interleave == 0 && !Packed<T> && !HasIndex<Out>;
     const Index row = linear ? at.row[0] : 0;
     const Index column = linear ? at.column[0] : 0;
     char* first = ptx::opaque(this->matrix(at.batch) + this->byte_offset(row, column));
     HEDDLE_UNROLL
     for (int r = 0; r < At::runs; ++r) {
       if (!at.live[r]) continue;
-      const auto offset = [&](int i) {
-        return this->offset(at.row[r] - row, at.column[r] + i - column);
-      };
+      const Index own = row_for<typename At::Where>(at.batch, at.row[r]);
+      if (HasIndex<Out> && own < 0) continue;
+      const auto offset = [&](int i) { return this->offset(own - row, at.column[r] + i - column); };
       if constexpr (Out::Layout::along == Along::row && Out::Layout::interleave % At::width == 0) {
         backends::write_run<typename At::Where, T>(first, offset(0), results[r]);
       } else {

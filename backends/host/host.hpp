@@ -46,19 +46,23 @@ class HostGemm {
  public:
   /// The tables of States at @p workspace. All tiles merge into one State for each result.
   static PartialFolds folds_in(char* workspace, const FoldBytes& each, const Extents& size) {
-    return PartialFolds::of(workspace, each, size, most(size.m, 1), most(size.n, 1));
+    return PartialFolds::of(workspace, each, size, most(size.m, 1), most(size.n, 1), P::groups);
   }
 
   /// Computes @p job, whose reductions keep their States in @p folds.
   template <Epilogue E>
-  static void run(const Job<P, E>& job, const PartialFolds& folds) {
+  static void run(const Job<P, E>& job, PartialFolds folds) {
+    folds.ends = job.ends;
+    Group group;
     for (Index batch = 0; batch < job.size.batch; ++batch) {
-      for (Index row = 0; row < job.size.m; row += side) {
+      if constexpr (P::groups != Grouping::none) group = job.ends.template after<OnHost>(group);
+      const Index bottom = P::groups == Grouping::rows ? group.end : job.size.m;
+      for (Index row = top_of(group); row < bottom; row += side) {
         for (Index column = 0; column < job.size.n; column += side) {
-          run_tile(job, folds,
-                   {batch, row, column, 0, 0, 0,
-                    static_cast<std::int16_t>(inside(job.size.m - row, side)),
-                    static_cast<std::int16_t>(inside(job.size.n - column, side))});
+          run_tile(
+              job, folds, group,
+              {batch, row, column, 0, 0, 0, static_cast<std::int16_t>(inside(bottom - row, side)),
+               static_cast<std::int16_t>(inside(job.size.n - column, side))});
         }
       }
     }
@@ -70,14 +74,17 @@ class HostGemm {
   }
 
  private:
+  static Index top_of(const Group& group) { return P::groups == Grouping::rows ? group.begin : 0; }
+
   template <Epilogue E>
-  static void run_tile(const Job<P, E>& job, const PartialFolds& folds, const Tile<Index>& tile) {
+  static void run_tile(const Job<P, E>& job, const PartialFolds& folds, const Group& group,
+                       const Tile<Index>& tile) {
     Array<Square<Sum>, E::Taps::count> sums;
     for (int t = 0; t < sums.size; ++t) {
       const Tap tap = E::Taps::at(t);
       Tile<Index> partner = tile;
       partner.column ^= tap.mask & -side;
-      sums[t] = sums_of(job, tap.plane, partner);
+      sums[t] = sums_of(job, tap.plane, group, partner);
     }
     const auto cell = [&](int i, int j) {
       FragmentFor<E, Sum, 1, 1, OnHost> at{
@@ -88,7 +95,7 @@ class HostGemm {
     };
     // Reductions come first, since they may read the old values of outputs.
     nodes::for_each_fold(job.epilogue.totals(), [&](const auto& fold, const auto& argument) {
-      fold_tile(fold, folds, tile, [&](int i, int j) {
+      fold_tile(fold, folds, tile, tile.row == top_of(group), [&](int i, int j) {
         return argument.template evaluate<typename E::Value>(cell(i, j))[0];
       });
     });
@@ -100,14 +107,14 @@ class HostGemm {
   // Merges the values that `value_at` gives in `tile` into the States of `fold`.
   template <class F, class ValueAt>
   static void fold_tile(const F& fold, const PartialFolds& folds, const Tile<Index>& tile,
-                        ValueAt value_at) {
+                        bool topmost, ValueAt value_at) {
     using State = typename F::State;
     constexpr bool down = F::axis == Kind::per_column;
     constexpr bool whole = F::axis == Kind::scalar;
     const Index first = down ? tile.row : tile.column;
     const auto leave = [&](int line, const State& state) {
       char* place = folds.at(fold, tile, line);
-      const bool fresh = first == 0 && (!whole || tile.row == 0);
+      const bool fresh = (down || tile.column == 0) && (F::axis == Kind::per_row || topmost);
       OnHost::store(place, fresh ? state : F::merge(OnHost::load<State>(place), state));
     };
     State all = F::none();
@@ -125,13 +132,14 @@ class HostGemm {
 
   template <Kind Axis, Epilogue E>
   static void write_totals(const E& epilogue, const PartialFolds& folds) {
-    const StateTable<Index>& table = folds.along(Axis);
-    for (Index result = 0; E::Totals::template has<Axis> && result < table.results; ++result) {
+    for (Index number = 0; E::Totals::template has<Axis> && number < folds.totals(Axis); ++number) {
+      const TotalPlace place = folds.total<OnHost>(Axis, number);
       const auto total = [&]<class F>(const F& fold) {
-        return table.parts == 0 ? F::none()
-                                : OnHost::load<typename F::State>(table.at(fold, 0, result));
+        if (place.parts == 0) return F::none();
+        return OnHost::load<typename F::State>(
+            folds.along(Axis).at(fold, place.first, place.result));
       };
-      const TotalCell<OnHost, decltype(total)> cell(folds, Axis, result, true, total);
+      const TotalCell<OnHost, decltype(total)> cell(place, Axis, true, total);
       E::Totals::template evaluate<Axis>(
           epilogue.totals(), cell,
           [&](int /*number*/, const auto& out, const auto& values) { out.take(cell, values); });
@@ -140,29 +148,34 @@ class HostGemm {
 
   // The sums of one accumulator.
   template <Epilogue E>
-  static Square<Sum> sums_of(const Job<P, E>& job, int plane, const Tile<Index>& tile) {
+  static Square<Sum> sums_of(const Job<P, E>& job, int plane, const Group& group,
+                             const Tile<Index>& tile) {
     Square<Sum> sums{};
     if (!nodes::needs_product(job.epilogue.tree, 1 << plane)) return sums;
     const auto& [a, b, a2, b2] = job.factors;
+    const auto add = [&](const auto& left, const auto& right, Index k) {
+      const bool cut = P::groups == Grouping::depth;
+      add_product(sums, left, right, tile, cut ? group.begin : 0, cut ? group.end : k);
+    };
     const Index k = job.size.k - most(job.second_k, 0);
-    if (plane == 0) add_product(sums, a, b, tile, k);
+    if (plane == 0) add(a, b, k);
     if constexpr (Second::in_turn) {
-      if (plane == Second::planes - 1) add_product(sums, a2, b2, tile, job.second_k);
+      if (plane == Second::planes - 1) add(a2, b2, job.second_k);
     } else if constexpr (Second::has_left) {
-      if (plane == Second::planes - 1) add_product(sums, a2, b, tile, k);
+      if (plane == Second::planes - 1) add(a2, b, k);
     } else if constexpr (Second::has_right) {
-      if (plane == Second::planes - 1) add_product(sums, a, b2, tile, k);
+      if (plane == Second::planes - 1) add(a, b2, k);
     }
     return sums;
   }
 
-  // Adds the product of `a` and `b`, whose depth is `k`, to `sums`.
+  // Adds the product of `a` and `b`, over k in [first, end), to `sums`.
   template <class A, class B>
   static void add_product(Square<Sum>& sums, const A& a, const B& b, const Tile<Index>& tile,
-                          Index k) {
-    const Index length = sums_in_runs<Sum> ? run_length_for(k) : k;
-    for (Index begin = 0; begin < k; begin += length) {
-      const Square<Sum> run = sum_run(a, b, tile, begin, least(begin + length, k));
+                          Index first, Index end) {
+    const Index length = sums_in_runs<Sum> ? run_length_for(end - first) : end - first;
+    for (Index begin = first; begin < end; begin += length) {
+      const Square<Sum> run = sum_run(a, b, tile, begin, least(begin + length, end));
       for (int i = 0; i < tile.rows; ++i) {
         for (int j = 0; j < tile.columns; ++j) sums[i][j] = detail::add(sums[i][j], run[i][j]);
       }
@@ -193,10 +206,12 @@ class HostGemm {
   static Square<Common<Sum>> read(const V& view, Index batch, Index mn, int count, Index k,
                                   int depth) {
     Square<Common<Sum>> tile{};
-    for (int p = 0; p < depth; ++p) {
-      for (int i = 0; i < count; ++i) {
+    for (int i = 0; i < count; ++i) {
+      Index row = mn + i;
+      if constexpr (HasIndex<V>) row = view.index.template at<OnHost>(batch, row);
+      for (int p = 0; row >= 0 && p < depth; ++p) {
         const auto run = backends::read_run<OnHost, Common<Sum>, typename F::Element, 1>(
-            view.matrix(batch), view.offset(mn + i, k + p));
+            view.matrix(batch), view.offset(row, k + p));
         tile[p][i] = detail::conjugate_if<F::conjugate>(run[0]);
       }
     }

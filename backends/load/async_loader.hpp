@@ -18,9 +18,9 @@ class AsyncLoader {
   static constexpr int bytes = How == Reading::chunks ? 16 : sizeof(T);
 
  public:
-  using Source = View<T, typename F::Layout>;  ///< What it reads.
-  static constexpr bool asynchronous = true;   ///< Its copies must be committed and waited for.
-  static constexpr int registers = 0;          ///< Registers that hold data on its way.
+  using Source = FactorView<F>;               ///< What it reads.
+  static constexpr bool asynchronous = true;  ///< Its copies must be committed and waited for.
+  static constexpr int registers = 0;         ///< Registers that hold data on its way.
   /// For `explain`.
   static constexpr const char* name =
       How == Reading::chunks ? "cp.async, 16 bytes" : "cp.async, by element";
@@ -35,7 +35,12 @@ class AsyncLoader {
 
   /// Starts to copy a tile of which only @p depth lies in the matrix, with zeros for the rest.
   HEDDLE_DEVICE void load_edge(char* stage, int depth) {
-    if (walk_.is_ragged(depth)) {
+    if constexpr (F::indexed) {
+      HEDDLE_UNROLL  // Or the rows could not stay in registers.
+          for (int i = 0; i < Walk::accesses; ++i) {
+        if (walk_.in_matrix(i)) copy<true>(i, stage, depth);
+      }
+    } else if (walk_.is_ragged(depth)) {
       HEDDLE_NO_UNROLL
       for (int i = 0; i < Walk::accesses; ++i) copy<true>(i, stage, depth);
     } else {
@@ -52,8 +57,13 @@ class AsyncLoader {
     HEDDLE_UNROLL
     for (int i = 0; i < Walk::accesses; ++i) {
       if (i * Parts / Walk::accesses != part) continue;
-      ptx::copy_async<bytes>(stage + walk_.target(i), walk_.source(i),
-                             wanted && walk_.in_matrix(i));
+      if constexpr (!F::indexed) {
+        ptx::copy_async<bytes>(stage + walk_.target(i), walk_.source(i),
+                               wanted && walk_.in_matrix(i));
+      } else if (wanted && walk_.in_matrix(i)) {
+        ptx::copy_async_padded<bytes>(stage + walk_.target(i), walk_.source(i),
+                                      walk_.has_row(i) ? bytes : 0);
+      }
     }
   }
 
@@ -67,7 +77,7 @@ class AsyncLoader {
   HEDDLE_DEVICE void copy(int i, char* stage, int depth) const {
     if (!walk_.in_tile(i)) return;
     const int bits = walk_.count(i, depth) * bits_of<T>;
-    if (Ragged && bits % (walk_.lines_left(i, depth) == 1 ? 128 : 8) != 0) {
+    if (Ragged && bits % (F::indexed || walk_.lines_left(i, depth) == 1 ? 8 * bytes : 8) != 0) {
       ptx::store_shared(stage + walk_.target(i), gather_bytes(walk_.source(i), bits));
     } else {
       ptx::copy_async_padded<bytes>(stage + walk_.target(i), walk_.source(i), bits / 8);

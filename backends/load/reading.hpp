@@ -17,19 +17,22 @@ namespace heddle::backends {
 /// How a loader reads its factor.
 enum class Reading : std::uint8_t {
   chunks,    ///< 16 aligned bytes at a time, in the stage's own direction.
-  elements,  ///< One element of at least 4 bytes at a time: any alignment and direction.
+  elements,  ///< One element at a time, mostly of 4 bytes or more: any alignment and direction.
   shifted,   ///< 16 bytes at any alignment, in the stage's own direction.
   pairs,     ///< Two 16-bit elements at any alignment, in the stage's own direction.
-  strided,   ///< Small elements one by one, across the stage's direction.
+  strided,   ///< Small elements one by one, into a chunk of the stage.
 };
 
 /// The fastest Reading of factor @p F into lines along k (@p AlongK) or mn, if it is @p Aligned.
-template <class F, bool AlongK, bool Aligned>
-inline constexpr Reading reading_of =
-    F::along_k == AlongK && (Aligned || bits_of<typename F::Element> == 128) ? Reading::chunks
-    : bits_of<typename F::Element> >= 32                                     ? Reading::elements
-    : F::along_k == AlongK                                                   ? Reading::shifted
-                                                                             : Reading::strided;
+///
+/// Rows that an index picks lie anywhere, so no access spans several, or reaches past its own.
+template <class F, bool AlongK, bool Aligned, int Bits = bits_of<typename F::Element>>
+inline constexpr Reading reading_of = [] {
+  const bool straight = F::along_k == AlongK;
+  if (straight && (Aligned || Bits == 128)) return Reading::chunks;
+  if (Bits >= 32 || (F::indexed && !straight)) return Reading::elements;
+  return straight && !F::indexed ? Reading::shifted : Reading::strided;
+}();
 
 /// The TileWalk whose accesses suit @p How.
 template <class F, class Stage, int Threads, Reading How>

@@ -16,13 +16,13 @@ namespace heddle::backends {
 /// @ingroup load
 template <class Self, class F, class Stage, class Walk, class Held, int Parts>
 class HeldTile {
-  static constexpr int each = sizeof(Held) / 4;
+  static constexpr int each = ceil_div<int>(sizeof(Held), 4);
   static constexpr int most_registers = 24;  // For a tile that is held whole.
   static constexpr int parts =
       Walk::accesses * each <= most_registers ? 1 : least(Parts, Walk::accesses);
 
  public:
-  using Source = View<typename F::Element, typename F::Layout>;  ///< What it reads.
+  using Source = FactorView<F>;                ///< What it reads.
   static constexpr bool asynchronous = false;  ///< A barrier is all that its stores need.
   static constexpr int at_once = ceil_div(Walk::accesses, parts);  ///< The accesses in a part.
   static constexpr int registers = at_once * each;  ///< Registers that hold data on its way.
@@ -97,11 +97,12 @@ struct RegisterLoader : HeldTile<RegisterLoader<F, Stage, Threads, How, Parts, T
     const auto& walk = this->walk_;
     this->for_each_in(part, [&](int i, Held& held) {
       const char* from = walk.source(i);
-      const bool reads = !Whole || (wanted && walk.in_matrix(i));
+      const bool reads = !Whole || (wanted && walk.in_matrix(i) && walk.has_row(i));
+      if constexpr (F::indexed) held = {};
       const int count = Whole && Stage::along_k ? per_chunk<T> : walk.count(i, depth);
       if constexpr (How == Reading::strided) {
-        held =
-            backends::gather_strided<T>(from, backends::line_step(walk.view()), reads ? count : 0);
+        const Index step = F::indexed ? sizeof(T) : backends::line_step(walk.view());
+        held = backends::gather_strided<T>(from, step, reads ? count : 0);
       } else if constexpr (Whole && How == Reading::chunks) {
         ptx::load_global_if(held, from, reads);
       } else if constexpr (Whole) {

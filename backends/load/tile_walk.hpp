@@ -2,6 +2,7 @@
 /// Which thread copies which part of a factor's tile.
 #pragma once
 
+#include <heddle/backends/tile/on_device.hpp>
 #include <heddle/backends/tile/stage_layouts.hpp>
 #include <heddle/backends/tile/view.hpp>
 
@@ -11,7 +12,8 @@ namespace heddle::backends {
 ///
 /// Each access takes @p Width elements along a line of the stage. Neighbouring threads take
 /// neighbouring accesses in global memory, so that a warp reads whole sectors. A thread's accesses
-/// lie at fixed distances from its first, so it needs one pointer for all of them.
+/// lie at fixed distances from its first, so it needs one pointer for all of them. If an index
+/// picks the rows, it also holds the row of each of its lines.
 /// @tparam F      the Factor
 /// @tparam Stage  its StageLayout
 /// @ingroup load
@@ -40,13 +42,21 @@ class TileWalk {
 
   /// Places @p thread in the tile that starts at @p first of the factor's @p extent rows or
   /// columns.
-  HEDDLE_DEVICE TileWalk(const View<T, typename F::Layout>& view, Index batch, Index first,
-                         Index extent, int thread)
+  HEDDLE_DEVICE TileWalk(const FactorView<F>& view, Index batch, Index first, Index extent,
+                         int thread)
       : view_(view),
         mn_(along_mn(first_line(thread), static_cast<unsigned>(thread) % lanes)),
         k_(along_k(first_line(thread), static_cast<unsigned>(thread) % lanes)),
         mn_left_(inside(extent - first, Stage::mn) - mn_),
-        pointer_(view.matrix(batch) + view.byte_offset(first + mn_, k_)) {}
+        pointer_(view.matrix(batch) + view.byte_offset(F::indexed ? 0 : first + mn_, k_)) {
+    if constexpr (F::indexed) {
+      HEDDLE_UNROLL
+      for (int i = 0; i < accesses; i += places / lanes) {
+        rows_[i / (places / lanes)] =
+            in_matrix(i) ? view.index.template at<OnDevice>(batch, first + mn_ + mn_of(i)) : -1;
+      }
+    }
+  }
 
   /// Moves from the tile at k = @p from to the tile at k = @p to.
   HEDDLE_DEVICE void move(Index from, Index to) {
@@ -67,6 +77,15 @@ class TileWalk {
     return in_tile(i) && mn_of(i) < mn_left_;
   }
 
+  /// Whether access @p i has a row to read. An index that picks none stands for zeros.
+  [[nodiscard]] HEDDLE_DEVICE bool has_row([[maybe_unused]] int i) const {
+    if constexpr (F::indexed) {
+      return rows_[i / (places / lanes)] >= 0;
+    } else {
+      return true;
+    }
+  }
+
   /// The stage's lines that lie in the matrix, from that of access @p i on, when @p depth of the
   /// tile's k does.
   [[nodiscard]] HEDDLE_DEVICE int lines_left(int i, int depth) const {
@@ -81,7 +100,7 @@ class TileWalk {
   /// How many elements of access @p i lie in the matrix, when @p depth of the tile's k does.
   [[nodiscard]] HEDDLE_DEVICE int count(int i, int depth) const {
     const int along = Stage::along_k ? depth - k_ - k_of(i) : mn_left_ - mn_of(i);
-    return lines_left(i, depth) > 0 ? most(least(along, Width), 0) : 0;
+    return lines_left(i, depth) > 0 && has_row(i) ? most(least(along, Width), 0) : 0;
   }
 
   /// Whether @p element of access @p i is one of those.
@@ -92,7 +111,11 @@ class TileWalk {
 
   /// Where access @p i reads.
   [[nodiscard]] HEDDLE_DEVICE const char* source(int i) const {
-    return pointer_ + view_.byte_offset(mn_of(i), k_of(i));
+    if constexpr (F::indexed) {
+      return pointer_ + view_.byte_offset(most(rows_[i / (places / lanes)], 0), k_of(i));
+    } else {
+      return pointer_ + view_.byte_offset(mn_of(i), k_of(i));
+    }
   }
 
   /// How much further access @p i reads than the one before it, in plain lines.
@@ -144,6 +167,7 @@ class TileWalk {
   int k_;
   int mn_left_;
   const char* pointer_;
+  std::conditional_t<F::indexed, Array<int, ceil_div(lines, lines_at_once)>, Absent> rows_;
 };
 
 }  // namespace heddle::backends

@@ -33,14 +33,14 @@ struct GemmKernel {
     Totals totals;
     scheduler.template for_each<Index>(
         ptx::shared_memory(), ptx::thread_index() == 0, sync, ptx::block_index(),
-        ptx::block_count(), [&](Index item) {
+        ptx::block_count(), [&](const auto& locator, Index item) {
           HEDDLE_NO_UNROLL
           for (int run = 0;; ++run) {
             WarpTile<P> warp(warp_index);
-            Tile<Index> tile = scheduler.at(item);
-            multiply(warp, tile, run);
+            Tile<Index> tile = locator.at(item);
+            multiply(warp, locator, tile, run);
             // A large tile's main loop has no registers to spare for remembering where it goes.
-            if constexpr (P::crowded) tile = scheduler.at(ptx::afresh(item));
+            if constexpr (P::crowded) tile = locator.at(ptx::afresh(item));
             const bool last = finish(warp, tile, run, totals,
                                      static_cast<int>(warp_index % (P::warps_m * P::warps_n)));
             ptx::sync_block();
@@ -58,25 +58,29 @@ struct GemmKernel {
   using Totals = std::conditional_t<in_runs, WarpTotals<Staging, WarpTile<P>::steps_m>, NoTotals>;
 
   // Adds run number `run` of the tile's slice of k to `warp`. Most slices are one run.
-  HEDDLE_DEVICE void multiply(WarpTile<P>& warp, const Tile<Index>& tile, int run) const {
+  template <Locator L>
+  HEDDLE_DEVICE void multiply(WarpTile<P>& warp, const L& locator, const Tile<Index>& tile,
+                              int run) const {
     ptx::wait_for_earlier_kernels();
     ptx::let_next_kernel_start();
     if (tile.depth <= 0 || !nodes::needs_product(writer.epilogue.tree)) return;
     const Index done = Index{run} * short_run;
     const Index length =
         in_runs ? least(run_length_for(tile.depth), tile.depth - done) : tile.depth;
-    const Index begin = scheduler.template k_begin<Index>(tile.slice) + done;
+    const Index begin = locator.template k_begin<Index>(tile.slice) + done;
     const Index end = begin + length;
+    const Index origin = locator.k_origin();
     if constexpr (Second::in_turn) {
-      if (begin < turns.first && needs(0))
-        add<0>(warp, left(tile), right(tile), begin, least(end, turns.first));
-      if (end > turns.start && needs(2)) {
+      const Turns own = locator.turns_of(turns);
+      if (begin < own.first && needs(0))
+        add<0>(warp, left(tile), right(tile), origin + begin, origin + least(end, own.first));
+      if (end > own.start && needs(2)) {
         add<Second::planes - 1>(warp, loader<typename P::Left2, 2>(factors.a2, tile),
                                 loader<typename P::Right2, 3>(factors.b2, tile),
-                                most(begin - turns.start, 0), end - turns.start);
+                                origin + most(begin - own.start, 0), origin + end - own.start);
       }
     } else {
-      add<0>(warp, left(tile), right(tile), begin, end);
+      add<0>(warp, left(tile), right(tile), origin + begin, origin + end);
     }
   }
 
@@ -94,7 +98,8 @@ struct GemmKernel {
   template <class Factor, int I>
   [[nodiscard]] HEDDLE_DEVICE auto loader(const typename Factor::Source& view,
                                           const Tile<Index>& tile) const {
-    const Index extent = I % 2 == 0 ? scheduler.size.m : scheduler.size.n;
+    const Index rows = S::groups == Grouping::rows ? tile.row + tile.rows : scheduler.size.m;
+    const Index extent = I % 2 == 0 ? rows : scheduler.size.n;
     const bool twin = (I % 2 == 0 ? Second::lefts : Second::rights) == 2;
     const Index first = I % 2 == 0 ? tile.row : tile.column;
     return typename Factor::Copier(view, tile.batch, first, twin && !needs(I) ? first : extent,

@@ -17,9 +17,10 @@ namespace heddle::backends::multistage {
 /// @tparam R        the Reader that empties the stage
 /// @tparam General  whether the kernel takes the factor as it is. Otherwise it wants it aligned,
 ///                  and small elements that run the wrong way are first turned in the workspace
+/// @tparam Grouped  whether its tiles may start anywhere along k
 /// @ingroup multistage
 template <class Given, Reader R, int MN, int K, int Threads, bool Asynchronous, int Stages,
-          int KSteps, bool General>
+          int KSteps, bool General, bool Grouped>
 struct FactorPolicies {
   using T = typename Given::Element;  ///< The element type.
   /// Whether the kernel reads a turned copy.
@@ -30,19 +31,20 @@ struct FactorPolicies {
   using Stage = typename R::template Stage<MN, K>;  ///< The StageLayout.
   /// Whether the tile is so small that pairs of elements are the quickest way in.
   static constexpr bool by_pairs = reading_of<Read, R::along_k, !General> == Reading::shifted &&
-                                   Asynchronous && Stages != 1 &&
+                                   Asynchronous && Stages != 1 && !Grouped &&
                                    backends::suits_pairs<Read, Stage>(Threads);
   /// How it reads it.
   static constexpr Reading reading =
       by_pairs ? Reading::pairs : reading_of<Read, R::along_k, !General>;
 
   /// The Loader. With two stages a copy has no time to spare, and with one it has nowhere to land.
-  using Copier =
-      std::conditional_t<Asynchronous && (Stages > 1) && reading <= Reading::elements,
-                         AsyncLoader<Read, Stage, Threads, reading, (Stages > 2 ? KSteps : 1)>,
-                         std::conditional_t<by_pairs, PairLoader<Read, Stage, Threads>,
-                                            ThroughRegisters<Read, Stage, Threads, reading,
-                                                             (Stages > 1 ? KSteps : 1)>>>;
+  using Copier = std::conditional_t<
+      Asynchronous && (Stages > 1) &&
+          (reading == Reading::chunks || (reading == Reading::elements && bits_of<T> >= 32)),
+      AsyncLoader<Read, Stage, Threads, reading, (Stages > 2 ? KSteps : 1)>,
+      std::conditional_t<
+          by_pairs, PairLoader<Read, Stage, Threads>,
+          ThroughRegisters<Read, Stage, Threads, reading, (Stages > 1 ? KSteps : 1)>>>;
   static_assert(StageLayout<Stage> && Loader<Copier>);
 
   using Source = typename Copier::Source;              ///< The View that it reads.
@@ -62,13 +64,14 @@ struct FactorPolicies {
                                    Read::Layout::interleave,
                                    1,
                                    reading != Reading::chunks && reading != Reading::shifted,
-                                   !Copier::asynchronous};
+                                   !Copier::asynchronous,
+                                   Read::indexed};
 };
 
 /// Those of a second product's factor that it does not have.
 template <Reader R, int MN, int K, int Threads, bool Asynchronous, int Stages, int KSteps,
-          bool General>
-struct FactorPolicies<Absent, R, MN, K, Threads, Asynchronous, Stages, KSteps, General> {
+          bool General, bool Grouped>
+struct FactorPolicies<Absent, R, MN, K, Threads, Asynchronous, Stages, KSteps, General, Grouped> {
   using Source = Absent;               ///< It has no View.
   static constexpr int registers = 0;  ///< It takes no registers.
   static constexpr FactorPlan plan{};  ///< It has no plan.
@@ -107,12 +110,14 @@ struct Policies {
   using Second = typename P::Second;  ///< The SecondProduct.
   /// The policies of a left Factor.
   template <class Given>
-  using LeftOf = FactorPolicies<Given, typename Mma::ReaderA, tile_m, tile_k, threads,
-                                Backend::asynchronous, Stages, k_steps, General>;
+  using LeftOf =
+      FactorPolicies<Given, typename Mma::ReaderA, tile_m, tile_k, threads, Backend::asynchronous,
+                     Stages, k_steps, General, P::groups == Grouping::depth>;
   /// Those of a right one.
   template <class Given>
-  using RightOf = FactorPolicies<Given, typename Mma::ReaderB, tile_n, tile_k, threads,
-                                 Backend::asynchronous, Stages, k_steps, General>;
+  using RightOf =
+      FactorPolicies<Given, typename Mma::ReaderB, tile_n, tile_k, threads, Backend::asynchronous,
+                     Stages, k_steps, General, P::groups == Grouping::depth>;
   using Left = LeftOf<typename P::Left>;           ///< The left factor's policies.
   using Right = RightOf<typename P::Right>;        ///< The right factor's.
   using Left2 = LeftOf<typename Second::Left>;     ///< Those of a second product's left factor.
@@ -183,7 +188,12 @@ struct Policies {
     const auto& [context, call, choice] = how;
     const GemmKernel<Policies, E, S> kernel{sources, call.turns(tile_k), scheduler, writer,
                                             call.request.folds};
-    const Launch shape{context.blocks_for(scheduler.items), choice.shared_bytes, 1, choice.early};
+    // A block finds a group by walking from the last one that it had, so it stays for several.
+    const Index blocks =
+        S::groups == Grouping::none
+            ? scheduler.items
+            : least(scheduler.items, call.sms * resident_blocks(plan, choice, call));
+    const Launch shape{context.blocks_for(blocks), choice.shared_bytes, 1, choice.early};
     return ptx::launch<Unit, CompiledFor>(kernel, shape, context.device, context.stream);
   }
 };

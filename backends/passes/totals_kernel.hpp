@@ -28,17 +28,18 @@ struct TotalsKernel {
     ptx::let_next_kernel_start();
     const int per_block = threads / teams;
     const int team = ptx::thread_index() / per_block;
-    const Index results = folds.along(Axis).results;
+    const Index results = folds.totals(Axis);
     HEDDLE_NO_UNROLL
     for (Index first = Index{ptx::block_index()} * per_block; first < results;
          first += Index{ptx::block_count()} * per_block) {
       const Index own = first + ptx::thread_index() % per_block;
-      const Index result = least(own, results - 1);
+      if (folds.grouped) ptx::wait_for_earlier_kernels();
+      const TotalPlace place = folds.total<OnDevice>(Axis, least(own, results - 1));
       const auto total = [&](const auto& fold) {
-        return merge_teams(fold, merge_parts(fold, team, result), team, per_block);
+        return merge_teams(fold, merge_parts(fold, team, place), team, per_block);
       };
-      const TotalCell<OnDevice, decltype(total)> cell(folds, Axis, result,
-                                                      own == result && team == 0, total);
+      const TotalCell<OnDevice, decltype(total)> cell(place, Axis, own < results && team == 0,
+                                                      total);
       ptx::wait_for_earlier_kernels();
       E::Totals::template evaluate<Axis>(
           epilogue.totals(), cell, [&](int, const auto& out, const auto& values) {
@@ -50,18 +51,20 @@ struct TotalsKernel {
 
  private:
   template <class F, class State = typename F::State>
-  [[nodiscard]] HEDDLE_DEVICE State merge_parts(const F& fold, int team, Index result) const {
+  [[nodiscard]] HEDDLE_DEVICE State merge_parts(const F& fold, int team,
+                                                const TotalPlace& place) const {
     constexpr int in_flight = 8;
     const StateTable<Index>& table = folds.along(Axis);
     State total = F::none();
     HEDDLE_NO_UNROLL
-    for (Index first = team; first < table.parts; first += in_flight * teams) {
+    for (Index first = team; first < place.parts; first += in_flight * teams) {
       Array<State, in_flight> loaded;
       HEDDLE_UNROLL
       for (int i = 0; i < in_flight; ++i) {
         const Index part = first + i * teams;
-        loaded[i] =
-            part < table.parts ? ptx::load_global<State>(table.at(fold, part, result)) : F::none();
+        loaded[i] = part < place.parts
+                        ? ptx::load_global<State>(table.at(fold, place.first + part, place.result))
+                        : F::none();
       }
       HEDDLE_UNROLL
       for (int i = 0; i < in_flight; ++i) total = F::merge(total, loaded[i]);

@@ -2,31 +2,12 @@
 /// The way out for results that can be computed where the sums are.
 #pragma once
 
+#include <heddle/backends/pipeline/copy_out.hpp>
 #include <heddle/backends/pipeline/result_maps.hpp>
 #include <heddle/backends/pipeline/strip.hpp>
 #include <heddle/backends/ptx/cluster.hpp>
 
 namespace heddle::backends::pipeline {
-
-/// Has a warp copy @p rows x @p columns of a @p box to rows that start @p stride bytes apart.
-///
-/// Neighbouring lanes store neighbouring elements, which coalesces at any alignment.
-template <class T>
-HEDDLE_DEVICE void copy_out(char* to, Index stride, const char* box, int rows, int columns) {
-  using Box = SwizzledLayout<T, true, 16, line_bytes / sizeof(T)>;
-  HEDDLE_NO_UNROLL
-  for (int j = ptx::lane_index(); j < columns; j += 32) {
-    Array<T, 16> values;
-    HEDDLE_UNROLL
-    for (int i = 0; i < 16; ++i)
-      values[i] = ptx::load_shared<T>(box + Box::offset(i % 8, j) + i / 8 * 8 * line_bytes);
-    char* place = to + bytes_of<T>(j);
-    HEDDLE_UNROLL
-    for (int i = 0; i < 16; ++i, place += stride) {
-      if (i < rows) ptx::store_global(place, values[i]);
-    }
-  }
-}
 
 /// Takes a warp's results from its registers, through boxes in shared memory, to the output.
 ///
@@ -145,11 +126,16 @@ class BoxWriter {
     ptx::fence_proxy_async();
     sync_team();
     const int column = part_.column + number * Maps::strip;
+    const Tile<int> strip = part_.part(0, number * Maps::strip, team * P::Mma::m, Maps::strip);
+    // TMA clips a box at the output's edge, but not at a group's.
+    const bool cut = P::groups == Grouping::rows &&
+                     (P::exchanged ? strip.columns < Maps::strip : strip.rows < P::Mma::m);
     if (!P::exchanged && number >= boxed_) {
-      pipeline::copy_out<T>(out.matrix(part_.batch) + out.byte_offset(part_.row, column),
-                            bytes_of<T>(out.ld), box, part_.rows,
-                            least(part_.columns - number * Maps::strip, Maps::strip));
+      pipeline::copy_elements<T>(out, strip, box);
+    } else if (HasIndex<Out> || cut) {
+      copy_chunks(out, strip, box);
     } else if (warp_ % team == 0 && ptx::elect_one()) {
+      const int matrix = P::groups == Grouping::rows ? 0 : part_.batch;
       const bool rest = (number + 1) * Maps::strip > part_.columns &&
                         part_.column + part_.columns < maps_.columns;
       const ptx::TensorMap& map =
@@ -159,12 +145,25 @@ class BoxWriter {
       HEDDLE_UNROLL
       for (int top = 0; top < team * P::Mma::m; top += Maps::strip) {
         if (top > 0 && top >= part_.rows) break;
-        ptx::Corner corner = Maps::corner(part_.row + top, in_parts ? 0 : column, part_.batch);
+        ptx::Corner corner = Maps::corner(part_.row + top, in_parts ? 0 : column, matrix);
         corner.part = in_parts ? column / width_step : 0;
         ptx::tma_store(map, corner, ptx::shared_address(box) + top * line_bytes, maps_.streams);
       }
     }
     ptx::tma_store_commit();
+  }
+
+  template <class Out>
+  HEDDLE_DEVICE static void copy_chunks(const Out& out, const Tile<int>& strip, const char* box) {
+    using Box = typename Results::Box;
+    if constexpr (P::exchanged) {
+      pipeline::copy_chunks<T, Maps::strip, wgmma_rows, warpgroup_threads>(
+          out, {strip.batch, strip.column, strip.row, 0, 0, 0, strip.columns, strip.rows},
+          [&](int i, int j) { return box + Box::offset(j, i); });
+    } else {
+      pipeline::copy_chunks<T, P::Mma::m, Maps::strip, 32>(
+          out, strip, [&](int i, int j) { return box + Box::offset(i, j); });
+    }
   }
 
   HEDDLE_DEVICE char* next_box() {

@@ -37,7 +37,7 @@ class Bidder {
   void heights(Choice choice) const {
     // Only TMA can multicast. Blocks that take turns cannot move in step with others.
     const Request& request = call_.request;
-    const bool multicasts = !gathers() && !request.serial;
+    const bool multicasts = !gathers() && !plan_.a.indexed && !request.serial;
     const bool pinned =
         multicasts && request.cluster.m != 0 && call_.room_for(request.cluster.count()) > 0;
     for (; choice.tile.m >= (plan_.fitted ? wgmma_rows : plan_.tile.m);
@@ -46,6 +46,10 @@ class Bidder {
       for (const Shape cluster : {Shape{1, 1, 1}, Shape{2, 1, 1}, Shape{1, 2, 1}, Shape{2, 2, 1}}) {
         const bool useful = call_.room_for(cluster.count()) > 0 &&
                             (cluster.m == 1 || choice.oriented(call_.size).m > choice.tile.m);
+        // A group's rows seldom fill two tiles evenly.
+        const bool splits_groups =
+            request.groups == Grouping::rows && cluster.transposed(plan_.exchanged).m > 1;
+        if (!pinned && splits_groups) continue;
         if (pinned ? cluster != request.cluster : cluster.count() > 1 && !(multicasts && useful))
           continue;
         choice.cluster = cluster;
@@ -59,13 +63,20 @@ class Bidder {
 
   // Whether some tiles may be narrower than others, or shared out among a cluster.
   [[nodiscard]] bool divisible() const {
-    return plan_.fitted && step_ == width_step && !call_.request.folds.any();
+    return plan_.fitted && step_ == width_step && !call_.request.ends_in_kernel();
   }
 
   // A width is worth a look if it makes fewer columns of items than the one below it, or if its
   // rows are whole lines of L2. Narrow tiles are for filling the first wave alone.
   void widths(Choice choice) const {
     constexpr int whole_lines = 64;
+    if (plan_.exchanged && call_.request.groups == Grouping::rows) {
+      // Each tile narrows to its group. It is to hold most groups whole, and whole boxes.
+      const Index wanted = 2 * ceil_div(call_.size.m, call_.size.batch);
+      choice.tile.n = static_cast<int>(least(Index{plan_.tile.n} / 64 * 64,
+                                             round_up(wanted, wanted < 64 ? 2 * width_step : 64)));
+      return slicings(choice);
+    }
     Index columns = 0;
     for (int width = plan_.fitted ? step_ : plan_.tile.n; width <= plan_.tile.n; width += step_) {
       if (width < least(Index{floor_.n}, call_.size.n)) continue;

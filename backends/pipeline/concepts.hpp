@@ -11,10 +11,11 @@ namespace heddle::backends::pipeline {
 /// Which panel of a factor to load.
 /// @ingroup pipeline
 struct Panel {
-  Index batch;  ///< The matrix.
-  Index first;  ///< Its first row or column.
-  Index k;      ///< Its first k.
-  int part;     ///< 1 for the low parts of split floats, else 0.
+  Index batch;      ///< The matrix.
+  Index first;      ///< Its first row or column.
+  Index k;          ///< Its first k.
+  int part;         ///< 1 for the low parts of split floats, else 0.
+  Index k_end = 0;  ///< For groups of k, where its own ends.
 };
 
 /// How one launch cuts a factor into panels.

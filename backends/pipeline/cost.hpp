@@ -38,7 +38,7 @@ class Cost {
   [[nodiscard]] double all_waves() const {
     const double waves = std::ceil(items_ / room_);
     const double wide_waves =
-        std::ceil((items_ - real(choice_.rows(call_.size)) * choice_.narrow) / room_);
+        std::ceil((items_ - real(choice_.rows(typical_)) * choice_.narrow) / room_);
     const double width =
         least(real(size_.n), choice_.tile.n - choice_.narrow_by * (1 - wide_waves / waves));
     const double last = (items_ - (waves - 1) * room_) * layout_.cluster() / call_.sms;
@@ -103,14 +103,15 @@ class Cost {
 
   [[nodiscard]] double streaming() const {
     const auto factor = [&](const FactorPlan& read, Index extent, Index matrices, Index readers) {
-      return real(extent) * real(size_.k) * real(matrices) * read.bits * read.parts *
+      return real(extent) * real(call_.size.k) * real(matrices) * read.bits * read.parts *
              (1 + gpu_.rereading * (1 - 1 / real(readers)));
     };
+    const Extents whole = choice_.oriented(call_.size);
     const double bits =
-        lefts_ * factor(a_, size_.m, (plan_.exchanged ? call_.b : call_.a).matrices,
-                        choice_.columns(call_.size)) +
-        rights_ * factor(b_, size_.n, (plan_.exchanged ? call_.a : call_.b).matrices,
-                         choice_.rows(call_.size)) +
+        lefts_ * factor(a_, whole.m, (plan_.exchanged ? call_.b : call_.a).matrices,
+                        choice_.columns(typical_)) +
+        rights_ * factor(b_, whole.n, (plan_.exchanged ? call_.a : call_.b).matrices,
+                         choice_.rows(typical_)) +
         real(size_.m) * real(size_.n) * real(size_.batch) * call_.output_bits *
             (gpu_.writing * call_.outputs + call_.inputs);
     const double again =
@@ -141,15 +142,16 @@ class Cost {
   const CallProfile& call_;
   const BlockLayout& layout_;
   const CostConstants& gpu_;
+  Extents typical_ = call_.typical(choice_);
   // The problem and its factors, as the kernel sees them.
-  Extents size_ = choice_.oriented(call_.size);
+  Extents size_ = choice_.oriented(typical_);
   const FactorPlan& a_ = plan_.exchanged ? plan_.b : plan_.a;
   const FactorPlan& b_ = plan_.exchanged ? plan_.a : plan_.b;
   int lefts_ = plan_.exchanged ? plan_.rights() : plan_.lefts();
   int rights_ = plan_.exchanged ? plan_.lefts() : plan_.rights();
   double output_bytes_ = call_.outputs * call_.output_bits / 8.0;  // At each cell.
   double rows_ = real(least(size_.m, choice_.tile.m));
-  double items_ = real(choice_.count(call_.size));
+  double items_ = real(choice_.count(typical_));
   double room_ = call_.room_for(layout_.cluster());  // For so many items at once.
   double busy_ = least(items_, room_) * layout_.cluster() / call_.sms;  // The share of the SMs.
 };

@@ -2,6 +2,7 @@
 /// How a factor that TMA cannot address reaches Hopper's stages.
 #pragma once
 
+#include <heddle/backends/load/async_loader.hpp>
 #include <heddle/backends/load/shifted_loader.hpp>
 #include <heddle/backends/pipeline/block_layout.hpp>
 #include <heddle/backends/pipeline/concepts.hpp>
@@ -15,20 +16,22 @@ namespace heddle::backends::pipeline {
 /// @tparam Rows  rows in a panel
 /// @tparam Held  the registers that each thread can spare for data on its way
 /// @tparam Aligned  whether the factor is promised to be aligned
+/// @tparam Async    whether it copies by `cp.async`, which needs that promise
 /// @ingroup pipeline
-template <class F, bool AlongK, int Rows, int Held, bool Aligned>
+template <class F, bool AlongK, int Rows, int Held, bool Aligned, bool Async = false>
 struct GatherLoader {
   using T = typename F::Element;                        ///< The element type.
-  using Source = View<T, typename F::Layout>;           ///< What it reads.
+  using Source = FactorView<F>;                         ///< What it reads.
   static constexpr int depth = line_bytes / sizeof(T);  ///< The depth of a panel.
   /// How it reads. Floats go one by one, to be rounded.
   static constexpr Reading reading = reading_of<F, AlongK, (Aligned && sizeof(T) < 4)>;
   /// The loader of the shared main loop that does the work, as many parts at a time as fit. A
   /// thread holds a register for every 4 rows, or two if it shifts.
-  using Inner =
+  using Inner = std::conditional_t<
+      Async, AsyncLoader<F, SwizzledLayout<T, AlongK, Rows, depth>, warpgroup_threads, reading, 1>,
       ThroughRegisters<F, SwizzledLayout<T, AlongK, Rows, depth>, warpgroup_threads, reading,
                        ceil_div((reading == Reading::shifted ? 2 : 1) * Rows / 4, Held),
-                       std::is_same_v<T, float>>;
+                       std::is_same_v<T, float>>>;
   static constexpr const char* name = Inner::name;  ///< For `explain`.
 
   Source view;   ///< The factor.
@@ -41,10 +44,14 @@ struct GatherLoader {
     return cudaSuccess;
   }
 
+  /// It has no tensor maps.
+  HEDDLE_DEVICE static void prefetch_maps() {}
+
   /// What copies this thread's share, from @p panel on. All threads of the warpgroup call it.
-  /// If the factor is not @p wanted, it reads nothing.
-  [[nodiscard]] HEDDLE_DEVICE Inner at(const Panel& panel, bool wanted = true) const {
-    Inner inner(view, panel.batch, panel.first, wanted ? extent : panel.first, k,
+  /// It reads only the panel's first @p wanted rows.
+  [[nodiscard]] HEDDLE_DEVICE Inner at(const Panel& panel, int wanted = Rows) const {
+    Inner inner(view, panel.batch, panel.first,
+                wanted < Rows ? least(panel.first + wanted, extent) : extent, k,
                 ptx::thread_index() & (warpgroup_threads - 1));
     inner.move(0, panel.k);
     return inner;

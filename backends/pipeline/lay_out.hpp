@@ -61,9 +61,12 @@ constexpr BlockLayout layout_of(const Plan& plan, const Choice& choice, Index m,
 /// The layout in which @p plan runs @p call in the way of @p choice: as many stages as fit beside
 /// the results.
 inline BlockLayout lay_out(const Plan& plan, Choice choice, const CallProfile& call) {
-  const Index waves = ceil_div(choice.count(call.size), call.room_for(choice.cluster.count()));
+  const Index waves =
+      ceil_div(choice.count(call.typical(choice)), call.room_for(choice.cluster.count()));
   const auto fit = [&](int boxes) {
-    const Index m = choice.oriented(call.size).m;
+    // Groups are read in whole boxes, however few rows they have in all.
+    const Index m =
+        call.request.groups == Grouping::rows ? INT32_MAX : choice.oriented(call.size).m;
     choice.stages = 0;
     const BlockLayout bare = layout_of(plan, choice, m, boxes);
     const int fitting =
@@ -83,7 +86,8 @@ inline BlockLayout lay_out(const Plan& plan, Choice choice, const CallProfile& c
     return fit(0);
   // Room for a whole tile's results lets all its stores overlap the next tile. That is worth a
   // stage only where tiles are so short that storing is most of the work.
-  const int wanted = call.size.k <= 4 * choice.tile.k ? least(layout.stages, 3) : layout.stages;
+  const int wanted =
+      call.typical(choice).k <= 4 * choice.tile.k ? least(layout.stages, 3) : layout.stages;
   if (const BlockLayout roomy = fit(4);
       roomy.stages >= wanted && roomy.bytes() <= call.shared_bytes)
     layout = roomy;

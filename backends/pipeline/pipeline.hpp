@@ -39,7 +39,8 @@ struct Pipeline {
   /// Two consumers take tiles of 64 rows too, so the kernel with one is for `warps<4, 1>` alone.
   /// The one that exchanges cannot honour clauses or words that speak of rows or columns. The one
   /// that alternates is for expressions that take long, and whose operands do not come through the
-  /// ring. Reductions are faster without it, as its tiles are half as wide.
+  /// ring. It counts its tiles beforehand, which groups do not allow, and reductions are faster
+  /// without it, as its tiles are half as wide.
   template <class B>
   static constexpr bool wants = [] {
     if (exchanges<B>) {
@@ -49,7 +50,8 @@ struct Pipeline {
     }
     if (alternates<B>) {
       return boxes_suffice<B> && B::laborious && B::inputs == 0 && B::Mma::run_length == 0 &&
-             B::Product::Second::planes == 1 && !B::request.folds.any();
+             B::Product::Second::planes == 1 && !B::request.ends_in_kernel() &&
+             !B::Product::indexed;
     }
     return B::pinned || B::Listed::m > 64 || B::asked.warps.m == 4;
   }();

@@ -9,6 +9,13 @@
 
 namespace heddle::backends::pipeline {
 
+/// Whether a SpecialisedKernel can load the factors of the Product @p P. TMA's boxes cannot follow
+/// an interleaved one. Its producer gathers one factor by an index at most, and consumers know
+/// where a second product starts only if that is the same for all tiles.
+template <class P>
+inline constexpr bool takes = P::plain && !(P::indexed && P::Second::has_left) &&
+                              !(P::groups == Grouping::depth && P::Second::in_turn);
+
 /// The kinds of SpecialisedKernel.
 enum class Variant : std::uint8_t {
   pinned,           ///< TMA loads tiles of one size.
@@ -37,11 +44,16 @@ struct Policies {
       Sort == Variant::fitted || exchanged;  ///< Whether launches choose the tile.
   /// Whether its consumers take whole tiles in turn.
   static constexpr bool alternates = Sort == Variant::alternating;
-  using Mma = MmaPolicy;                  ///< The instruction.
-  using Second = typename P::Second;      ///< The SecondProduct.
-  static constexpr int tile_m = Tile::m;  ///< Rows of the tile.
-  static constexpr int tile_n = Tile::n;  ///< Columns of the widest.
-  static constexpr int tile_k = Tile::k;  ///< Its depth.
+  /// Whether a warpgroup gathers one factor's rows by `cp.async`, while TMA loads the other.
+  static constexpr bool indexed = P::indexed && !general;
+  /// Whether all the producer's threads work, and not just one.
+  static constexpr bool manned = general || indexed;
+  static constexpr Grouping groups = P::groups;  ///< What the members of the batch differ in.
+  using Mma = MmaPolicy;                         ///< The instruction.
+  using Second = typename P::Second;             ///< The SecondProduct.
+  static constexpr int tile_m = Tile::m;         ///< Rows of the tile.
+  static constexpr int tile_n = Tile::n;         ///< Columns of the widest.
+  static constexpr int tile_k = Tile::k;         ///< Its depth.
   /// Columns of the narrowest.
   static constexpr int narrowest = fitted ? Mma::n : tile_n;
   static constexpr int panels = tile_k / Mma::k;  ///< Panels of each factor in a stage.
@@ -58,23 +70,27 @@ struct Policies {
   /// Without TMA each factor has a warpgroup, if that leaves the sums enough of them.
   static constexpr int loaders = general && sums <= 128 && tile_n <= 128
                                      ? 2 * warpgroup_threads
-                                     : (general || warps == 8 ? warpgroup_threads : 32);
+                                     : (manned || warps == 8 ? warpgroup_threads : 32);
   static constexpr int threads = 32 * warps + loaders;  ///< Threads in a block.
 
   /// The most registers that threads can start with: an SM's 65536, shared out in eights.
   static constexpr int registers = least(65536 / threads / 8 * 8, 256);
   /// Those that consumers then take by `setmaxnreg`. Beside a producer that drives TMA they take
-  /// all but its 24. Beside one that gathers they take 120, and 32 for each 64 of their sums.
+  /// all but its 24, or its 56 if it also follows an index or groups. Beside one that gathers they
+  /// take 120, and 32 for each 64 of their sums.
   static constexpr int consumer_registers =
-      most(general ? 120 + 32 * least(ceil_div(sums, 64), 3) : 240, registers);
+      most(general ? 120 + 32 * least(ceil_div(sums, 64), 3)
+                   : (indexed || groups != Grouping::none ? 224 : 240),
+           registers);
   /// Those that are left for each loading thread.
   static constexpr int loader_registers =
       registers - (consumer_registers - registers) * 32 * warps / loaders;
   /// What a multiplying thread has beyond its sums and addresses, to hold the last tile's results.
   /// To choose among widths and clusters takes 16 of them.
-  static constexpr int spare_registers = warps == 4 || alternates || Mma::run_length > 0
-                                             ? 0
-                                             : most_sum_registers - sums - (fitted ? 16 : 0);
+  static constexpr int spare_registers =
+      warps == 4 || alternates || Mma::run_length > 0
+          ? 0
+          : most_sum_registers - sums - (fitted ? 16 : 0) - (240 - consumer_registers);
 
   /// Whether TMA rounds the factors to tf32.
   static constexpr bool tma_rounds =
@@ -86,13 +102,15 @@ struct Policies {
   static constexpr int parts_b = Mma::splits && std::is_same_v<typename P::B, float> ? 2 : 1;
 
   /// The loader of the Factor @p F, read as @p T. To hold 64 registers of data, a thread needs 104.
-  template <class F, class T, bool AlongK, int Rows, int Parts>
+  /// @tparam Grouped  whether its rows are those that row groups share out
+  template <class F, class T, bool AlongK, int Rows, int Parts, bool Grouped>
   using LoaderOf = std::conditional_t<
-      general,
+      general || F::indexed,
       GatherLoader<F, AlongK, panel_rows(Rows, AlongK),
                    (loaders > warpgroup_threads && loader_registers >= 104 ? 64 : 32),
-                   Sort == Variant::general_aligned>,
-      TmaLoader<T, AlongK, Parts>>;
+                   Sort == Variant::general_aligned || indexed, indexed>,
+      TmaLoader<T, AlongK, Parts,
+                (groups == Grouping::depth || Grouped ? groups : Grouping::none)>>;
   /// How it reads the Factor @p F, on the @p Left or the right.
   template <class F, bool Left>
   struct Reads {
@@ -100,8 +118,9 @@ struct Policies {
     /// Whether the lines of its panels run along k.
     static constexpr bool along_k = Left ? Mma::a_along_k : Mma::b_along_k;
     static constexpr int parts = Left ? parts_a : parts_b;  ///< As how many matrices.
-    using Loader = LoaderOf<F, T, along_k, Left ? tile_m : tile_n, parts>;  ///< By what.
-    using Source = typename Loader::Source;                                 ///< From which View.
+    using Loader =
+        LoaderOf<F, T, along_k, Left ? tile_m : tile_n, parts, Left != exchanged>;  ///< By what.
+    using Source = typename Loader::Source;  ///< From which View.
     /// Whether TMA can take it as it is.
     static constexpr bool as_given =
         F::along_k == along_k && std::is_same_v<typename F::Element, T> && parts == 1;
@@ -114,7 +133,10 @@ struct Policies {
         bits_of<T>,
         along_k,
         0,
-        parts};
+        parts,
+        false,
+        false,
+        F::indexed};
   };
   /// A second product's factor that it does not have.
   template <bool Left>
@@ -188,7 +210,7 @@ struct Policies {
                                              call.turns(tile_k),
                                              call.request.folds};
     BlockLayout& layout = kernel.layout;
-    layout.looks_ahead = !general && !call.request.serial;
+    layout.looks_ahead = !manned && groups == Grouping::none && !call.request.serial;
     // A scalar in device memory may turn out to be 0, and the factors must then not be read.
     nodes::for_each_leaf<false>(writer.epilogue.tree, [&](const auto& leaf) {
       if constexpr (requires { leaf.pointer; }) layout.looks_ahead &= leaf.pointer == nullptr;

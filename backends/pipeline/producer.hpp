@@ -12,7 +12,8 @@ namespace heddle::backends::pipeline {
 
 /// Fills the ring, as far ahead as it has room: into the next tile while this one is being stored.
 ///
-/// With TMA it is one thread. Without, it is one or two warpgroups.
+/// With TMA it is one thread. Without, it is one or two warpgroups, and to gather rows by an index
+/// it is one warpgroup, whose first thread also drives TMA.
 /// @tparam P     the Policies
 /// @tparam Maps  the ResultMaps
 /// @ingroup pipeline
@@ -34,12 +35,15 @@ class Producer {
         place_(place_in_cluster(layout)) {}
 
   /// Whether this thread does what only one of the producer's threads may.
-  HEDDLE_DEVICE static bool leads() { return !P::general || ptx::thread_index() == 32 * P::warps; }
+  HEDDLE_DEVICE static bool leads() { return !P::manned || ptx::thread_index() == 32 * P::warps; }
 
-  /// This block's tile of item number @p item of @p scheduler.
-  template <class S>
-  [[nodiscard]] HEDDLE_DEVICE Tile<Count> tile_of(const S& scheduler, Count item) const {
-    return scheduler.at(item, place_);
+  /// The arrivals that fill a stage: each thread's, and one more that comes with TMA's bytes.
+  static constexpr int arrivals = P::manned ? P::loaders + (P::indexed ? 1 : 0) : 1;
+
+  /// This block's tile of item number @p item of @p locator.
+  template <class L>
+  [[nodiscard]] HEDDLE_DEVICE Tile<Count> tile_of(const L& locator, Count item) const {
+    return locator.at(item, place_);
   }
 
   /// How much of @p tile's slice, which starts at @p k_begin, is the first product's.
@@ -54,7 +58,7 @@ class Producer {
   /// again.
   HEDDLE_DEVICE void warm_up([[maybe_unused]] const Tile<Count>& tile,
                              [[maybe_unused]] Count k_begin, [[maybe_unused]] int planes) const {
-    if constexpr (!P::general) {
+    if constexpr (!P::manned) {
       // L2 fetches two panels' worth of each line, and 16 such pieces outlast DRAM's latency. It is
       // only a hint, so a quick division does for a block's number among those that want the rows.
       const auto piece = [](int first, int length) {
@@ -80,8 +84,9 @@ class Producer {
   HEDDLE_DEVICE void send(const Tile<Count>& tile, Count k_begin, int planes, unsigned live) {
     const Count k_tiles = ceil_div(tile.depth, P::tile_k);
     announce(tile);
+    if constexpr (P::groups == Grouping::depth) k_end_ = k_begin + tile.depth;
     if (k_tiles == 0) {
-      ptx::mbarrier_arrive(ring_.full());
+      fill_with_nothing();
       ring_.advance();
     } else if constexpr (Second::in_turn) {
       const Count firsts = ceil_div(first_depth(tile, k_begin), P::tile_k);
@@ -98,7 +103,7 @@ class Producer {
   /// must not find this one gone.
   HEDDLE_DEVICE void finish() {
     announce({0, 0, 0, 0, 0, no_more_tiles, 0, 0});
-    ptx::mbarrier_arrive(ring_.full());
+    fill_with_nothing();
     HEDDLE_NO_UNROLL
     for (int i = 1; layout_.sharers() > 1 && i < layout_.stages; ++i) {
       ring_.advance();
@@ -127,6 +132,11 @@ class Producer {
     return Second::planes == 1 || (planes & Second::planes_of(i)) != 0;
   }
 
+  HEDDLE_DEVICE void fill_with_nothing() const {
+    ptx::mbarrier_arrive(ring_.full());
+    if (P::indexed && leads()) ptx::mbarrier_arrive(ring_.full());
+  }
+
   HEDDLE_DEVICE void announce(const Tile<Count>& tile) const {
     ring_.wait_until_empty();
     if (leads()) ptx::store_shared(ring_.tile(), tile);
@@ -145,6 +155,8 @@ class Producer {
       } else {
         gather<A, false, true>(tile, stretch);
       }
+    } else if constexpr (P::indexed && A == 0) {
+      load_by_index(tile, stretch);
     } else if (layout_.sharers() == 1) {
       load_factors<A, false, false>(tile, stretch);
     } else if (layout_.cluster_n == 1) {
@@ -196,9 +208,65 @@ class Producer {
     }
   }
 
+  // Each thread copies its share of the picked rows, and the first has TMA load the other factors.
+  //
+  // A thread must see its copies land, and fence them, before wgmma may read them. It does that for
+  // the stage before the one that it has just started, so that there are always some under way.
+  HEDDLE_DEVICE void load_by_index(const Tile<Count>& tile, const Stretch& stretch) {
+    constexpr int picked = P::exchanged ? 1 : 0;
+    constexpr int other = 1 - picked;
+    const auto [k_begin, k_tiles, planes] = stretch;
+    auto rows = loader<picked>().at(panel<picked>(tile, k_begin, 0),
+                                    picked == 0 ? tile.rows : tile.columns);
+    auto own = boxes<other>(tile, k_begin, 0, planes);
+    [[maybe_unused]] decltype(own) twins{};
+    if constexpr (has_twin) twins = boxes<twin>(tile, k_begin, 0, planes);
+    Count left = tile.depth;
+    std::uint32_t landing = 0;  // The full barrier of the stage before.
+    HEDDLE_NO_UNROLL
+    for (Count k_tile = 0; k_tile < k_tiles; ++k_tile) {
+      ring_.wait_until_empty();
+      if (leads())
+        ptx::mbarrier_arrive_expect_tx(ring_.full(), P::panels * (own.bytes + twins.bytes));
+      HEDDLE_NO_UNROLL
+      for (int i = 0; i < P::panels; ++i, left -= Mma::k) {
+        const int start = i * layout_.panel_bytes;
+        if (leads()) {
+          const std::uint32_t to = ring_.address() + start;
+          loader<other>().template load<false>(to + other * layout_.a_bytes, own, 0, ring_.full());
+          loader<other>().advance(own);
+          if constexpr (has_twin) {
+            loader<twin>().template load<false>(to + layout_.pair_bytes, twins, 0, ring_.full());
+            loader<twin>().advance(twins);
+          }
+        }
+        char* to = ring_.data() + start + picked * layout_.a_bytes;
+        if (left >= Mma::k) {
+          rows.issue(0, to, true);
+        } else {
+          rows.load_edge(to, most(left, 0));
+        }
+        rows.move(0, Mma::k);
+      }
+      ptx::commit_copies();
+      ptx::wait_for_copies<1>();
+      if (k_tile > 0) hand_over(landing);
+      landing = ring_.full();
+      ring_.advance();
+    }
+    ptx::wait_for_copies<0>();
+    hand_over(landing);
+  }
+
+  // Says that this thread's own writes to the stage with the `full` barrier are done.
+  HEDDLE_DEVICE static void hand_over(std::uint32_t full) {
+    ptx::fence_proxy_async();
+    ptx::mbarrier_arrive(full);
+  }
+
   template <int I>
-  [[nodiscard]] HEDDLE_DEVICE static Panel panel(const Tile<Count>& tile, Count k, int part) {
-    return {tile.batch, I % 2 == 0 ? tile.row : tile.column, k, part};
+  [[nodiscard]] HEDDLE_DEVICE Panel panel(const Tile<Count>& tile, Count k, int part) const {
+    return {tile.batch, I % 2 == 0 ? tile.row : tile.column, k, part, k_end_};
   }
 
   template <int I>
@@ -214,10 +282,15 @@ class Producer {
   HEDDLE_DEVICE void gather(const Tile<Count>& tile, const Stretch& stretch) {
     constexpr int third = has_twin ? twin : A;
     const auto [k_begin, k_tiles, planes] = stretch;
-    auto a = loader<A>().at(panel<A>(tile, k_begin, 0), wanted(A, planes));
-    auto b = loader<A + 1>().at(panel<A + 1>(tile, k_begin, 0), wanted(A + 1, planes));
-    auto c = loader<third>().at(panel<third>(tile, k_begin, 0), wanted(third, planes));
-    Index left = (A == 0 ? turns_.first : turns_.second) - k_begin;
+    const auto rows_of = [&](int i, int planes_wanted) {
+      const int all = i % 2 == 0 && P::groups == Grouping::rows ? tile.rows : INT32_MAX;
+      return wanted(i, planes_wanted) ? all : 0;
+    };
+    auto a = loader<A>().at(panel<A>(tile, k_begin, 0), rows_of(A, planes));
+    auto b = loader<A + 1>().at(panel<A + 1>(tile, k_begin, 0), rows_of(A + 1, planes));
+    auto c = loader<third>().at(panel<third>(tile, k_begin, 0), rows_of(third, planes));
+    const Index k = A == 0 ? turns_.first : turns_.second;
+    Index left = (P::groups == Grouping::depth ? k_end_ : k) - k_begin;
     HEDDLE_NO_UNROLL
     for (Count k_tile = 0; k_tile < k_tiles; ++k_tile) {
       ring_.wait_until_empty();
@@ -233,8 +306,7 @@ class Producer {
         if constexpr (TakesB) copy(b, to + layout_.a_bytes);
         if constexpr (has_twin && (twin == 2 ? TakesA : TakesB)) copy(c, to + layout_.pair_bytes);
       }
-      ptx::fence_proxy_async();
-      ptx::mbarrier_arrive(ring_.full());
+      hand_over(ring_.full());
       ring_.advance();
     }
   }
@@ -244,6 +316,8 @@ class Producer {
     HEDDLE_NO_UNROLL
     for (int strip = 0; strip * Maps::strip < layout_.tile_n; ++strip, ring_.advance()) {
       ring_.wait_until_empty();
+      if constexpr (P::indexed) ptx::mbarrier_arrive(ring_.full());
+      if (!leads()) continue;
       int bytes = 0;
       HEDDLE_UNROLL
       for (int slot = 0; slot < Maps::inputs; ++slot) {
@@ -270,6 +344,7 @@ class Producer {
   const BlockLayout& layout_;
   Ring ring_;
   ClusterPlace place_;
+  Count k_end_ = 0;  // For groups of k, where the tile's slice ends.
 };
 
 }  // namespace heddle::backends::pipeline

@@ -51,7 +51,7 @@ struct ResultMaps {
   /// Encodes the maps of @p epilogue.
   cudaError_t prepare(const E& epilogue, const Launching& how) {
     const Choice& choice = how.choice;
-    const Extents& size = how.call.size;
+    const Extents size = how.call.stored();
     cudaError_t error = cudaSuccess;
     const auto encode_output = [&](ptx::TensorMap& map, const auto& out, int rest) {
       const Index length = P::exchanged || rest == strip ? size.n : rest;
@@ -68,8 +68,8 @@ struct ResultMaps {
     stores = E::outputs > 0 && how.call.output_meets == OperandRequirement::tensor_map;
     streams = bytes_of<T>(E::outputs * size.batch * size.m * size.n) > how.context.device.l2_bytes;
     const bool two_widths = choice.narrow > 0 || width * choice.cluster.k != choice.tile.n;
-    E::Stores::for_each(epilogue.stores(), [&](int output, const auto& out) {
-      if (!stores || output >= outputs) return;
+    E::Stores::for_each(epilogue.stores(), [&]<class Out>(int output, const Out& out) {
+      if (!stores || HasIndex<Out> || output >= outputs) return;
       encode_output(maps[output], out, strip);
       for (int i = 0; i < (two_widths ? 2 : 1); ++i) {
         const int own = width - i * choice.narrow_by;
@@ -88,7 +88,7 @@ struct ResultMaps {
                                     size.n,    {{{size.m, view.ld}, matrices, {1, 0}}}};
           if (error == cudaSuccess && view.data != nullptr)
             error = ptx::encode(maps[outputs + slot], boxes);
-          shared |= (view.batch_stride == 0 && size.batch > 1 ? 1U : 0U) << slot;
+          shared |= (view.batch_stride == 0 && how.call.size.batch > 1 ? 1U : 0U) << slot;
         }
       });
     }

@@ -42,17 +42,19 @@ struct SpecialisedKernel {
     set_up(warp);
     ptx::cluster_arrive_relaxed();
     Tile<Count> first{};
-    if (!P::general && warp == P::warps) {
-      first = producer.tile_of(scheduler, ptx::cluster_index());
-      if (layout.looks_ahead && ptx::elect_one())
-        producer.warm_up(first, k_begin(first), live_planes());
+    if constexpr (foresees) {
+      if (warp == P::warps) {
+        first = producer.tile_of(scheduler, ptx::cluster_index());
+        if (layout.looks_ahead && ptx::elect_one())
+          producer.warm_up(first, k_begin(first), live_planes());
+      }
     }
     ptx::cluster_wait();
 
     // setmaxnreg moves registers from the producer, which needs few, to the consumers.
     if (warp >= P::warps) {
       ptx::setmaxnreg<P::registers, P::loader_registers>();
-      if (P::general || (warp == P::warps && ptx::elect_one())) produce(producer, first);
+      if (P::manned || (warp == P::warps && ptx::elect_one())) produce(producer, first);
     } else {
       ptx::setmaxnreg<P::registers, P::consumer_registers>();
       consume(producer);
@@ -63,6 +65,8 @@ struct SpecialisedKernel {
   using Sums = typename Consumer<P>::Sums;
   using Count = typename P::Count;
   static constexpr bool has_boxes = writes_boxes<P, E>;
+  // Whether the first tile is found before the roles part. With groups that takes their ends.
+  static constexpr bool foresees = !P::manned && S::groups == Grouping::none;
   using Writer = std::conditional_t<has_boxes, BoxWriter<P, E>, NoWriter>;
 
   [[nodiscard]] HEDDLE_DEVICE Count k_begin(const Tile<Count>& tile) const {
@@ -79,7 +83,7 @@ struct SpecialisedKernel {
       }
       HEDDLE_NO_UNROLL
       for (int stage = warp; stage < layout.stages; stage += P::warps)
-        ring.set_up(stage, P::general ? P::loaders : 1, readers * layout.sharers());
+        ring.set_up(stage, Producer<P, Maps>::arrivals, readers * layout.sharers());
       ptx::fence_mbarrier_init();
     }
   }
@@ -90,6 +94,7 @@ struct SpecialisedKernel {
       factors.b.prefetch_maps();
       if constexpr (P::Second::has_left) factors.a2.prefetch_maps();
       if constexpr (P::Second::has_right) factors.b2.prefetch_maps();
+      if (E::Stores::scatters) return;
       if (results.stores) ptx::prefetch_tensor_map(results.maps[0]);
       if (results.stores && results.width % Maps::strip != 0 && results.width < results.columns)
         ptx::prefetch_tensor_map(results.rests[0]);
@@ -115,23 +120,22 @@ struct SpecialisedKernel {
 
   HEDDLE_DEVICE void produce(Producer<P, Maps>& producer, Tile<Count> tile) const {
     const auto sync = [] {
-      if constexpr (P::general) ptx::named_barrier_sync<P::loaders, false>(producer_barrier);
+      if constexpr (P::manned) ptx::named_barrier_sync<P::loaders, false>(producer_barrier);
     };
-    if (P::general || !layout.looks_ahead || live_inputs() != 0) ptx::wait_for_earlier_kernels();
+    if (!foresees || !layout.looks_ahead || live_inputs() != 0) ptx::wait_for_earlier_kernels();
     if (live_inputs() != 0) ptx::spin(layout.stagger * ptx::block_index());
     char* scratch = ptx::shared_memory() + layout.scratch();
     // The first tile has been found already. Items that are drawn may come to it later, or never.
     Count found = ptx::cluster_index();
+    const auto send = [&](const auto& locator, Count item) {
+      if (!foresees || item != found) tile = producer.tile_of(locator, item);
+      found = item;
+      if (!nodes::needs_product(writer.epilogue.tree)) tile.depth = 0;
+      producer.send(tile, locator.k_origin() + locator.template k_begin<Count>(tile.slice),
+                    live_planes(), live_inputs());
+    };
     scheduler.template for_each<Count>(scratch, producer.leads(), sync, ptx::cluster_index(),
-                                       ptx::cluster_count(), [&](Count item) {
-                                         if (P::general || item != found)
-                                           tile = producer.tile_of(scheduler, item);
-                                         found = item;
-                                         if (!nodes::needs_product(writer.epilogue.tree))
-                                           tile.depth = 0;
-                                         producer.send(tile, k_begin(tile), live_planes(),
-                                                       live_inputs());
-                                       });
+                                       ptx::cluster_count(), send);
     producer.finish();
   }
 
@@ -141,14 +145,14 @@ struct SpecialisedKernel {
     if (warp >= 4 && !consumer.cooperate(layout) && !P::alternates) return;
     Writer boxes(writer.epilogue, results, layout, warp);
     Tile<Count> tile{};
-    if constexpr (!P::general && !P::alternates)
+    if constexpr (foresees && !P::alternates)
       tile = producer.tile_of(scheduler, ptx::cluster_index());
     ptx::wait_for_earlier_kernels();
     ptx::let_next_kernel_start();
     if constexpr (P::alternates) {
       take_in_turn(consumer, boxes, warp);
     } else {
-      if (P::general || !layout.looks_ahead || !nodes::needs_product(writer.epilogue.tree))
+      if (!foresees || !layout.looks_ahead || !nodes::needs_product(writer.epilogue.tree))
         tile = consumer.next_tile();
       HEDDLE_NO_UNROLL
       for (; tile.slice != no_more_tiles; tile = consumer.next_tile()) {

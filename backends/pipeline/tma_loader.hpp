@@ -24,14 +24,23 @@ namespace heddle::backends::pipeline {
 /// bytes of the address space, and two coordinates spell the pointer out. The map starts at the
 /// table itself, and its addresses wrap round to those below. It cannot start at zero: for a line
 /// outside the matrix, TMA touches the map's start.
-/// @tparam Parts  2 if each matrix of high parts is followed by one of low parts
+///
+/// The host cannot see where groups end either. A group of rows is read in boxes of 64 lines, as
+/// many as it needs. Past a group of k there must be zeros, so that map shows a tensor of 64 lines
+/// at every k. A short last panel starts above the first of those, where TMA gives zeros.
+/// @tparam Parts   2 if each matrix of high parts is followed by one of low parts
+/// @tparam Groups  what groups share out of this factor
 /// @ingroup pipeline
-template <class T, bool AlongK, int Parts>
+template <class T, bool AlongK, int Parts, Grouping Groups = Grouping::none>
 struct TmaLoader {
   using Source = View<T, PlainLines<AlongK>>;           ///< What it reads.
   static constexpr const char* name = "TMA";            ///< For `explain`.
   static constexpr int depth = line_bytes / sizeof(T);  ///< The depth of a panel.
   static constexpr int square = 64;  ///< The side of a box whose lines do not run along k.
+  /// Whether its lines are rows that groups share out.
+  static constexpr bool stacked = AlongK && Groups == Grouping::rows;
+  /// Whether they are the k that groups share out.
+  static constexpr bool clipped = !AlongK && Groups == Grouping::depth;
   /// The bits of an address that the first of those two coordinates spells.
   static constexpr int low_bits = 34;
 
@@ -52,6 +61,7 @@ struct TmaLoader {
     int skipped;                  ///< The lines of each that come before the share.
     int count;                    ///< How many lie side by side.
     int bytes;                    ///< What all shares together bring.
+    int k_end = 0;                ///< Where a group of k ends.
   };
 
   /// Prepares to load from @p source.
@@ -59,8 +69,8 @@ struct TmaLoader {
     view = source;
     extent = static_cast<int>(tiling.extent);
     shares = tiling.shares;
-    lines = (AlongK ? tiling.rows : square) / shares;
-    edge_lines = AlongK ? static_cast<int>(tiling.last) % lines : 0;
+    lines = (AlongK ? (stacked ? least(tiling.rows, square) : tiling.rows) : square) / shares;
+    edge_lines = AlongK && !stacked ? static_cast<int>(tiling.last) % lines : 0;
     matrix_step = view.batch_stride == 0 ? 0 : Parts;
     streams = tiling.reads == 1 && (tiling.batch == 1 || view.batch_stride != 0 || view.table);
     const Index real_lines = AlongK ? tiling.extent : tiling.k;
@@ -74,6 +84,7 @@ struct TmaLoader {
                         AlongK ? tiling.k : tiling.extent,
                         {{{real_lines, view.ld}, matrices, {1, 0}}},
                         tiling.reads < 4 || bytes_of<T>(tiling.k) < 4096};
+    if (clipped) boxes.axes = {{{depth, view.ld}, {tiling.k, view.ld}, {1, 0}}};
     if (view.table) {
       boxes.data = origin();
       boxes.axes[1] = {(Index{1} << low_bits) / 16, per_chunk<T>};
@@ -110,7 +121,14 @@ struct TmaLoader {
       high = static_cast<int>(offset >> low_bits);
     }
     const int skipped = share * lines;
-    if constexpr (AlongK) {
+    if constexpr (stacked) {
+      const int count = ceil_div(wanted, square);
+      return {&map,
+              {k, first + skipped, matrix, high},
+              skipped,
+              count,
+              count * lines * shares * line_bytes};
+    } else if constexpr (AlongK) {
       const auto lines_from = [&](int line) {
         return wanted <= line
                    ? 0
@@ -124,11 +142,8 @@ struct TmaLoader {
               (lines_from(0) + (shares > 1 ? lines_from(lines) : 0)) * line_bytes};
     } else {
       const int squares = ceil_div(wanted, square);
-      return {&map,
-              {first, k + skipped, matrix, high},
-              skipped,
-              squares,
-              squares * square * line_bytes};
+      return {&map,    {first, k + skipped, matrix, high}, skipped,
+              squares, squares * square * line_bytes,      static_cast<int>(panel.k_end)};
     }
   }
 
@@ -164,10 +179,14 @@ struct TmaLoader {
   HEDDLE_DEVICE static void for_each_box(const Boxes& boxes, Visit visit) {
     HEDDLE_NO_UNROLL
     for (int i = 0; i < boxes.count; ++i) {
-      visit(
-          {boxes.corner.at + i * square, boxes.corner.line, boxes.corner.matrix, boxes.corner.part},
-          boxes.skipped + i * square);
-      if (AlongK) break;
+      ptx::Corner corner = boxes.corner;
+      (AlongK ? corner.line : corner.at) += i * square;
+      if constexpr (clipped) {
+        corner.matrix = corner.line - boxes.skipped;
+        corner.line = boxes.skipped + least(boxes.k_end - corner.matrix - depth, 0);
+      }
+      visit(corner, boxes.skipped + i * square);
+      if (AlongK && !stacked) break;
     }
   }
 };

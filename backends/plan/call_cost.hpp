@@ -9,6 +9,14 @@
 
 namespace heddle::backends {
 
+/// The blocks of @p plan that an SM runs at once.
+inline int resident_blocks(const Plan& plan, const Choice& choice, const CallProfile& call) {
+  // From Ampere on, the driver keeps 1 KiB for each block, which leaves a block an odd number.
+  const int reserved = call.shared_bytes % 2048;
+  const int fitting = (call.shared_bytes + reserved) / (choice.shared_bytes + reserved);
+  return call.limited ? 1 : most(least(plan.blocks_per_sm, fitting), 1);
+}
+
 /// What the estimates of the kernels have in common. All times are in clocks.
 /// @ingroup plan
 class CallCost {
@@ -16,7 +24,7 @@ class CallCost {
   /// The model of running @p plan in the way of @p choice.
   CallCost(const Plan& plan, const Choice& choice, const CallProfile& call,
            const ModelConstants& gpu = fitted)
-      : plan_(plan), choice_(choice), call_(call), size_(call.size), gpu_(gpu) {}
+      : plan_(plan), choice_(choice), call_(call), size_(call.typical(choice)), gpu_(gpu) {}
 
   /// The time for copying factors into the workspace. Those in a table are taken to need none.
   [[nodiscard, gnu::noinline]] double copying() const {
@@ -69,12 +77,7 @@ class CallCost {
   }
 
   /// The blocks that an SM runs at once.
-  [[nodiscard]] int resident() const {
-    // From Ampere on, the driver keeps 1 KiB for each block, which leaves a block an odd number.
-    const int reserved = call_.shared_bytes % 2048;
-    const int fitting = (call_.shared_bytes + reserved) / (choice_.shared_bytes + reserved);
-    return call_.limited ? 1 : most(least(plan_.blocks_per_sm, fitting), 1);
-  }
+  [[nodiscard]] int resident() const { return resident_blocks(plan_, choice_, call_); }
 
   /// The time of some @p items, each of which keeps an SM @p busy for so long, and would take so
   /// long @p alone. An SM's other blocks run while one waits.
@@ -93,7 +96,8 @@ class CallCost {
 
   /// The time that DRAM and L2 take, if factors are read in such @p runs.
   [[nodiscard]] double streaming(Runs runs) const {
-    const double a = factor_bytes(call_.a, size_.m, plan_.a.bits * plan_.a.parts * plan_.lefts());
+    const double a =
+        factor_bytes(call_.a, call_.size.m, plan_.a.bits * plan_.a.parts * plan_.lefts());
     const double b = factor_bytes(call_.b, size_.n, plan_.b.bits * plan_.b.parts * plan_.rights());
     const double down = real(choice_.rows(size_));
     const double across = real(choice_.columns(size_));
@@ -127,12 +131,12 @@ class CallCost {
   const Plan& plan_;           ///< The kernel.
   const Choice& choice_;       ///< How it runs.
   const CallProfile& call_;    ///< The call.
-  const Extents& size_;        ///< The problem.
+  Extents size_;               ///< The problem, with equal matrices in place of any groups.
   const ModelConstants& gpu_;  ///< The constants.
 
  private:
   [[nodiscard]] double factor_bytes(const FactorState& factor, Index mn, int bits) const {
-    return real(mn) * real(size_.k) * real(factor.matrices) * bits / 8;
+    return real(mn) * real(call_.size.k) * real(factor.matrices) * bits / 8;
   }
 };
 

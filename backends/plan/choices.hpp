@@ -29,7 +29,7 @@ template <class Cost>
 void offer_if_room(const Plan& plan, Choice choice, const CallProfile& call, Offers& offers) {
   if (!has_room(plan, choice, call)) return;
   constexpr double brief = 20000;  // In clocks.
-  const Index items = choice.count(call.size);
+  const Index items = choice.count(call.typical(choice));
   const double clocks = Cost(plan, choice, call).clocks();
   choice.early = plan.blocks_per_sm == 1 || items >= Index{call.sms} * plan.blocks_per_sm ||
                  clocks < (items <= call.sms ? 2 * brief : brief);
@@ -40,6 +40,8 @@ void offer_if_room(const Plan& plan, Choice choice, const CallProfile& call, Off
 inline int band_for(const Choice& choice, const CallProfile& call) {
   if (call.request.band != 0) return call.request.band;
   const auto wave_side = static_cast<int>(std::sqrt(128.0 * 256 * call.sms));  // Of large tiles.
+  if (call.request.groups == Grouping::rows)
+    return most(wave_side / choice.tile.transposed(choice.exchanged).m, 1);
   const Index rows = choice.rows(call.size);
   return static_cast<int>(
       ceil_div(rows, ceil_div(rows, most(wave_side / (choice.tile.m * choice.cluster.m), 1))));

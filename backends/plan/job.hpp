@@ -4,6 +4,7 @@
 
 #include <heddle/backends/plan/plan.hpp>
 #include <heddle/backends/ptx/launch.hpp>
+#include <heddle/backends/tile/groups.hpp>
 #include <heddle/backends/tile/view.hpp>
 
 namespace heddle::backends {
@@ -22,6 +23,7 @@ struct Job {
   /// The sizes. k is 0 if no product is used. Only with reductions can m or n be 0.
   Extents size;
   Index second_k;  ///< How much of that k is a second product's, if the two take turns. Else -1.
+  GroupEnds ends;  ///< Where any groups end.
 };
 
 /// The highest OperandRequirement that a @p view of @p batch matrices of @p rows x @p columns meets

@@ -29,6 +29,7 @@ struct FactorPlan {
   int parts;                       ///< The matrices that a copy makes of each: 2 if it is split.
   bool by_element = false;         ///< Whether it is copied by element, and not 16 bytes at a time.
   bool held = false;               ///< Whether it passes through registers.
+  bool indexed = false;            ///< Whether an index picks its rows, so that it has no copy.
 };
 
 /// What a description and its clauses ask of each call. Zeros leave it to the cost model.
@@ -43,10 +44,22 @@ struct Request {
   bool invariant = false;
   FoldBytes folds{};  ///< The States of its reductions.
   int reach = 1;  ///< For `partner`: so many columns, from each multiple of it, belong together.
+  Grouping groups = Grouping::none;  ///< What the members of the batch differ in.
+
+  /// Whether only a main kernel can finish its sums, so that any slices must take turns.
+  [[nodiscard]] constexpr bool ends_in_kernel() const {
+    return folds.any() || groups != Grouping::none;
+  }
+
+  /// Whether the lines of factor number @p i of a plan run along the groups, and so start anywhere.
+  [[nodiscard]] constexpr bool cuts_lines(int i, const FactorPlan& factor) const {
+    return groups == Grouping::depth ? factor.along_k
+                                     : groups == Grouping::rows && i % 2 == 0 && !factor.along_k;
+  }
 
   /// The slices of k that every call has, or 0 if each call chooses.
   [[nodiscard]] constexpr int fixed_slices() const {
-    return invariant || folds.any() ? most(slices, 1) : slices;
+    return invariant || ends_in_kernel() ? most(slices, 1) : slices;
   }
 
   /// The smallest @p tile of a kernel that leaves few enough States in the workspace.
@@ -118,6 +131,20 @@ struct CallProfile {
   }
   /// Whether it is read.
   [[nodiscard]] bool reads(int i) const { return depth(i) > 0 && factor(i).matrices > 0; }
+  /// The sizes of the outputs together: row groups are one matrix.
+  [[nodiscard]] Extents stored() const {
+    return {size.m, size.n, size.k, request.groups == Grouping::rows ? 1 : size.batch};
+  }
+  /// A batch of equal matrices that takes about as long in @p tiling as the call's groups do.
+  [[nodiscard]] Extents typical(const Tiling& tiling) const {
+    if (request.groups == Grouping::depth)
+      return {size.m, size.n, size.k / size.batch + tiling.tile.k / 2, size.batch};
+    if (request.groups == Grouping::none) return size;
+    // Each group ends, on average, in the middle of a row of tiles.
+    const Index height = tiling.tile.transposed(tiling.exchanged).m;
+    const Index pieces = most(size.m / height + size.batch / 2, least(size.batch, size.m));
+    return {ceil_div(size.m, pieces), size.n, size.k, pieces};
+  }
   /// How the products lie along k, in k-tiles of @p tile_k.
   [[nodiscard]] Turns turns(int tile_k) const {
     return {depth(0), second_k > 0 ? round_up(depth(0), tile_k) : depth(0), most(second_k, 0)};

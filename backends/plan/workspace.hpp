@@ -78,15 +78,19 @@ struct WorkspaceLayout {
     layout.tables = take(spares ? capped_product({most_factors, size.batch, sizeof(void*)}) : 0);
     const bool serial = choice.slices > 1 && call.request.serial;
     const int copies = choice.partial_sums() == 1 ? 0 : (serial ? 1 : choice.slices);
-    layout.sums = take(capped_product({copies, slice_bytes(size, plan.sum_bytes)}));
+    layout.sums = take(capped_product({copies, slice_bytes(call.stored(), plan.sum_bytes)}));
     // Counted for the smallest tile that any kernel might take, so that the need is one number.
-    const Index tiles = capped_product({size.batch, ceil_div(size.m, least(plan.tile.m, 32)),
-                                        ceil_div(size.n, least(plan.tile.n, 16))});
+    const Index down =
+        capped_product({call.stored().batch, ceil_div(size.m, least(plan.tile.m, 32))});
+    const Index tiles =
+        capped_product({down + (call.request.groups == Grouping::rows ? size.batch : 0),
+                        ceil_div(size.n, least(plan.tile.n, 16))});
     layout.flags = take(
         serial ? capped_product({tiles + 1, PartialSums::flags_per_tile, sizeof(unsigned)}) : 0);
     if (call.request.folds.any()) {
-      layout.folds = take(
-          PartialFolds::of(nullptr, call.request.folds, size, choice.tile.m, choice.tile.n).bytes);
+      layout.folds = take(PartialFolds::of(nullptr, call.request.folds, size, choice.tile.m,
+                                           choice.tile.n, call.request.groups)
+                              .bytes);
     }
     return layout;
   }
@@ -99,7 +103,7 @@ struct WorkspaceLayout {
 /// kernel cannot do without are compiled. One that splits floats has no general twin to fall back
 /// on.
 constexpr bool may_copy(const Plan& plan, const FactorPlan& factor, bool promised) {
-  if (factor.bits == 0) return false;
+  if (factor.bits == 0 || factor.indexed) return false;
   return factor.requirement == OperandRequirement::copy || plan.a.parts + plan.b.parts > 2 ||
          (factor.requirement != OperandRequirement::nothing && !promised);
 }
@@ -113,6 +117,8 @@ inline Index ample_workspace(Plans plans, const Extents& size, Index second_k,
   call.second_k = second_k;
   call.request = request;
   call.a = call.b = call.a2 = call.b2 = {OperandRequirement::nothing, 0, size.batch, true};
+  if (request.groups != Grouping::none) call.a.matrices = call.a2.matrices = 1;
+  if (request.groups == Grouping::depth) call.b.matrices = call.b2.matrices = 1;
   Index bytes = 0;
   for (const Plan& plan : plans) {
     Choice choice;

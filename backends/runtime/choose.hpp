@@ -29,8 +29,12 @@ inline void collect_offers(Plans plans, const CallProfile& call, Offers& offers)
     const Plan& plan = plans.first[number];
     const Choice choice = plainest(plans, number, call);
     bool possible = true;
-    for (int i = 0; i < most_factors; ++i)
-      possible &= !choice.copies[i] || may_copy(plan, plan.factor(i), call.request.aligned);
+    for (int i = 0; i < most_factors; ++i) {
+      const FactorPlan& factor = plan.factor(i);
+      possible &= !choice.copies[i] || may_copy(plan, factor, call.request.aligned);
+      possible &=
+          factor.requirement == OperandRequirement::nothing || !call.request.cuts_lines(i, factor);
+    }
     if (possible) plan.offer(plan, choice, call, offers);
   }
 }

@@ -45,6 +45,11 @@ struct Narrator {
       const Shape narrow{choice.tile.m, choice.tile.n - choice.narrow_by, choice.tile.k};
       lines += text({"  the last tiles are ", shape(plan, narrow), ", to fill the last wave\n"});
     }
+    if (call.request.groups != Grouping::none) {
+      lines += text({"  ", call.size.batch, " groups of ",
+                     call.request.groups == Grouping::rows ? "rows" : "k",
+                     ", whose ends each block reads\n"});
+    }
     if (call.request.folds.any())
       lines += "  each tile leaves partial results, which a last pass merges\n";
     for (int i = 0; i < most_factors && !plan.thin(); ++i) {
@@ -84,7 +89,7 @@ struct Narrator {
 
   [[nodiscard]] std::string factors(const Plan& plan) const {
     const auto line = [this](const char* name, const FactorPlan& factor) {
-      return text({"  `", name, "`: ", factor.loader,
+      return text({"  `", name, factor.indexed ? "`, gathered: " : "`: ", factor.loader,
                    factor.layout == nullptr ? "" : text({", into ", factor.layout, " stages"}),
                    factor.requirement == OperandRequirement::nothing && !promised
                        ? ", from any alignment\n"

@@ -9,6 +9,7 @@
 #include <heddle/backends/plan/kernel.hpp>
 #include <heddle/backends/runtime/choose.hpp>
 #include <heddle/backends/runtime/profile.hpp>
+#include <heddle/backends/schedule/group_scheduler.hpp>
 
 #include <boost/hana/for_each.hpp>
 
@@ -49,7 +50,8 @@ struct Execution : Launching {
  private:
   // What every kernel is given, beside its factors.
   struct Prepared {
-    RasterScheduler scheduler;
+    std::conditional_t<P::groups == Grouping::none, RasterScheduler, GroupScheduler<P::groups>>
+        scheduler;
     TileWriter<E> writer;
   };
 
@@ -83,27 +85,36 @@ struct Execution : Launching {
     const Extents size{job.size.m, job.size.n, turns.start + turns.second, job.size.batch};
     const bool serial = choice.slices > 1 && call.request.serial;
     auto* tickets = serial ? reinterpret_cast<unsigned*>(part(layout.flags)) : nullptr;
-    const RasterScheduler scheduler{size, choice, tickets};
+    const auto scheduler = grouped({size, choice, tickets});
     if (serial && error == cudaSuccess) {
       const Index flags = (scheduler.items / choice.slices + 1) * PartialSums::flags_per_tile;
       error = ptx::clear<Unit>(tickets, static_cast<std::size_t>(flags) * sizeof(unsigned),
                                context.stream);
     }
     const Index ld = round_up(size.n, PartialSums::row_multiple);
-    const Index per_plane = size.batch * size.m * ld;
+    const Index per_plane = call.stored().batch * size.m * ld;
     const PartialSums partials{part(layout.sums),
                                serial ? tickets + PartialSums::flags_per_tile : nullptr,
                                ld,
-                               size.m,
+                               P::groups == Grouping::rows ? 0 : size.m,
                                per_plane,
                                serial ? 0 : P::Second::planes * per_plane,
                                choice.partial_sums()};
     TileWriter<E> writer{job.epilogue, partials, {}};
     if constexpr (E::reduces) {
       writer.folds = PartialFolds::of(part(layout.folds), call.request.folds, size, choice.tile.m,
-                                      choice.tile.n);
+                                      choice.tile.n, P::groups);
+      writer.folds.ends = job.ends;
     }
     return {scheduler, writer};
+  }
+
+  [[nodiscard]] auto grouped(const RasterScheduler& plain) const {
+    if constexpr (P::groups == Grouping::none) {
+      return plain;
+    } else {
+      return GroupScheduler<P::groups>(plain, job.ends, P::Second::in_turn);
+    }
   }
 
   // Enqueues all that comes after a kernel whose launch ended in `error`.
@@ -130,8 +141,12 @@ struct Execution : Launching {
     const bool packed = From::Layout::interleave == 0 && from.batch_stride > 0 &&
                         from.batch_stride <= detail::capped_product({lines, ld}) &&
                         job.size.batch <= INT32_MAX;
-    to = {from.data,  from.ld,      from.batch_stride,
-          from.table, from.aligned, packed ? static_cast<int>(job.size.batch - 1) : 0};
+    if constexpr (HasIndex<To>) {
+      to = from;
+    } else {
+      to = {from.data,  from.ld,      from.batch_stride,
+            from.table, from.aligned, packed ? static_cast<int>(job.size.batch - 1) : 0};
+    }
     if constexpr (Parts != 0) {
       if (choice.copies[i] && error == cudaSuccess)
         error = copy<Parts>(i, from, to, plan.factor(i), layout);
@@ -180,14 +195,15 @@ struct Execution : Launching {
   [[nodiscard]] cudaError_t total([[maybe_unused]] const PartialFolds& folds) const {
     if constexpr (E::Totals::template has<Axis>) {
       using Kernel = TotalsKernel<E, Axis>;
-      const StateTable<Index>& table = folds.along(Axis);
-      if (table.results == 0) return cudaSuccess;
+      const Index results = folds.totals(Axis);
+      if (results == 0) return cudaSuccess;
+      const Index parts = folds.along(Axis).parts * folds.along(Axis).results / results;
       // As many teams as have a few parts each, and as the GPU can run at once.
       int teams = 1;
-      while (teams < Kernel::threads && 8 * teams < table.parts &&
-             table.results * teams < Index{context.device.sms} * 2 * Kernel::threads)
+      while (teams < Kernel::threads && 8 * teams < parts &&
+             results * teams < Index{context.device.sms} * 2 * Kernel::threads)
         teams *= 2;
-      const Launch shape{context.blocks_for(ceil_div(table.results * teams, Kernel::threads)),
+      const Launch shape{context.blocks_for(ceil_div(results * teams, Kernel::threads)),
                          Kernel::shared_bytes, 1};
       return ptx::launch<Unit, CompiledFor>(Kernel{job.epilogue, folds, teams}, shape,
                                             context.device, context.stream);

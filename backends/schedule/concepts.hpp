@@ -3,23 +3,40 @@
 #pragma once
 
 #include <heddle/backends/schedule/tiling.hpp>
+#include <heddle/core/use.hpp>
 
 #include <concepts>
 
 namespace heddle::backends {
 
-/// Numbers a problem's items from 0, and deals the numbers out to blocks. RasterScheduler explains
-/// each operation.
+/// Says where items are: a scheduler, or its part for one group. RasterScheduler explains each
+/// operation.
+/// @ingroup concepts
+template <class L>
+concept Locator = requires(const L locator, Index item, int number, const Turns& turns) {
+  { locator.at(item, ClusterPlace{}) } -> std::same_as<Tile<Index>>;
+  { locator.at(item) } -> std::same_as<Tile<Index>>;
+  { locator.template k_begin<Index>(number) } -> std::same_as<Index>;
+  { locator.turns_of(turns) } -> std::convertible_to<Turns>;
+  { locator.k_origin() } -> std::same_as<int>;
+};
+
+/// @cond
+struct ItemVisitor {
+  HEDDLE_DEVICE void operator()(const Locator auto& /*locator*/, Index /*item*/) const {}
+};
+/// @endcond
+
+/// Numbers a problem's items from 0, and deals the numbers out to blocks, each with its Locator.
+/// One without groups is that itself.
 /// @ingroup concepts
 template <class S>
-concept Scheduler = requires(const S scheduler, Index item, int number, char* scratch,
-                             void (*sync)(), void (*visit)(Index)) {
-  { scheduler.size } -> std::convertible_to<Extents>;
-  { scheduler.items } -> std::convertible_to<Index>;
-  scheduler.template for_each<Index>(scratch, true, sync, number, number, visit);
-  { scheduler.at(item, ClusterPlace{}) } -> std::same_as<Tile<Index>>;
-  { scheduler.at(item) } -> std::same_as<Tile<Index>>;
-  { scheduler.template k_begin<Index>(number) } -> std::same_as<Index>;
-};
+concept Scheduler =
+    (S::groups != Grouping::none || Locator<S>) &&
+    requires(const S scheduler, int number, char* scratch, void (*sync)()) {
+      { scheduler.size } -> std::convertible_to<Extents>;
+      { scheduler.items } -> std::convertible_to<Index>;
+      scheduler.template for_each<Index>(scratch, true, sync, number, number, ItemVisitor{});
+    };
 
 }  // namespace heddle::backends

@@ -5,6 +5,7 @@
 #include <heddle/backends/ptx/memory.hpp>
 #include <heddle/backends/ptx/thread.hpp>
 #include <heddle/backends/schedule/tiling.hpp>
+#include <heddle/core/use.hpp>
 
 namespace heddle::backends {
 
@@ -28,8 +29,11 @@ struct RasterScheduler {
   /// How many slices, the first ones, have one more.
   int long_slices = static_cast<int>(ceil_div(size.k, tiling.tile.k) % tiling.slices);
 
-  /// Calls @p visit with the number of each of this block's items. All threads that ask for them
-  /// must do so.
+  /// What the members of the batch differ in.
+  static constexpr Grouping groups = Grouping::none;
+
+  /// Calls @p visit with each of this block's items: with what says where it is, which is this
+  /// scheduler, and with its number. All threads that ask for them must do so.
   ///
   /// A slice that is added in turn waits for the slice before it. Blocks then draw their items from
   /// a counter, so each waits only for a block that is already running, and no order of starting
@@ -55,7 +59,7 @@ struct RasterScheduler {
         sync();
       }
       if (item >= static_cast<Int>(items)) return;
-      visit(item);
+      visit(*this, item);
     }
   }
 
@@ -64,6 +68,12 @@ struct RasterScheduler {
   [[nodiscard]] HEDDLE_DEVICE Int k_begin(int slice) const {
     return (slice * static_cast<Int>(k_tiles) + least(slice, long_slices)) * tiling.tile.k;
   }
+
+  /// How the products lie along the k that is sliced: as the call's @p turns say.
+  HEDDLE_DEVICE static const Turns& turns_of(const Turns& turns) { return turns; }
+
+  /// Where that k starts in the factors.
+  HEDDLE_DEVICE static int k_origin() { return 0; }
 
   /// The tile of item number @p item that is for the block at @p place in its cluster.
   /// @tparam Int  holds the problem's sizes and its number of items. 32 bits take half the time

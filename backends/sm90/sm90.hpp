@@ -41,15 +41,15 @@ struct Sm90 {
     }();
   };
 
-  /// The row of one form of wgmma. TMA's boxes cannot follow an interleaved factor.
+  /// The row of one form of wgmma.
   /// @tparam Part  what floats are split into, or void
   template <bool Accepts, class P, class Part = void>
-  using Wgmma = KernelRow<Pipeline, Accepts && P::plain, Family::wgmma,
+  using Wgmma = KernelRow<Pipeline, Accepts && pipeline::takes<P>, Family::wgmma,
                           pipeline::WarpgroupMma<P, Part>, Tiles<pipeline::WarpgroupMma<P, Part>>>;
 
-  /// Whether @p P is one product of floats under the clause @p Mode. Two take `mma.sync`.
+  /// Whether @p P is a simple product of floats under the clause @p Mode. Others take `mma.sync`.
   template <class P, Precision Mode>
-  static constexpr bool one_under = P::floats_under(Mode) && !P::Second::exists;
+  static constexpr bool one_under = P::floats_under(Mode) && P::simple;
 
   /// Its instructions for the product @p P.
   template <class P>

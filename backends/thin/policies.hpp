@@ -32,10 +32,10 @@ inline void offer(const Plan& plan, Choice choice, const CallProfile& call, Offe
 }
 
 /// Whether the thin kernel can compute the Product @p P. It reads whole elements of plain lines,
-/// of two factors.
+/// of two whole matrices.
 template <class P>
 inline constexpr bool takes =
-    !P::Second::exists && !Packed<typename P::A> && !Packed<typename P::B> && P::plain &&
+    P::simple && !Packed<typename P::A> && !Packed<typename P::B> && P::plain &&
     (P::precision == Precision::full || P::floats_under(Precision::tf32));
 
 /// Everything that a ThinKernel is made of. Models Bundle.

@@ -3,19 +3,21 @@
 #pragma once
 
 #include <heddle/core/elements.hpp>
-#include <heddle/core/layouts.hpp>
+#include <heddle/core/use.hpp>
 
 namespace heddle::backends {
 
 /// One factor of the product. Kernels see both alike, as mn x k: b is taken transposed.
 /// @tparam Conjugate  whether the product uses the complex conjugate
+/// @tparam Indexed    whether an index picks its rows
 /// @ingroup tile
-template <class T, class L, bool Conjugate = false>
+template <class T, class L, bool Conjugate = false, bool Indexed = false>
 struct Factor {
   using Element = T;                                       ///< The element type.
   using Layout = L;                                        ///< The layout of the mn x k matrix.
   static constexpr bool along_k = L::along == Along::row;  ///< Whether it is contiguous in k.
   static constexpr bool conjugate = Conjugate;             ///< Whether to conjugate it.
+  static constexpr bool indexed = Indexed;                 ///< Whether an index picks its rows.
 };
 
 /// Whether the Factor @p F has whole lines.
@@ -24,6 +26,10 @@ inline constexpr bool has_plain_lines = F::Layout::interleave == 0;
 /// One that is Absent has no others.
 template <>
 inline constexpr bool has_plain_lines<Absent> = true;
+
+/// Whether an index picks the rows of the Factor @p F, which may be Absent.
+template <class F>
+inline constexpr bool is_indexed = requires { requires F::indexed; };
 
 /// How `float` factors may use tensor cores.
 enum class Precision : std::uint8_t {
@@ -67,9 +73,10 @@ struct SecondProduct {
 /// @tparam FactorA, FactorB  the Factor on each side
 /// @tparam Xor               whether `b1` factors count differing bits
 /// @tparam Other             the SecondProduct
+/// @tparam Groups            what the members of the batch differ in
 /// @ingroup tile
 template <class FactorA, class FactorB, class SumType, Precision Mode = Precision::full,
-          bool Xor = false, class Other = SecondProduct<>>
+          bool Xor = false, class Other = SecondProduct<>, Grouping Groups = Grouping::none>
 struct Product {
   using Left = FactorA;                         ///< The left Factor.
   using Right = FactorB;                        ///< The right Factor.
@@ -82,8 +89,16 @@ struct Product {
   using Second = Other;  ///< The second product, if there is one.
 
   /// The product that gives the transpose.
-  using Exchanged = Product<FactorB, FactorA, SumType, Mode, Xor, typename Other::Exchanged>;
+  using Exchanged =
+      Product<FactorB, FactorA, SumType, Mode, Xor, typename Other::Exchanged, Groups>;
 
+  static constexpr Grouping groups = Groups;  ///< What the members of the batch differ in.
+  /// Whether an index picks the rows of any factor.
+  static constexpr bool indexed = is_indexed<Left> || is_indexed<Right> ||
+                                  is_indexed<typename Other::Left> ||
+                                  is_indexed<typename Other::Right>;
+  /// Whether it is one product of whole matrices.
+  static constexpr bool simple = !Other::exists && Groups == Grouping::none && !indexed;
   /// Whether no factor is interleaved.
   static constexpr bool plain = has_plain_lines<Left> && has_plain_lines<Right> &&
                                 has_plain_lines<typename Other::Left> &&

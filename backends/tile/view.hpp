@@ -44,9 +44,41 @@ struct View {
   }
 };
 
+/// Says which row of a matrix stands for each row of the problem.
+/// @ingroup tile
+struct RowIndex {
+  const std::int32_t* rows;  ///< One for each row of the problem.
+  Index batch_stride;        ///< From those of one matrix to the next's.
+  Index count;               ///< The rows that the matrix has.
+
+  /// The row that stands for @p row of matrix number @p batch, or -1 if there is no such row.
+  /// @tparam Side  how to reach memory: OnDevice or OnHost
+  HEDDLE_EITHER_SIDE
+  template <class Side>
+  [[nodiscard]] HEDDLE_HOST_DEVICE int at(Index batch, Index row) const {
+    const auto picked = Side::template load<std::int32_t>(
+        reinterpret_cast<const char*>(rows + batch * batch_stride + row));
+    return picked >= 0 && picked < count ? picked : -1;
+  }
+};
+
+/// Matrices whose rows are gathered or scattered.
+/// @ingroup tile
+template <class T, class L>
+struct IndexedView : View<T, L> {
+  RowIndex index;  ///< What picks the rows.
+};
+
+/// Whether the View @p V is an IndexedView.
+template <class V>
+concept HasIndex = requires(const V& view) { view.index; };
+
 /// The View of the Factor @p F.
+template <class F, class T = typename F::Element, class L = typename F::Layout>
+using FactorView = std::conditional_t<F::indexed, IndexedView<T, L>, View<T, L>>;
+/// The same as a trait.
 template <class F>
-struct ViewFor : std::type_identity<View<typename F::Element, typename F::Layout>> {};
+struct ViewFor : std::type_identity<FactorView<F>> {};
 /// A factor that is Absent has none.
 template <>
 struct ViewFor<Absent> : std::type_identity<Absent> {};

@@ -32,11 +32,16 @@ class UseCheck {
  public:
   /// Prepares to check @p use in @p problem.
   UseCheck(Use& use, const Problem& problem)
-      : use_(use), binding_(use.binding), batch_(problem.batch) {
+      : use_(use),
+        binding_(use.binding),
+        batch_(use.single || use.role == Role::ends ? least(Index{problem.batch}, 1)
+                                                    : Index{problem.batch}) {
     if (use.kind == Kind::matrix || use.kind == Kind::per_row)
       rows_ = use.role == Role::right ? use.depth : Index{problem.m};
     if (use.kind == Kind::matrix || use.kind == Kind::per_column)
       columns_ = use.role == Role::left ? use.depth : Index{problem.n};
+    if (use.role == Role::ends) rows_ = problem.batch;
+    if (use.indexed) rows_ = most(binding_.has_count ? binding_.count : binding_.rows, 0);
     if (use.transposed) std::swap(rows_, columns_);
     const Index length = use.along == Along::row ? columns_ : rows_;
     const Index lines = use.along == Along::row ? rows_ : columns_;
@@ -48,7 +53,8 @@ class UseCheck {
 
   /// Runs the checks. With @p promised, anything that is not aligned to 16 bytes is refused.
   Status run(bool promised) {
-    Status status = check_extents();
+    Status status = check_sharing();
+    if (status.ok()) status = check_extents();
     if (status.ok()) status = check_strides();
     if (status.ok() && use_.live && !binding_.by_value) status = check_memory(promised);
     return status;
@@ -71,6 +77,27 @@ class UseCheck {
   [[nodiscard]] Index per_byte() const { return ceil_div(8, use_.bits); }
   [[nodiscard, gnu::noinline]] Index bytes_of(Index count) const {
     return use_.bits < 8 ? ceil_div(count, per_byte()) : capped_product({count, use_.bits / 8});
+  }
+
+  Status check_sharing() {
+    if (use_.indexed && !binding_.has_count && binding_.rows < 0) {
+      return fail(StatusCode::invalid_problem,
+                  {"an index picks its rows, so bind it with rows(count) as its last argument"});
+    }
+    if (binding_.has_count && binding_.count < 0) {
+      return fail(StatusCode::invalid_problem,
+                  {"rows is ", binding_.count, ", but a size cannot be negative"});
+    }
+    if (binding_.has_count && binding_.count != rows_ && !use_.transposed && use_.live) {
+      return fail(StatusCode::invalid_problem,
+                  {"it is bound with rows(", binding_.count, "), but the problem needs ", rows_});
+    }
+    if (use_.single && (binding_.table || binding_.matrices > 1 || binding_.batch_stride != 0)) {
+      return fail(StatusCode::invalid_stride,
+                  {"the groups share it out, so it is one array, with no batch stride or table"});
+    }
+    if (use_.indexed) binding_.count = rows_;
+    return {};
   }
 
   [[nodiscard]] Status check_extents() const {

@@ -52,6 +52,10 @@ template <class List, class Default, template <class...> class Trait, class... A
 using Found = TypeIn<decltype(hana::find_if(List{}, Satisfies<Trait, Arguments...>{})
                                   .value_or(hana::basic_type<Default>{}))>;
 
+/// Whether @p T is in @p List.
+template <class T, class List>
+inline constexpr bool among = !std::is_void_v<Found<List, void, std::is_same, T>>;
+
 /// The position of @p T in @p List.
 template <class List, class T>
 inline constexpr int position_of =

@@ -15,12 +15,20 @@ enum class Kind : std::uint8_t {
   scalar       ///< One for all.
 };
 
+/// What the members of a batch differ in.
+enum class Grouping : std::uint8_t {
+  none,  ///< Nothing.
+  rows,  ///< m. The problem gives the total.
+  depth  ///< k. The problem gives the total.
+};
+
 /// What an operand is used as.
 enum class Role : std::uint8_t {
-  output,       ///< A result.
-  left,         ///< The m x k factor.
-  right,        ///< The k x n factor.
-  element_wise  ///< An input outside the product.
+  output,        ///< A result.
+  left,          ///< The m x k factor.
+  right,         ///< The k x n factor.
+  element_wise,  ///< An input outside the product.
+  ends           ///< Where each group ends.
 };
 
 /// The memory that the caller gave for an operand.
@@ -32,6 +40,8 @@ struct Binding {
   bool has_stride = false;     ///< Whether `batch_stride` was given.
   bool table = false;          ///< Whether `data` is a table of pointers.
   bool by_value = false;       ///< Whether it is a scalar that came by value, and so has no memory.
+  bool has_count = false;      ///< Whether `count` was given.
+  Index count = 0;             ///< The rows of a matrix that is read or written by an index.
   Index rows = -1;             ///< An mdspan's rows, to check against the problem's.
   Index columns = -1;          ///< Its columns.
   Index matrices = -1;         ///< Its matrices.
@@ -52,6 +62,8 @@ struct Use {
   const char* depth_name = "k";  ///< What that is called.
   bool transposed = false;       ///< For a factor, whether the product uses its transpose.
   bool read_across = false;      ///< Whether `partner` reads it in other columns.
+  bool indexed = false;          ///< Whether an index picks its rows.
+  bool single = false;           ///< Whether it is one array for all groups, which share it out.
   bool result = false;  ///< Whether it is a vector or scalar output, here or in another use.
   bool in_totals =
       false;             ///< Whether it is used after a reduction, so also if that is over nothing.
