@@ -98,7 +98,7 @@ struct RegisterLoader : HeldTile<RegisterLoader<F, Stage, Threads, How, Parts, T
     this->for_each_in(part, [&](int i, Held& held) {
       const char* from = walk.source(i);
       const bool reads = !Whole || (wanted && walk.in_matrix(i) && walk.has_row(i));
-      if constexpr (F::indexed) held = {};
+      if constexpr (F::indexed) held = Held{};
       const int count = Whole && Stage::along_k ? per_chunk<T> : walk.count(i, depth);
       if constexpr (How == Reading::strided) {
         const Index step = F::indexed ? sizeof(T) : backends::line_step(walk.view());
