@@ -17,6 +17,10 @@ template <class... Products>
 Types<typename IsMatmul<Products>::Left::Picker...> pickers_of(
     hana::basic_tuple<hana::basic_type<Products>...> /*products*/);
 
+/// Whether the assignment @p A is to @p Out.
+template <class A, class Out>
+struct AssignsTo : std::is_same<typename A::Target, Out> {};
+
 /// The parts of the description @p G. Valid once it is known to be made of assignments.
 template <class G>
 struct Parts;
@@ -83,9 +87,7 @@ struct AnatomyOf<G, hana::basic_tuple<hana::basic_type<As>...>,
   static constexpr bool picks = !std::is_same_v<typename Parts<G>::Pickers, Types<>>;
   /// The operand that picks the rows of the output @p Out, or void.
   template <class Out>
-  using PickerOf =
-      typename TypeIn<decltype(hana::at_c<position_of<typename Parts<G>::Outputs, Out>>(
-          typename Parts<G>::Assignments{}))>::Picker;
+  using PickerOf = typename Found<Types<As...>, void, AssignsTo, Out>::Picker;
   /// Whether kernels may count on `aligned<16>`. Groups start anywhere, whatever is promised.
   static constexpr bool promised =
       Schedule<G>::template has<keys::Aligned> && groups == Grouping::none;
