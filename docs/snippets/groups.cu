@@ -20,8 +20,8 @@ static_assert(hd::supported(experts));
 hd::Status forward(int tokens, int n, int k, int count, const hd::bf16* px, const hd::bf16* pw,
                    const std::int32_t* pe, const float* pb, hd::bf16* py) {
   // [run]
-  return hd::run(experts, {tokens, n, k, count}, ends(pe), x(px),
-                 y(py),                                  // one array each, for all groups
+  return hd::run(experts, {tokens, n, k, count},         // all rows, and the number of groups
+                 ends(pe), x(px), y(py),                 // one array each, for all groups
                  w(pw), bias(pb, hd::batch_stride(n)));  // each group has its own
   // [run]
 }
