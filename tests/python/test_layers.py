@@ -175,6 +175,13 @@ def test_the_gradient_of_a_sum_has_no_layout_but_is_taken(layer):
     assert_agree(lambda *a: layer.ours(*a).sum(), lambda *a: layer.theirs(*a).sum(), layer.inputs())
 
 
+@pytest.mark.parametrize("name", ["linear", "gated_mlp"])
+@pytest.mark.parametrize("leading", [(5,), (2, 3)])
+def test_an_output_may_be_changed_in_place(name, leading):
+    ours, theirs, _ = layer = LAYERS[name]
+    assert_agree(lambda *a: ours(*a).mul_(3), lambda *a: theirs(*a) * 3, layer.inputs(leading))
+
+
 @each_layer
 def test_a_second_derivative_is_refused(layer):
     inputs = layer.inputs()

@@ -12,6 +12,7 @@ from ._layers import (
     ACTIVATIONS,
     backward_pass,
     check_activation,
+    like_input,
     needs_backward,
     prepared,
     product,
@@ -89,5 +90,5 @@ def gated_mlp(
     check_activation(activation)
     rows, gate, up, down = tensors = prepared(x, gate=gate, up=up, down=down)
     run = forward if _operator.unwatched(tensors) else operator
-    y: Tensor = run(rows, gate, up, down, activation, needs_backward(*tensors))[0]
-    return y.view(*x.shape[:-1], down.shape[0])
+    y = run(rows, gate, up, down, activation, needs_backward(*tensors))[0]
+    return like_input(y, x)

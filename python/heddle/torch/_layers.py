@@ -56,19 +56,21 @@ def check_device(name: str, tensor: Tensor, x: Tensor) -> None:
         raise refusal(name, f"it is on {tensor.device}, but `x` is on {x.device}")
 
 
+def autocast(tensor: Tensor, dtype: torch.dtype) -> Tensor:
+    """As in PyTorch, doubles stay."""
+    return tensor.to(dtype) if tensor.is_floating_point() and tensor.itemsize < 8 else tensor
+
+
 def prepared(x: Tensor, **weights: Tensor) -> list[Tensor]:
     """x with a row for each token, and then the weights. Autocast, if it is on, casts them."""
-    tensors = {"x": x, **weights}
-    if torch.is_autocast_enabled(x.device.type):
-        dtype = torch.get_autocast_dtype(x.device.type)
-        tensors = {
-            name: each.to(dtype) if each.is_floating_point() and each.itemsize < 8 else each
-            for name, each in tensors.items()
-        }
-    x = tensors.pop("x")
+    device_type = "cuda" if x.is_cuda else "cpu"
+    if torch.is_autocast_enabled(device_type):
+        dtype = torch.get_autocast_dtype(device_type)
+        x = autocast(x, dtype)
+        weights = {name: autocast(weight, dtype) for name, weight in weights.items()}
     if not x.is_floating_point() or x.itemsize < 2:
         raise refusal("x", f"it is {x.dtype}, but a layer takes floats of 16, 32 or 64 bits")
-    for name, weight in tensors.items():
+    for name, weight in weights.items():
         check_device(name, weight, x)
         if weight.dtype != x.dtype:
             raise refusal(name, f"it is {weight.dtype}, but `x` is {x.dtype}")
@@ -76,11 +78,13 @@ def prepared(x: Tensor, **weights: Tensor) -> list[Tensor]:
             raise refusal(
                 name, f"its shape is {tuple(weight.shape)}, but a weight has 2 dimensions"
             )
-    return [as_rows(x), *tensors.values()]
+    return [as_rows(x), *weights.values()]
 
 
 def as_rows(x: Tensor) -> Tensor:
     """A view of x whose leading dimensions are joined into one."""
+    if x.dim() == 2:
+        return x
     if x.dim() == 0:
         raise refusal("x", "it has no dimension, but needs at least one")
     steps = [(x.size(axis), x.stride(axis)) for axis in range(x.dim() - 1) if x.size(axis) != 1]
@@ -92,6 +96,11 @@ def as_rows(x: Tensor) -> Tensor:
                 "and Heddle makes no copy",
             )
     return x.view(math.prod(x.shape[:-1]), x.shape[-1])
+
+
+def like_input(y: Tensor, x: Tensor) -> Tensor:
+    """Rows of output, with the leading dimensions that `as_rows` took from x."""
+    return y if x.dim() == 2 else y.view(*x.shape[:-1], y.shape[1])
 
 
 def needs_backward(*tensors: Tensor | None) -> bool:

@@ -13,6 +13,7 @@ from ._layers import (
     backward_pass,
     check_activation,
     check_device,
+    like_input,
     needs_backward,
     prepared,
     product,
@@ -30,17 +31,21 @@ def description(has_bias: bool, activation: str | None, with_slope: bool) -> Des
     return gemm(f"y = {value}, slope = {slope}" if with_slope else f"y = {value}")
 
 
-def forward(
+def compute(
+    x: Tensor, weight: Tensor, bias: Tensor | None, activation: str | None, with_slope: bool
+) -> Any:
+    operands = {"x": x, "weight": weight} | ({} if bias is None else {"bias": bias})
+    return description(bias is not None, activation, with_slope).run(operands)
+
+
+@torch.library.custom_op("heddle::linear", mutates_args=())
+def operator(
     x: Tensor, weight: Tensor, bias: Tensor | None, activation: str | None, training: bool
 ) -> tuple[Tensor, Tensor]:
     """The output, and the activation's slope. That is empty unless a backward pass needs it."""
-    operands = {"x": x, "weight": weight} | ({} if bias is None else {"bias": bias})
     with_slope = training and activation is not None
-    outputs = description(bias is not None, activation, with_slope)(**operands)
+    outputs = compute(x, weight, bias, activation, with_slope)
     return outputs if with_slope else (outputs, x.new_empty(0))
-
-
-operator = torch.library.custom_op("heddle::linear", forward, mutates_args=())
 
 
 @operator.register_fake
@@ -83,6 +88,7 @@ def linear(
         check_device("bias", bias, x)
         if bias.shape != weight.shape[:1]:
             raise refusal("bias", f"its shape is {tuple(bias.shape)}, not ({weight.shape[0]},)")
-    run = forward if unwatched((rows, weight, bias)) else operator
-    y: Tensor = run(rows, weight, bias, activation, needs_backward(x, weight, bias))[0]
-    return y.view(*x.shape[:-1], weight.shape[0])
+    if unwatched((rows, weight, bias)):
+        return like_input(compute(rows, weight, bias, activation, False), x)
+    y, _ = operator(rows, weight, bias, activation, needs_backward(x, weight, bias))
+    return like_input(y, x)
