@@ -68,14 +68,13 @@ constexpr Call<F, Lifted<Ts>...> call(F function, Ts... arguments) {
   return {{}, function, hana::tuple<Lifted<Ts>...>(detail::lift(arguments)...)};
 }
 
-/// An expression that is assigned to the operand @p Out.
-/// @tparam Rows  the operand that picks the output's rows, or void
-template <class Out, class Right, class Rows = void>
+/// An expression that is assigned to an operand.
+template <class Destination, class Right, class Rows = void>
 struct Assignment {
-  Right expression;     ///< What is assigned.
-  using Target = Out;   ///< What it is assigned to.
-  using Picker = Rows;  ///< What picks the rows.
-  using Tree = Right;   ///< The expression's type.
+  Right expression;            ///< What is assigned.
+  using Target = Destination;  ///< The output.
+  using Picker = Rows;         ///< The operand that picks the output's rows, or void.
+  using Tree = Right;          ///< The expression's type.
 };
 
 /// The rows of the matrix @p M that the operand @p Rows picks.
