@@ -71,10 +71,14 @@ constexpr Call<F, Lifted<Ts>...> call(F function, Ts... arguments) {
 /// An expression that is assigned to an operand.
 template <class Destination, class Right, class Rows = void>
 struct Assignment {
-  Right expression;            ///< What is assigned.
-  using Target = Destination;  ///< The output.
-  using Picker = Rows;         ///< The operand that picks the output's rows, or void.
-  using Tree = Right;          ///< The expression's type.
+  /// The output.
+  using Target = Destination;
+  /// The operand that picks the output's rows, or void.
+  using Picker = Rows;
+  /// The expression's type.
+  using Tree = Right;
+
+  Right expression;  ///< What is assigned.
 };
 
 /// The rows of the matrix @p M that the operand @p Rows picks.
