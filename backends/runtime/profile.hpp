@@ -21,6 +21,13 @@ template <class T, class L>
           view.table && !view.aligned && L::interleave == 0 && view.ld % per_chunk<T> == 0 &&
               view.ld <= longest_ld};
 }
+/// That of a gathered factor. Without rows it has no memory, but is still read: as zeros.
+template <class T, class L>
+FactorState state_of(const IndexedView<T, L>& view, const CallProfile& call, int i) {
+  FactorState state = backends::state_of(static_cast<const View<T, L>&>(view), call, i);
+  if (view.index.count == 0) state.matrices = 1;
+  return state;
+}
 /// That of a factor which the call does not have.
 inline FactorState state_of(Absent /*view*/, const CallProfile& /*call*/, int /*i*/) { return {}; }
 
