@@ -201,7 +201,7 @@ inline bool in_place(const Use& input, const Use& output) {
   const Binding& x = input.binding;
   const Binding& y = output.binding;
   return input.role == Role::element_wise && input.kind == output.kind && !input.read_across &&
-         input.bits == output.bits && input.along == output.along &&
+         !output.indexed && input.bits == output.bits && input.along == output.along &&
          input.interleave == output.interleave && x.data == y.data && x.table == y.table &&
          x.ld == y.ld && x.batch_stride == y.batch_stride;
 }
