@@ -1,8 +1,9 @@
-# Whole layers in one description: several outputs, two products, reductions. One suite, three
-# programs: layers_host, layers_emulator and layers_gpu. Each runs every check on every row of
-# tables.hpp that it applies to.
+# Whole layers in one description: several outputs, two products, reductions, groups and indexed
+# rows. One suite, three programs: layers_host, layers_emulator and layers_gpu. Each runs every check
+# on every row of tables.hpp and group_tables.hpp that it applies to.
 find_package(Threads REQUIRED)
-set(HEDDLE_LAYER_TABLES older sm80 sm90 defaults CACHE STRING "The tables of layers with kernels to build")
+set(HEDDLE_LAYER_TABLES older sm80 sm90 defaults groups_older groups_sm80 groups_sm90 groups_defaults
+  CACHE STRING "The tables of layers with kernels to build")
 
 # Optimising host code would take longer than running it. nvcc optimises kernels regardless.
 set(CMAKE_CXX_FLAGS_RELEASE "")
@@ -14,10 +15,15 @@ set(units_older 1 3)
 set(units_sm80 1 9)
 set(units_sm90 1 15)
 set(units_defaults 1 10)
+set(units_groups_host 1 2)
+set(units_groups_older 1 2)
+set(units_groups_sm80 1 6)
+set(units_groups_sm90 1 16)
+set(units_groups_defaults 1 8)
 
-add_library(layers_reference OBJECT estimate.cpp formula.cpp reference.cpp term.cpp trial.cpp)
+add_library(layers_reference OBJECT estimate.cpp formula.cpp reference.cpp routes.cpp term.cpp trial.cpp)
 target_compile_options(layers_reference PRIVATE -O2)
-add_library(layers_checks OBJECT main.cpp refusals.cpp shapes.cpp values.cpp)
+add_library(layers_checks OBJECT groups.cpp indices.cpp main.cpp refusals.cpp shapes.cpp values.cpp)
 foreach(library IN ITEMS layers_reference layers_checks)
   set_target_properties(${library} PROPERTIES UNITY_BUILD ON)
   target_link_libraries(${library} PUBLIC suite_runner Threads::Threads)
@@ -34,6 +40,10 @@ function(add_layers machine extension)
     if(HEDDLE_WIDE_TESTS)
       set(wide 1)
     endif()
+    set(header tables.hpp)
+    if(table MATCHES "^groups")
+      set(header group_tables.hpp)
+    endif()
     list(GET units_${table} ${wide} shards)
     foreach(shard RANGE 1 ${shards})
       configure_file(shard.in ${table}_${shard}.${extension} @ONLY)
@@ -49,7 +59,7 @@ function(add_layers machine extension)
 endfunction()
 
 set(sanitizers -fsanitize=address,integer-divide-by-zero,signed-integer-overflow -fno-sanitize-recover=all)
-add_layers(host cpp TABLES host LIBRARIES suite_without_card)
+add_layers(host cpp TABLES host groups_host LIBRARIES suite_without_card)
 target_compile_options(layers_host PRIVATE -Og ${sanitizers})
 target_link_options(layers_host PRIVATE ${sanitizers})
 

@@ -38,6 +38,8 @@ struct Layer<F, S, std::index_sequence<Is...>> {
     else if constexpr (declared.kind == Kind::per_row)    return hd::per_row<Name::text, T>;
     else if constexpr (declared.kind == Kind::per_column) return hd::per_column<Name::text, T>;
     else if constexpr (declared.kind == Kind::scalar)     return hd::scalar<Name::text, T>;
+    else if constexpr (declared.kind == Kind::row_groups) return hd::row_groups<Name::text>;
+    else if constexpr (declared.is_ends())                return hd::depth_groups<Name::text>;
     else if constexpr (declared.kind == Kind::depth)      return hd::depth<Name::text>;
     else if constexpr (declared.kind == Kind::row)        return hd::row;
     else if constexpr (declared.kind == Kind::column)     return hd::column;
@@ -57,6 +59,14 @@ struct Layer<F, S, std::index_sequence<Is...>> {
     constexpr Operand declared = F::operands[I];
     if constexpr (declared.kind == Kind::depth) {
       return operand<I>()(argument.ld);
+    } else if constexpr (declared.is_ends()) {
+      return operand<I>()(static_cast<const std::int32_t*>(argument.data));
+    } else if constexpr (declared.picked) {
+      const auto counted = [&argument](auto... first) {
+        return argument.rows ? operand<I>()(first..., hd::rows(*argument.rows))
+                             : operand<I>()(first...);
+      };
+      return conformance::bind<true, false, declared.type_in(S), true>(counted, argument);
     } else {
       return conformance::bind<declared.kind == Kind::matrix, declared.setting, declared.type_in(S),
                                !declared.setting>(operand<I>(), argument);

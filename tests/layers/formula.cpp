@@ -24,8 +24,9 @@ void collect(const Node& node, Word word, std::vector<const Node*>& found) {
 Factor::Factor(const Node& side) {
   const Node* node = &side;
   for (; node->word != Word::operand; node = &(*node)[0]) {
-    bool& flag = node->word == Word::conj ? conjugate : transposed;
-    flag = !flag;
+    if (node->word == Word::pick) index = (*node)[1].whole();
+    if (node->word == Word::conj) conjugate = !conjugate;
+    if (node->word == Word::transpose) transposed = !transposed;
   }
   operand = node->whole();
 }
@@ -59,6 +60,26 @@ bool Formula::reduces() const {
   });
 }
 
+bool Formula::is_shared_out(int operand) const {
+  const auto is_factor = [&](int side) {
+    return std::ranges::any_of(all(Word::matmul), [&](const Node* product) {
+      return Factor((*product)[side]).operand == operand;
+    });
+  };
+  if (has(Kind::depth_groups)) return is_factor(0) || is_factor(1);
+  return has(Kind::row_groups) && operands[operand].kind <= Kind::per_row && !is_factor(1);
+}
+
+bool Formula::scatters(int operand) const {
+  return std::ranges::count(assignments, operand, &Assignment::index) > 0;
+}
+
+bool Formula::is_index(int operand) const {
+  return scatters(operand) || std::ranges::any_of(all(Word::pick), [&](const Node* pick) {
+           return (*pick)[1].whole() == operand;
+         });
+}
+
 bool Formula::is_under(Word word, int operand) const {
   return std::ranges::any_of(all(word),
                              [&](const Node* node) { return contains(*node, operand, {}); });
@@ -66,7 +87,7 @@ bool Formula::is_under(Word word, int operand) const {
 
 bool Formula::reads(int operand, const std::vector<int>& zeros) const {
   return std::ranges::any_of(assignments, [&](const Assignment& each) {
-    return contains(*each.expression, operand, zeros);
+    return each.index == operand || contains(*each.expression, operand, zeros);
   });
 }
 

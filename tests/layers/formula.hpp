@@ -11,6 +11,7 @@ struct Factor {
   explicit Factor(const reference::Node& side);
 
   int operand = 0;  ///< Its place in the formula.
+  int index = -1;   ///< That of the operand that gathers its rows, if there is one.
   bool transposed = false, conjugate = false;
 };
 
@@ -29,6 +30,20 @@ struct Formula {
 
   [[nodiscard]] bool writes(int operand) const;
   [[nodiscard]] bool reduces() const;
+
+  /// The place of the ends of its groups, which are always called `ends`, or -1.
+  [[nodiscard]] int ends() const { return find("ends"); }
+  /// Whether its groups are of the kind @p groups.
+  [[nodiscard]] bool has(Kind groups) const {
+    return ends() >= 0 && operands[ends()].kind == groups;
+  }
+  /// Whether @p operand is one array, of which each group has a stretch.
+  [[nodiscard]] bool is_shared_out(int operand) const;
+
+  /// Whether @p operand is the index of an output.
+  [[nodiscard]] bool scatters(int operand) const;
+  /// Whether it is the index of an output or of a factor.
+  [[nodiscard]] bool is_index(int operand) const;
 
   /// Whether @p operand stands inside a @p word.
   [[nodiscard]] bool is_under(reference::Word word, int operand) const;

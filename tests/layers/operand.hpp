@@ -22,8 +22,13 @@ using conformance::Type;
 using conformance::Value;
 using conformance::View;
 
-/// A `depth`, the indices and the function for `map` count as operands here, without any memory.
-enum class Kind { matrix, per_row, per_column, scalar, depth, row, column, function };
+/// The ends of groups count as operands here. So do a `depth`, `row`, `column` and the function for
+/// `map`, without any memory.
+// clang-format off
+enum class Kind {
+  matrix, per_row, per_column, scalar, row_groups, depth_groups, depth, row, column, function
+};
+// clang-format on
 
 /// One name in a formula.
 struct Operand {
@@ -34,8 +39,10 @@ struct Operand {
   bool turned = false;     ///< Whether its lines run the other way than those of `like`.
   Fill fill{};             ///< What it holds, unless a check says otherwise.
   bool setting = false;    ///< Whether it is a scalar that is only read, and so may come by value.
+  bool picked = false;     ///< Whether it is a matrix whose rows an index picks.
 
-  [[nodiscard]] constexpr bool has_memory() const { return kind <= Kind::scalar; }
+  [[nodiscard]] constexpr bool has_memory() const { return kind < Kind::depth; }
+  [[nodiscard]] constexpr bool is_ends() const { return has_memory() && kind > Kind::scalar; }
 
   [[nodiscard]] constexpr Type type_in(const Spec& spec) const {
     return type != Type::none ? type : spec.type_of(like);

@@ -47,7 +47,11 @@ Place size_of(Kind kind, Place size) {
 }  // namespace
 
 Reference::Reference(const Formula& formula, Place size, std::vector<View> operands)
-    : formula_(formula), size_(size), operands_(std::move(operands)) {
+    : formula_(formula),
+      size_(size),
+      operands_(std::move(operands)),
+      by_rows_(formula.has(Kind::row_groups)) {
+  if (formula.ends() >= 0) find_groups();
   for (int i = 0; i < std::ssize(operands_); ++i) {
     if (!formula.operands[i].setting) continue;
     const Value value = operands_[i].load({});
@@ -56,7 +60,53 @@ Reference::Reference(const Formula& formula, Place size, std::vector<View> opera
   for (const Node* product : formula.all(Word::matmul)) multiply(*product);
   for (const Assignment& each : formula.assignments) {
     reduce_all(*each.expression, formula.operands[each.output].kind);
+    if (each.index >= 0) find_sources(each);
   }
+}
+
+void Reference::find_groups() {
+  const Factor right((*formula_.all(Word::matmul).front())[1]);
+  const View& factor = operands_[right.operand];
+  const Index total = by_rows_ ? size_.row : (right.transposed ? factor.columns : factor.rows);
+  for (Index group = 0; group < size_.batch; ++group) {
+    const Index begin = std::ssize(group_of_);
+    const auto given = Index(operands_[formula_.ends()].load({0, 0, group}).re);
+    groups_.push_back({begin, std::clamp(given, begin, total)});
+    group_of_.resize(groups_.back().end, group);
+  }
+}
+
+void Reference::find_sources(const Assignment& scattered) {
+  const View& output = operands_[scattered.output];
+  std::vector<Index>& sources = sources_[scattered.output];
+  sources.assign(output.batches * output.rows, -1);
+  for (Index batch = 0; batch < output.batches; ++batch) {
+    for (Index row = 0; row < size_.row; ++row) {
+      const auto target = Index(operands_[scattered.index].load({batch, row}).re);
+      if (target >= 0 && target < output.rows) sources[batch * output.rows + target] = row;
+    }
+  }
+}
+
+std::optional<Place> Reference::source(const Assignment& assignment, Place place) const {
+  const View& output = operands_[assignment.output];
+  if (assignment.index >= 0) {
+    place.row = sources_.at(assignment.output)[place.batch * output.rows + place.row];
+    if (place.row < 0) return {};
+  }
+  if (by_rows_ && formula_.operands[assignment.output].kind <= Kind::per_row) {
+    if (place.row >= std::ssize(group_of_)) return {};
+    place.batch = group_of_[place.row];
+  }
+  return place;
+}
+
+Reference::Stretch Reference::rows_of(Index batch) const {
+  return by_rows_ ? groups_[batch] : Stretch{0, size_.row};
+}
+
+Index Reference::number_of_sum(Place place) const {
+  return number_of({by_rows_ ? 0 : place.batch, place.row, place.column}, size_);
 }
 
 void Reference::multiply(const Node& product) {
@@ -65,12 +115,20 @@ void Reference::multiply(const Node& product) {
   if (part_of(operands_[left.operand].type) == Type::f64) accuracy_ = in_double;
   const Lines a(operands_[left.operand], left, true), b(operands_[right.operand], right, false);
   std::vector<Value>& sums = products_[&product];
-  sums.resize(size_.batch * size_.row * size_.column);
+  sums.resize((by_rows_ ? std::ssize(group_of_) : size_.batch * size_.row) * size_.column);
+  const std::vector<Value> zeros(a.depth);
+  const auto row_at = [&](Place place) {
+    const Index row = left.index < 0 ? place.row : Index(operands_[left.index].load(place).re);
+    return row >= 0 && row < a.count ? a.line(place.batch, row) : zeros.data();
+  };
   const auto one_sum = [&](Index number) {
-    const Place place = place_of(number, size_);
-    const Value *row = a.line(place.batch, place.row), *column = b.line(place.batch, place.column);
+    Place place = place_of(number, size_);
+    if (by_rows_) place.batch = group_of_[place.row];
+    const Stretch steps = by_rows_ || groups_.empty() ? Stretch{0, a.depth} : groups_[place.batch];
+    const Value *row = row_at(place), *column = b.line(place.batch, place.column);
     Value total;
-    for (Index step = 0; step < a.depth; ++step) total = total + row[step] * column[step];
+    for (Index step = steps.begin; step < steps.end; ++step)
+      total = total + row[step] * column[step];
     sums[number] = total;
   };
   in_parallel(std::ssize(sums), one_sum, 1 + a.depth / 32);
@@ -82,12 +140,16 @@ void Reference::reduce_all(const Node& node, Kind output) {
     return;
   }
   const Place kept = size_of(output, size_);
-  const Place over{1, output == Kind::per_row ? 1 : size_.row,
-                   output == Kind::per_column ? 1 : size_.column};
-  const Index count = kept.batch * kept.row * kept.column, length = over.row * over.column;
+  const Index count = kept.batch * kept.row * kept.column;
   std::vector<Estimate> results(count);
   const auto one_result = [&](Index number) {
-    const Place first = place_of(number, kept);
+    Place first = place_of(number, kept);
+    const Stretch rows = rows_of(first.batch);
+    if (output != Kind::per_row) first.row = rows.begin;
+    if (output == Kind::per_row && (first.row < rows.begin || first.row >= rows.end)) return;
+    const Place over{1, output == Kind::per_row ? 1 : rows.end - rows.begin,
+                     output == Kind::per_column ? 1 : size_.column};
+    const Index length = over.row * over.column;
     std::vector<Estimate> terms(length);
     in_parallel(length, [&](Index term) {
       const Place step = place_of(term, over);
@@ -95,8 +157,12 @@ void Reference::reduce_all(const Node& node, Kind output) {
           node[0], {first.batch, first.row + step.row, first.column + step.column}, Kind::matrix);
     });
     results[number] = reduce(node.word, terms, accuracy_);
+    const bool finds_row = output == Kind::per_column && length > 0 &&
+                           (node.word == Word::argmax || node.word == Word::argmin);
+    if (finds_row) results[number].value.re += double(first.row);
   };
-  in_parallel(count, one_result, length);
+  in_parallel(count, one_result,
+              size_.batch * size_.row * size_.column / std::max<Index>(count, 1));
   reductions_[{&node, output}] = std::move(results);
 }
 
@@ -112,7 +178,7 @@ Estimate Reference::evaluate(const Node& node, Place place, Kind output) const {
   if (node.word <= Word::whole_literal) return {{node.number}, 0, node.word == Word::whole_literal};
   if (node.word == Word::matmul) {
     const bool whole = is_integer(operands_[Factor(node[0]).operand].type);
-    return {products_.at(&node)[number_of(place, size_)], 0, whole};
+    return {products_.at(&node)[number_of_sum(place)], 0, whole};
   }
   if (node.word == Word::partner) {
     return evaluate(node[0], {place.batch, place.row, place.column ^ node.whole()}, output);

@@ -20,6 +20,7 @@ void for_pairs(const Formula& formula, const std::function<void(int, int)>& visi
 /// Whether the operand @p input is an element-wise one that could lie just where @p output does.
 bool could_be(const Subject& subject, int input, int output) {
   const Operand &in = subject.formula.operands[input], &out = subject.formula.operands[output];
+  if (out.picked) return false;
   return !subject.formula.writes(input) && in.like > Role::b && in.kind == out.kind &&
          bits(in.type_in(subject.spec)) == bits(out.type_in(subject.spec)) &&
          in.layout_in(subject.spec) == out.layout_in(subject.spec);
@@ -40,7 +41,7 @@ const Check overlaps("OverlapsAreRefused", any_layer, [](const Subject& subject)
     trial.call = sound;
     trial.call.operands[each.output].form = Argument::Form::with_strides;
     trial.call.operands[each.output].batch_stride = 0;
-    trial.expect_refusal(StatusCode::overlap, output.name);
+    if (!formula.is_shared_out(each.output)) trial.expect_refusal(StatusCode::overlap, output.name);
     if (subject.spec.backend == Backend::host && !formula.reduces()) continue;  // It needs none.
     trial.call = sound;
     trial.call.workspace = sound.operands[each.output].data;

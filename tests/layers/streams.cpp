@@ -16,6 +16,7 @@ const Check in_a_graph("GraphCapture", any_layer, [](const Subject& subject) {
       conformance::instantiated(conformance::captured(stream.get(), [&trial] { trial.run(); }));
   for (const double alpha : {0.0, -2.0}) {
     if (subject.formula.has("alpha")) trial.fill("alpha", conformance::constant(alpha));
+    trial.route(unsigned(5 - alpha));  // The graph must read the ends and the indices anew.
     trial.reset();
     check(cudaGraphLaunch(replay.get(), stream.get()));
     trial.expect_right();

@@ -2,6 +2,8 @@
 /// Compile-time lists of layers. A row joins a formula to the types, layouts and clauses of a Spec.
 #pragma once
 
+#include <layers/formulas/groups.hpp>
+#include <layers/formulas/indices.hpp>
 #include <layers/formulas/outputs.hpp>
 #include <layers/formulas/products.hpp>
 #include <layers/formulas/reductions.hpp>
@@ -17,12 +19,14 @@ using NearPartners = Partners<1, 2, 8>;
 using FarPartners = Partners<4, 16, 64>;
 
 /// Every formula that a table may name.
-using All =
+using All = boost::mp11::mp_append<
+    Experts::All, Gradients::All,
     boost::mp11::mp_list<Curves, Casts, Comparisons, Rotary<1>, Rotary<32>, NearPartners,
                          FarPartners, Mapped, Backward, Gram, Saved, Swapped, Eight, Integers,
                          Gated, GatedSaved, SharedRight, Unlike, Added, AddedUnlike, AddedShared,
                          AddedAndApart, Scaled, OwnDepth, EachRow, EachColumn, Whole, Statistics,
-                         OldTotals, Silenced, CrossEntropy, Nearest, ColumnSum>;
+                         OldTotals, Silenced, CrossEntropy, Nearest, ColumnSum, Gathered, Scattered,
+                         Permuted, TwoIndices>>;
 
 /// The number by which a row names the formula @p F.
 template <class F>

@@ -15,7 +15,9 @@ Term::~Term() = default;
 
 // NOLINTNEXTLINE(misc-unconventional-assign-operator,bugprone-unhandled-self-assignment)
 Assignment Term::operator=(const Term& expression) const {
-  return {node_->whole(), expression.node_};
+  const Node& target = *node_;
+  if (target.word == Word::pick) return {target[0].whole(), expression.node_, target[1].whole()};
+  return {target.whole(), expression.node_};
 }
 
 Assignment Term::operator+=(const Term& expression) const { return *this = *this + expression; }

@@ -12,7 +12,7 @@ namespace layers::reference {
 
 // clang-format off
 enum class Word {
-  operand, literal, whole_literal, matmul, transpose, partner,
+  operand, literal, whole_literal, matmul, transpose, pick, partner,
   negate, conj, plus, minus, times, over, remainder, where, cast,
   less, at_most, greater, at_least, equal, unequal,
   abs, maximum, minimum, exp, log, sqrt, rsqrt, silu, gelu_tanh,
@@ -35,6 +35,7 @@ struct Node {
 struct Assignment {
   int output;  ///< Its place among the formula's operands.
   std::shared_ptr<const Node> expression;
+  int index = -1;  ///< The place of the operand that scatters its rows, if there is one.
 };
 
 /// An expression.
@@ -49,6 +50,7 @@ class Term {
   // NOLINTNEXTLINE(misc-unconventional-assign-operator)
   Assignment operator=(const Term& expression) const;
   Assignment operator+=(const Term& expression) const;
+  Term operator[](const Term& index) const { return {Word::pick, {*this, index}}; }
 
  private:
   std::shared_ptr<const Node> node_;

@@ -1,5 +1,6 @@
 #include <layers/parallel.hpp>
 #include <layers/reference.hpp>
+#include <layers/routes.hpp>
 #include <layers/trial.hpp>
 #include <support/progress.hpp>
 
@@ -23,21 +24,26 @@ Index depth_of(const Operand& depth, const Case& problem) {
   return depth.name == "rank" ? problem.rank : problem.reach;
 }
 
+/// The rows of a matrix that an index picks from.
+Index count_of(const Case& problem) { return std::max<Index>(problem.m + problem.spare, 0); }
+
 /// The rows and the columns of @p operand, which follow from its kind and its place in a product.
 std::pair<Index, Index> shape_of(const Formula& formula, int operand, const Case& problem) {
+  if (operand == formula.ends()) return {1, problem.batch};
+  const Index m = formula.operands[operand].picked ? count_of(problem) : problem.m;
   for (const reference::Node* product : formula.all(reference::Word::matmul)) {
-    const Index k = product->arguments.size() == 2
+    const Index k = product->arguments.size() == 2 || (*product)[2].whole() == formula.ends()
                         ? problem.k
                         : depth_of(formula.operands[(*product)[2].whole()], problem);
     for (const int side : {0, 1}) {
       const Factor factor((*product)[side]);
       if (factor.operand != operand) continue;
-      const Index length = side == 0 ? problem.m : problem.n;
+      const Index length = side == 0 ? m : problem.n;
       return factor.transposed == (side == 0) ? std::pair{k, length} : std::pair{length, k};
     }
   }
   const Kind kind = formula.operands[operand].kind;
-  return {kind == Kind::matrix || kind == Kind::per_row ? problem.m : 1,
+  return {kind == Kind::matrix || kind == Kind::per_row ? m : 1,
           kind == Kind::matrix || kind == Kind::per_column ? problem.n : 1};
 }
 
@@ -46,10 +52,10 @@ std::string text_of(const Case& problem) {
   constexpr const char* rooms[] = {"exact", "ample", "least"};
   std::ostringstream text;
   text << problem.m << 'x' << problem.n << 'x' << problem.k << " batch " << problem.batch
-       << " rank " << problem.rank << " reach " << problem.reach << ", "
-       << memories[int(problem.memory)] << ", " << rooms[int(problem.room)] << " room, max_sms "
-       << problem.max_sms << (problem.scalars_by_pointer ? ", scalars by pointer" : "") << ", seed "
-       << problem.seed;
+       << " rank " << problem.rank << " reach " << problem.reach << " spare " << problem.spare
+       << ", " << memories[int(problem.memory)] << ", " << rooms[int(problem.room)]
+       << " room, max_sms " << problem.max_sms
+       << (problem.scalars_by_pointer ? ", scalars by pointer" : "") << ", seed " << problem.seed;
   return text.str();
 }
 
@@ -58,7 +64,8 @@ void compare(const reference::Reference& wanted, const reference::Assignment& as
              std::string_view name, const View& got) {
   const auto is_wrong = [&](Index number) {
     const Place place = got.place(number);
-    return !wanted.at(assignment, place).allows(got.type, got.load(place));
+    const std::optional<Place> source = wanted.source(assignment, place);
+    return source && !wanted.at(assignment, *source).allows(got.type, got.load(place));
   };
   std::atomic<Index> wrong = 0;
   in_parallel(got.count(), [&](Index number) {
@@ -68,7 +75,8 @@ void compare(const reference::Reference& wanted, const reference::Assignment& as
   Index first = 0;
   while (!is_wrong(first)) ++first;
   const Place place = got.place(first);
-  const reference::Estimate want = wanted.at(assignment, place);
+  const reference::Estimate want =
+      wanted.at(assignment, wanted.source(assignment, place).value_or(place));
   ADD_FAILURE() << name << '[' << place.batch << "](" << place.row << ", " << place.column
                 << ") is " << got.load(place).re << ", not " << want.value.re << " within "
                 << want.slack << "; " << wrong << " of " << got.count() << " are wrong";
@@ -80,6 +88,9 @@ Trial::Trial(const Subject& subject, const Case& problem) : subject_(subject), c
   const Formula& formula = subject.formula;
   case_.n = rounded_up(problem.n, formula.columns_step());
   if (formula.is_square()) case_.m = case_.n;
+  if (formula.ends() >= 0 && problem.batch > 0) {
+    case_.batch = problem.groups != 0 ? problem.groups : problem.batch + 2;
+  }
   conformance::progress().with.set(text_of(case_));
   machine::reshuffle(problem.seed);
 
@@ -96,8 +107,10 @@ Trial::Trial(const Subject& subject, const Case& problem) : subject_(subject), c
     if (!operand.has_memory()) continue;
     lay_out(i, dice);
     bind(i, dice);
+    if (operand.picked) call.operands[i].rows = count_of(case_);
     if (formula.reads(i)) fill(operand.name, operand.fill);
   }
+  route(problem.seed);
   if (problem.room == Room::ample) {
     give_workspace(subject.ample_workspace(call.problem));
   } else if (problem.room == Room::exact || subject.needs_workspace()) {
@@ -117,7 +130,8 @@ void Trial::lay_out(int operand, Dice& dice) {
   view.group = layout == 'R' || layout == 'C' ? spec.interleave() : 1;
   std::tie(view.rows, view.columns) = shape_of(subject_.formula, operand, case_);
   const bool shared =
-      !output && (declared.setting || (packed && !matrix) || (crooked && dice.one_in(5)));
+      declared.is_ends() || subject_.formula.is_shared_out(operand) ||
+      (!output && (declared.setting || (packed && !matrix) || (crooked && dice.one_in(5))));
   view.batches = shared ? 1 : case_.batch;
 
   const int width = bits(view.type);
@@ -131,7 +145,7 @@ void Trial::lay_out(int operand, Dice& dice) {
   const Index span = view.count() == 0 ? 0
                                        : (view.batches - 1) * view.batch_stride +
                                              (view.groups() - 1) * view.ld + view.extent();
-  const Index guard = output ? guard_bytes : 0;
+  const Index guard = output && !case_.bare ? guard_bytes : 0;
   memory_[operand] =
       Guarded(guard + rounded_up(extra(), step) * width / 8, (span * width + 7) / 8, guard);
   view.data = memory_[operand].on_host();
@@ -151,6 +165,8 @@ void Trial::bind(int operand, Dice& dice) {
   bound = {with_strides, data, view.ld, view.batch_stride};
   if (declared.setting) {
     bound = case_.scalars_by_pointer ? Argument{pointer, data} : Argument{value, view.data};
+  } else if (subject_.formula.is_shared_out(operand)) {
+    bound.form = view.ld == view.extent() ? pointer : with_ld;
   } else if (declared.kind != Kind::matrix) {
     if (view.batch_stride == (output ? view.extent() : 0)) bound.form = pointer;
   } else if (case_.memory == Memory::tables && view.count() > 0 && dice.one_in(2)) {
@@ -174,6 +190,26 @@ void Trial::fill(std::string_view name, Fill values) {
 
 void Trial::store(std::string_view name, Place place, double value) {
   view(name).store(place, {value});
+}
+
+void Trial::set_ends(const std::vector<Index>& ends) {
+  for (Index i = 0; i < case_.batch; ++i) store("ends", {0, 0, i}, double(ends.at(i)));
+}
+
+void Trial::route(unsigned seed) {
+  const Formula& formula = subject_.formula;
+  Dice dice{seed};
+  if (formula.ends() >= 0) {
+    set_ends(drawn_ends(dice, case_.batch, formula.has(Kind::row_groups) ? case_.m : case_.k));
+  }
+  for (int i = 0; i < std::ssize(views_); ++i) {
+    if (!formula.is_index(i)) continue;
+    for (Index batch = 0; batch < views_[i].batches; ++batch) {
+      const std::vector<Index> picks =
+          drawn_indices(dice, case_.m, count_of(case_), formula.scatters(i));
+      for (Index row = 0; row < case_.m; ++row) views_[i].store({batch, row}, {double(picks[row])});
+    }
+  }
 }
 
 void Trial::share(std::string_view input, std::string_view output) {
@@ -222,13 +258,18 @@ void Trial::expect_right() const {
   const reference::Reference wanted(formula, {case_.batch, case_.m, case_.n}, views_);
   for (const reference::Assignment& each : formula.assignments) {
     const std::string_view name = formula.operands[each.output].name;
-    Bytes bytes = memory_[each.output].download();
-    const View got = view_in(each.output, bytes);
+    Bytes bytes = memory_[each.output].download(), before = memory_[each.output].image();
+    const View got = view_in(each.output, bytes), old = view_in(each.output, before);
     compare(wanted, each, name, got);
     in_parallel(got.count(), [&](Index number) {
-      got.for_byte(got.place(number), [&](Place place) { got.erase(place); });
+      got.for_byte(got.place(number), [&](Place place) {
+        if (!wanted.source(each, place)) return;
+        got.erase(place);
+        old.erase(place);
+      });
     });
-    EXPECT_FALSE(is_written(bytes)) << "wrote beside " << name;
+    EXPECT_TRUE(bytes == before) << "wrote beside " << name
+                                 << ", or in a row that nothing leads to";
   }
   for (int i = 0; i < std::ssize(memory_); ++i) {
     EXPECT_TRUE(formula.writes(i) || memory_[i].download() == memory_[i].image())

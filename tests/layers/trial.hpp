@@ -27,10 +27,13 @@ enum class Room {
 struct Case {
   Index m, n, k, batch = 1;
   Index rank = 16, reach = 40;  ///< The depths of these names.
+  Index groups = 0;             ///< If not 0, how many there are. Otherwise two more than `batch`.
+  Index spare = 3;  ///< How many more rows than m a matrix has that an index picks from.
   Memory memory = Memory::padded;
   Room room = Room::exact;
   int max_sms = 0;  ///< If not 0.
   bool scalars_by_pointer = false;
+  bool bare = false;  ///< Whether outputs lack guard bands, so that a sanitizer sees their ends.
   unsigned seed = 1;
 };
 
@@ -44,6 +47,10 @@ class Trial {
   void fill(std::string_view name, Fill values);
   /// Changes one element of an operand.
   void store(std::string_view name, Place place, double value);
+  /// Gives the groups these @p ends.
+  void set_ends(const std::vector<Index>& ends);
+  /// Draws new ends and indices. Some of the indices are outside their matrices.
+  void route(unsigned seed);
   /// What an operand holds before the call.
   [[nodiscard]] const View& view(std::string_view name) const { return views_.at(place_of(name)); }
   /// How an operand is bound.

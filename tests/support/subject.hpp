@@ -8,6 +8,7 @@
 #include <support/ledger.hpp>
 #include <support/spec.hpp>
 
+#include <optional>
 #include <vector>
 
 namespace conformance {
@@ -25,6 +26,7 @@ struct Argument {
   Form form = Form::pointer;
   void* data = nullptr;
   Index ld = 0, batch_stride = 0;
+  std::optional<Index> rows{};  ///< For `rows(count)`.
 };
 
 /// The arguments of one `run`.

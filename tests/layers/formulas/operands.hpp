@@ -53,6 +53,12 @@ constexpr Operand holding(Fill values, Operand operand) {
   return operand;
 }
 
+/// @p matrix, for use as `matrix[index]`.
+constexpr Operand picked(Operand matrix) {
+  matrix.picked = true;
+  return matrix;
+}
+
 /// A matrix with the type and the layout of the Spec's left factor.
 constexpr Operand left(std::string_view name) { return {name, Kind::matrix, Role::a}; }
 /// The same for its right factor.
@@ -77,6 +83,7 @@ inline constexpr Operand w = right("w"), v = right("v");
 inline constexpr Operand y = result("y"), saved = result("saved");
 inline constexpr Operand c{"c", Kind::matrix, Role::c};
 inline constexpr Operand shift = rows("shift"), bias = columns("bias");
+inline constexpr Operand token = as(Type::s32, rows("token")), slot = as(Type::s32, rows("slot"));
 inline constexpr Operand alpha = setting("alpha", 2), beta = setting("beta", -3);
 inline constexpr Operand rank{"rank", Kind::depth}, reach{"reach", Kind::depth};
 inline constexpr Operand i{"row", Kind::row}, j{"column", Kind::column};
