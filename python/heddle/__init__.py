@@ -17,7 +17,7 @@ these modules:
 """
 
 from .cache import precompile
-from .declarations import Declaration, matrix, per_column, per_row, scalar
+from .declarations import Declaration, depth_groups, matrix, per_column, per_row, row_groups, scalar
 from .description import Description, gemm
 from .errors import CompileError, Error, OperandError
 
@@ -27,10 +27,12 @@ __all__ = [
     "Description",
     "Error",
     "OperandError",
+    "depth_groups",
     "gemm",
     "matrix",
     "per_column",
     "per_row",
     "precompile",
+    "row_groups",
     "scalar",
 ]

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from .arrays import Array, Number, device_name
-from .declarations import ELEMENTS, Declaration
+from .declarations import ELEMENTS, GROUPS, Declaration
 from .errors import OperandError
 from .text import Factor, Text
 
@@ -22,6 +22,7 @@ class Operand(NamedTuple):
     dtype: str
     layout: str | None = None
     by_value: bool = False
+    picked: bool = False  # Whether an index picks its rows.
 
 
 class Placed(NamedTuple):
@@ -30,6 +31,7 @@ class Placed(NamedTuple):
     operand: Operand
     ld: int = 0
     batch_stride: int = 0
+    rows: int = 0
 
 
 class Fresh(NamedTuple):
@@ -64,17 +66,34 @@ class Binding:
         self, text: Text, declared: Mapping[str, Declaration], forms: Mapping[str, Array | Number]
     ) -> None:
         for name in forms:
+            if name in text.depths:
+                raise refusal(
+                    name,
+                    "a depth is read from its factors, and is not passed: if it holds the ends of "
+                    "groups, declare it by heddle.row_groups or depth_groups",
+                )
             if name not in text.operands:
                 raise refusal(name, f"there is no such operand, only {', '.join(text.operands)}")
         for name in text.inputs:
             if name not in forms:
                 raise refusal(name, "the expression reads it, but it was not passed")
+        for name in text.outputs:
+            if name in text.picked and name not in forms:
+                raise refusal(name, "pass it: an index picks its rows, so their number is unknown")
         self.text = text
         self.declared = {name: declared.get(name, Declaration()) for name in text.operands}
         self.numbers = {name: form for name, form in forms.items() if isinstance(form, Number)}
         self.arrays = {
             name: self.typed(name, form) for name, form in forms.items() if isinstance(form, Array)
         }
+        ends = [name for name, each in self.declared.items() if each.kind in GROUPS]
+        self.grouping = self.declared[ends[0]].kind if ends else None
+        for name in (*ends, *text.pickers):
+            rank = len(self.arrays[name].shape) if name in self.arrays else 0
+            if rank == 0 or (rank > 1 and name in ends):
+                raise refusal(name, "it must be a vector of int32")
+            if self.declared[name].kind is None:
+                self.declared[name] = Declaration("per_row")
 
         first = text.products[0]
         self.m, self.n = self.extents(first.left)[0], self.extents(first.right)[1]
@@ -84,8 +103,10 @@ class Binding:
         self.k = self.depths.get("", self.depths[first.depth])
         # As in NumPy, a third dimension of 1 is shared by the batch.
         batches = [array.shape[0] for array in self.arrays.values() if len(array.shape) == 3]
-        self.batched = bool(batches)
+        self.batched = bool(batches or ends)
         self.batch = next((size for size in batches if size != 1), 1)
+        if ends:
+            self.batch = self.arrays[ends[0]].shape[0]
         self.device = self.arrays[first.left.name].device
         for name, array in self.arrays.items():
             if array.device != self.device:
@@ -101,6 +122,9 @@ class Binding:
     def typed(self, name: str, array: Array) -> Array:
         """The array, with its type checked. Packed elements are counted in place of their bytes."""
         dtype = self.declared[name].dtype or array.dtype
+        counts_rows = name in self.text.pickers or self.declared[name].kind in GROUPS
+        if counts_rows and dtype != "int32":
+            raise refusal(name, f"it is {dtype}, but indices and the ends of groups are int32")
         if dtype not in ELEMENTS:
             raise refusal(name, f"{dtype} is no element type: use one of {', '.join(ELEMENTS)}")
         if len(array.shape) > 3:
@@ -120,7 +144,16 @@ class Binding:
         if factor.name not in self.arrays or len(self.arrays[factor.name].shape) < 2:
             raise refusal(factor.name, "a factor must be an array of 2 dimensions, or 3 in a batch")
         rows, columns = self.arrays[factor.name].shape[-2:]
+        if factor.picker:
+            rows = self.arrays[factor.picker].shape[-2:][0]
         return (columns, rows) if factor.transposed else (rows, columns)
+
+    def single(self, name: str, kind: str) -> bool:
+        """Whether the groups share an operand out, so that it has no batch dimension."""
+        if self.grouping == "depth_groups":
+            return name in self.text.factors
+        is_right = any(name == each.right.name for each in self.text.products)
+        return self.grouping == "row_groups" and kind in ("matrix", "per_row") and not is_right
 
     def extents_of(self, kind: str) -> tuple[int, int]:
         """The rows and columns of an element-wise operand or an output."""
@@ -145,8 +178,9 @@ class Binding:
             operand = Operand(
                 name, kind, dtype, layout or "row_major" if kind == "matrix" else None
             )
-            placed = Placed(operand, max(shape[1], 1), shape[0] * shape[1])
-            if self.batched:
+            single = self.single(name, kind)
+            placed = Placed(operand, max(shape[1], 1), 0 if single else shape[0] * shape[1])
+            if self.batched and not single:
                 shape = (self.batch, *shape)
             else:
                 shape = {"scalar": (), "per_column": shape[1:]}.get(kind, shape)
@@ -158,16 +192,20 @@ class Binding:
         for left, right, depth in self.text.products:
             k = self.depths[depth]
             for factor, needed in ((left, (self.m, k)), (right, (k, self.n))):
+                if factor.picker:  # It may have any rows. Its index is checked as a vector is.
+                    factor = factor._replace(picker="")
+                    needed = self.extents(factor)[0], needed[1]
                 if self.extents(factor) != needed:
                     raise self.misfit(factor.name, needed[:: -1 if factor.transposed else 1])
         return [*map(self.array, self.arrays), *map(self.number, self.numbers)]
 
     def misfit(self, name: str, *needed: tuple[int, ...]) -> OperandError:
         first = self.text.products[0]
+        left = f"{first.left.name}[{first.left.picker}]" if first.left.picker else first.left.name
         return refusal(
             name,
             f"its shape is {self.arrays[name].shape}, but it must end in "
-            f"{' or '.join(map(str, needed))}: `{first.left.name}` makes m {self.m} and k "
+            f"{' or '.join(map(str, needed))}: `{left}` makes m {self.m} and k "
             f"{self.depths[first.depth]}, and `{first.right.name}` makes n {self.n}",
         )
 
@@ -192,16 +230,20 @@ class Binding:
 
         # Give it all three dimensions. One of size 1 is never stepped along.
         shape, strides = array.shape, array.strides
-        if self.declared[name].kind == "per_row" and len(shape) == 1:
+        if self.declared[name].kind in ("per_row", *GROUPS) and len(shape) == 1:
             shape, strides = (*shape, 1), (*strides, 1)
         members, rows, columns = (1, 1, 1, *shape)[-3:]
         batch_stride, row_stride, column_stride = (0, 1, 1, *strides)[-3:]
-        if members != self.batch and (members != 1 or is_output):
-            raise refusal(name, f"it holds a batch of {members}, but the call's is {self.batch}")
+        kind = self.kind_of(name, rows, columns)
+        if self.single(name, kind):
+            if members != 1:
+                raise refusal(name, "the groups share it out, so it has no batch dimension")
+        elif members != self.batch and (members != 1 or is_output):
+            whole = "the number of groups" if self.grouping else "the call's"
+            raise refusal(name, f"it holds a batch of {members}, but {whole} is {self.batch}")
         if members == 1:
             batch_stride = 0
 
-        kind = self.kind_of(name, rows, columns)
         if kind == "matrix":
             layout = layout_of(name, array, self.declared[name].layout)
             lines, length, ld = (
@@ -210,7 +252,8 @@ class Binding:
                 else (columns, rows, column_stride)
             )
             ld = ld if lines > 1 and 0 not in shape else max(length, 1)
-            return Placed(Operand(name, kind, array.dtype, layout), ld, batch_stride)
+            operand = Operand(name, kind, array.dtype, layout, picked=name in self.text.picked)
+            return Placed(operand, ld, batch_stride, rows)
         if kind == "scalar" and members > 1 and not (is_output and batch_stride == 1):
             raise refusal(name, "a batch shares its scalars, but for outputs, which must be packed")
         if (rows > 1 and row_stride != 1) or (columns > 1 and column_stride != 1):
@@ -225,7 +268,15 @@ class Binding:
             if declared not in (None, "matrix"):
                 raise refusal(name, f"a factor is a matrix, but it was declared as {declared}")
             return "matrix"
+        if declared is not None and declared in GROUPS:
+            return declared
         rank = len(self.arrays[name].shape)
+        if name in self.text.picked:
+            if rank < 2 or columns != self.n or declared not in (None, "matrix"):
+                raise refusal(
+                    name, f"an index picks its rows, so it must be a matrix of {self.n} columns"
+                )
+            return "matrix"
         kinds = [declared] if declared else KINDS_BY_RANK[rank]
         for kind in kinds:
             if self.extents_of(kind) == (rows, columns) and (kind != "matrix" or rank >= 2):

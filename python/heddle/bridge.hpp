@@ -20,6 +20,7 @@ struct Place {
   std::int64_t slot;          ///< Which of the call's values is the operand's.
   std::int64_t ld;            ///< A matrix's leading dimension, or the length of a `depth`.
   std::int64_t batch_stride;  ///< Elements from one member of the batch to the next.
+  std::int64_t rows;          ///< Those of a matrix that is gathered or scattered.
 };
 
 /// An array's address, or a number's real and imaginary parts.

@@ -82,8 +82,8 @@ class Call:
         depths = [Placed(Operand(name, "depth", ""), binding.depths[name]) for name in text.depths]
         places = sorted([*binding.passed(), *(each.placed for each in fresh), *depths])
         plan = [binding.m, binding.n, binding.k, binding.batch]
-        for operand, ld, batch_stride in places:
-            plan += [slots.get(operand.name, 0), ld, batch_stride]
+        for operand, ld, batch_stride, rows in places:
+            plan += [slots.get(operand.name, 0), ld, batch_stride, rows]
         self.plan = struct.pack(f"{len(plan)}q", *plan)  # bridge::Plan
         values = "".join("16s" if name in binding.numbers else "Q8x" for name in slots)
         self.pack = struct.Struct(f"4Q{values}{16 * len(depths)}x").pack  # bridge::Call

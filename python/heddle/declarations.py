@@ -52,6 +52,9 @@ class Declaration(NamedTuple):
     layout: str | None = None
 
 
+GROUPS = ("row_groups", "depth_groups")  # The kinds that a product may name in place of a depth.
+
+
 def declare(kind: str, dtype: object, layout: str | None = None) -> Declaration:
     if layout not in (None, "row_major", "col_major"):
         raise CompileError(f"heddle: `{layout}` is no layout: use row_major or col_major")
@@ -76,3 +79,13 @@ def per_column(dtype: object = None) -> Declaration:
 def scalar(dtype: object = None) -> Declaration:
     """Declares one value: a number, or an array of one element."""
     return declare("scalar", dtype)
+
+
+def row_groups() -> Declaration:
+    """Declares groups of rows, as in `matmul(x, w, ends)`: an int32 array of where each ends."""
+    return declare("row_groups", None)
+
+
+def depth_groups() -> Declaration:
+    """Declares groups of k, each with a product of its own: an int32 array of where each ends."""
+    return declare("depth_groups", None)

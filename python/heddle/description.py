@@ -6,7 +6,7 @@ from typing import Any
 from .arrays import UnreadableError
 from .binding import Binding, Operand, refusal
 from .call import Call, Program
-from .declarations import Declaration
+from .declarations import GROUPS, Declaration
 from .reading import form_of, reader_for
 from .text import Text, clauses_of
 
@@ -17,14 +17,19 @@ class Description:
     """A GEMM, which is compiled for the types, layouts and device of the arrays that it meets."""
 
     def __init__(self, text: str, clauses: str, declared: Mapping[str, Declaration]) -> None:
-        self.text = Text(text)
+        for name, declaration in declared.items():
+            if not isinstance(declaration, Declaration):
+                raise refusal(
+                    name,
+                    "declare it by heddle.matrix, per_row, per_column, scalar, row_groups or "
+                    "depth_groups",
+                )
+        self.text = Text(text, [name for name, each in declared.items() if each.kind in GROUPS])
         self.clauses = clauses_of(clauses)
         self.declared = dict(declared)
-        for name, declaration in declared.items():
+        for name in declared:
             if name not in self.text.operands:
                 raise refusal(name, f"it is declared, but is not in `{self.text.text}`")
-            if not isinstance(declaration, Declaration):
-                raise refusal(name, "declare it by heddle.matrix, per_row, per_column or scalar")
         self._programs: dict[tuple[tuple[Operand, ...], str], Program] = {}
         self._calls: dict[Hashable, Call] = {}
 
@@ -84,6 +89,7 @@ def gemm(text: str, /, clauses: str = "", **declarations: Declaration) -> Descri
     """The description of the assignments in `text`, such as "y = relu(matmul(x, w) + bias)".
 
     `clauses` are joined by `|`, as in C++. An operand needs a declaration only for what its array
-    cannot tell, such as the kind or the type of an output that is to be allocated.
+    cannot tell, such as the kind or the type of an output that is to be allocated, or
+    whether groups are of rows or of k.
     """
     return Description(text, clauses, declarations)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from .binding import Operand
-from .declarations import ELEMENTS
+from .declarations import ELEMENTS, GROUPS
 from .text import Text, identifier, qualified
 
 TEMPLATE = """\
@@ -23,7 +23,7 @@ HEDDLE_EXPORT std::int64_t heddle_call(const bridge::Plan<{count}>& plan,
 
 def declaration(operand: Operand) -> str:
     parameters = [f'"{operand.name}"']
-    if operand.kind != "depth":
+    if operand.kind not in ("depth", *GROUPS):
         parameters.append(ELEMENTS[operand.dtype].cpp)
     if operand.layout:
         parameters.append(qualified(operand.layout))
@@ -44,8 +44,9 @@ def bound_to(operand: Operand, number: int) -> str:
         return f"static_cast<{'int' if 'int' in operand.dtype else 'double'}>({value}.parts[0])"
     pointer = f"static_cast<{element.cpp if element.bits >= 8 else 'char'}*>({value}.address)"
     if operand.kind == "matrix":
-        return f"{pointer}, {place}.ld, {place}.batch_stride"
-    if operand.kind == "scalar":
+        rows = f", heddle::rows({place}.rows)" if operand.picked else ""
+        return f"{pointer}, {place}.ld, {place}.batch_stride{rows}"
+    if operand.kind in ("scalar", *GROUPS):
         return pointer
     return f"{pointer}, heddle::batch_stride({place}.batch_stride)"
 

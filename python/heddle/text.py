@@ -5,6 +5,7 @@ taken for a word, and left to the C++ library to judge.
 """
 
 import re
+from collections.abc import Collection
 from typing import NamedTuple
 
 from .declarations import ELEMENTS, SPELLINGS
@@ -19,7 +20,7 @@ NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?[fF]?"
 ARGUMENTS = r"<[A-Za-z0-9_,\s]*>"  # Those of a template, as in cast<bf16> or tile<128, 256, 64>.
 TOKEN = re.compile(
     rf"(?P<word>{NAME}(?:\s*{ARGUMENTS})?(?=\s*\())|(?P<name>{NAME})"
-    rf"|(?P<mark>{NUMBER}|[+=!<>]=|[-+*/%(),=<>])|(?P<foreign>\S)"
+    rf"|(?P<mark>{NUMBER}|[+=!<>]=|[-+*/%(),=<>\[\]])|(?P<foreign>\S)"
 )
 
 
@@ -31,6 +32,7 @@ class Token(NamedTuple):
 class Factor(NamedTuple):
     name: str
     transposed: bool
+    picker: str  # The operand that picks its rows, or "".
 
 
 class Product(NamedTuple):
@@ -65,7 +67,7 @@ def tokens_of(text: str) -> list[Token]:
         if found["foreign"]:
             raise CompileError(
                 f"heddle: `{found[0]}` is not in the language, whose text has only names, numbers "
-                "and + - * / % ( ) , = += == != < <= > >="
+                "and + - * / % ( ) [ ] , = += == != < <= > >="
             )
         is_word = found["word"] or found[0] in INDICES
         tokens.append(
@@ -93,32 +95,58 @@ def names_in(tokens: list[Token]) -> list[str]:
     return list(dict.fromkeys(token.text for token in tokens if token.kind == "operand"))
 
 
-def product_of(word: str, arguments: list[list[Token]]) -> Product:
+def picks_in(tokens: list[Token]) -> list[tuple[str, str]]:
+    """The two names of each `matrix[index]`. Brackets have no other use."""
+    runs = [tokens[place : place + 4] for place in range(len(tokens))]
+    picks = [
+        (run[0].text, run[2].text)
+        for run in runs
+        if [each.kind == "operand" or each.text for each in run] == [True, "[", True, "]"]
+    ]
+    if sum(token.text in ("[", "]") for token in tokens) != 2 * len(picks):
+        raise CompileError("heddle: brackets pick rows by an operand's name: write x[index]")
+    return picks
+
+
+def factor_of(tokens: list[Token]) -> Factor:
+    name = names_in(tokens)[0]
+    transposed = tokens.count(Token("word", "transpose")) % 2 == 1
+    return Factor(name, transposed, dict(picks_in(tokens)).get(name, ""))
+
+
+def product_of(word: str, arguments: list[list[Token]], groups: Collection[str]) -> Product:
     names = [names_in(argument) for argument in arguments]
     if len(names) < 2 or not all(names):
         raise CompileError(f"heddle: {word} takes two matrices: write {word}(a, b)")
-    left, right = (
-        Factor(names[side][0], arguments[side].count(Token("word", "transpose")) % 2 == 1)
-        for side in (0, 1)
-    )
-    return Product(left, right, names[2][0] if len(names) > 2 else "")
+    depth = names[2][0] if len(names) > 2 and names[2][0] not in groups else ""
+    return Product(factor_of(arguments[0]), factor_of(arguments[1]), depth)
+
+
+def sides_of(assignment: list[Token]) -> tuple[str, list[Token]]:
+    """The output's name, and the tokens that are read: its index, and itself if it is added to."""
+    sign = 4 if picks_in(assignment[:4]) else 1
+    marks = [token.text for token in assignment[sign:-1]]
+    if marks[:1] not in (["="], ["+="]) or assignment[0].kind != "operand":
+        raise CompileError("heddle: gemm takes assignments: write output = expression")
+    return assignment[0].text, assignment[marks[0] == "=" :]
 
 
 class Text:
-    """The assignments of a description."""
+    """The assignments of a description, in which the names `groups` are no depths."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, groups: Collection[str] = ()) -> None:
         self.text = " ".join(text.split())
         tokens = tokens_of(f"gemm({text})")
         assignments, closing = arguments_at(tokens, 1)
         if closing != len(tokens) - 1:
             raise CompileError(f"heddle: the parentheses of `{text}` do not match")
-        for each in assignments:
-            if len(each) < 3 or each[0].kind != "operand" or each[1].text not in ("=", "+="):
-                raise CompileError("heddle: gemm takes assignments: write output = expression")
+        picks = picks_in(tokens)
+        self.picked = {matrix for matrix, _ in picks}
+        self.pickers = {index for _, index in picks}
+        sides = [sides_of(each) for each in assignments]
 
         self.products = [
-            product_of(token.text, arguments_at(tokens, place + 1)[0])
+            product_of(token.text, arguments_at(tokens, place + 1)[0], groups)
             for place, token in enumerate(tokens)
             if token.kind == "word" and token.text in PRODUCTS
         ]
@@ -127,8 +155,8 @@ class Text:
         self.factors = [side.name for each in self.products for side in (each.left, each.right)]
         self.depths = list(dict.fromkeys(each.depth for each in self.products if each.depth))
         self.operands = [name for name in names_in(tokens) if name not in self.depths]
-        self.outputs = [each[0].text for each in assignments]
-        read = [token for each in assignments for token in each[each[1].text == "=" :]]
+        self.outputs = [output for output, _ in sides]
+        read = [token for _, each in sides for token in each]
         self.inputs = [name for name in names_in(read) if name not in self.depths]
 
         # With spaces between them, no two marks can join into a comment.

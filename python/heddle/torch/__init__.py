@@ -1,4 +1,4 @@
-"""Heddle for PyTorch: any description as an operator, and three layers that have a backward pass.
+"""Heddle for PyTorch: any description as an operator, and layers that have a backward pass.
 
 All work under `torch.compile(fullgraph=True)` and in CUDA graphs.
 """
@@ -10,11 +10,24 @@ import torch
 
 from .. import cache
 from ._cross_entropy import linear_cross_entropy
+from ._expert_mlp import Routing, expert_mlp, route
 from ._gated_mlp import gated_mlp
+from ._grouped_mm import grouped_mm
 from ._linear import linear
 from ._operator import Operator, gemm
 
-__all__ = ["Operator", "gated_mlp", "gemm", "linear", "linear_cross_entropy", "precompile"]
+__all__ = [
+    "Operator",
+    "Routing",
+    "expert_mlp",
+    "gated_mlp",
+    "gemm",
+    "grouped_mm",
+    "linear",
+    "linear_cross_entropy",
+    "precompile",
+    "route",
+]
 
 
 @contextlib.contextmanager

@@ -61,8 +61,17 @@ def autocast(tensor: Tensor, dtype: torch.dtype) -> Tensor:
     return tensor.to(dtype) if tensor.is_floating_point() and tensor.itemsize < 8 else tensor
 
 
-def prepared(x: Tensor, **weights: Tensor) -> list[Tensor]:
-    """x with a row for each token, and then the weights. Autocast, if it is on, casts them."""
+def check_stack(name: str, stack: Tensor, ends: Tensor) -> None:
+    """A description would share a single matrix among the groups, but its gradient has several."""
+    if stack.shape[0] != ends.numel():
+        raise refusal(
+            name, f"it holds {stack.shape[0]} matrices, but there are {ends.numel()} groups"
+        )
+
+
+def prepared(x: Tensor, rank: int = 2, /, **weights: Tensor) -> list[Tensor]:
+    """x with a row for each token, and then the weights, which must have `rank` dimensions.
+    Autocast, if it is on, casts them."""
     device_type = "cuda" if x.is_cuda else "cpu"
     if torch.is_autocast_enabled(device_type):
         dtype = torch.get_autocast_dtype(device_type)
@@ -74,9 +83,9 @@ def prepared(x: Tensor, **weights: Tensor) -> list[Tensor]:
         check_device(name, weight, x)
         if weight.dtype != x.dtype:
             raise refusal(name, f"it is {weight.dtype}, but `x` is {x.dtype}")
-        if weight.dim() != 2:
+        if weight.dim() != rank:
             raise refusal(
-                name, f"its shape is {tuple(weight.shape)}, but a weight has 2 dimensions"
+                name, f"its shape is {tuple(weight.shape)}, but a weight has {rank} dimensions"
             )
     return [as_rows(x), *weights.values()]
 
