@@ -4,11 +4,11 @@
 Each is checked against float32 first. Then all are captured in CUDA graphs, and replayed in turn.
 """
 
-import statistics
 from collections.abc import Callable, Sequence
 
 import torch
 import torch.nn.functional as F
+from python_timing import graph_timer, medians
 from torch import Tensor
 
 import heddle.torch
@@ -16,7 +16,6 @@ import heddle.torch
 WIDTH, QKV, HIDDEN = 4096, 6144, 14336  # Llama-3-8B
 TOKENS = (1, 16, 300, 2048)
 LOSS_SHAPE = (8192, 128256, 2048)  # tokens, classes, width
-ROUNDS, REPLAYS = 9, 3
 
 Model = Callable[..., Sequence[Tensor]]
 Step = Callable[[], list[Tensor]]
@@ -118,33 +117,13 @@ def extra_megabytes(step: Step) -> float:
     return extra / 1e6
 
 
-def captured(step: Step) -> torch.cuda.CUDAGraph:
-    graph = torch.cuda.CUDAGraph()
-    with torch.cuda.graph(graph):
-        step()
-    return graph
-
-
-def microseconds(graph: torch.cuda.CUDAGraph) -> float:
-    start, stop = (torch.cuda.Event(enable_timing=True) for _ in range(2))
-    graph.replay()  # so that the timed ones are queued while the GPU is busy
-    start.record()
-    for _ in range(REPLAYS):
-        graph.replay()
-    stop.record()
-    stop.synchronize()
-    return float(start.elapsed_time(stop)) * 1000 / REPLAYS
-
-
 def compare(title: str, steps: dict[str, Step]) -> None:
     print(title)
     check(steps["Heddle"], steps.pop("exact"))
     memories = [extra_megabytes(step) for step in steps.values()]
-    graphs = [captured(step) for step in steps.values()]
-    rounds = [[microseconds(graph) for graph in graphs] for _ in range(ROUNDS)]
-    medians = [statistics.median(times) for times in zip(*rounds, strict=True)]
-    for name, median, memory in zip(steps, medians, memories, strict=True):
-        print(f"  {name}: {median:.0f} µs, {median / medians[0]:.2f} of Heddle's; {memory:.0f} MB")
+    times = medians([graph_timer(step) for step in steps.values()])
+    for name, median, memory in zip(steps, times, memories, strict=True):
+        print(f"  {name}: {median:.0f} µs, {median / times[0]:.2f} of Heddle's; {memory:.0f} MB")
 
 
 def main() -> None:
