@@ -12,6 +12,7 @@ namespace heddle::detail::bench {
 /// output that is no matrix, it has a row-major one of the left factor's type.
 /// Throws if it is of a kind that the peers are not set up for.
 inline Signature product_of(const Signature& description) {
+  if (description.groups != Grouping::none) throw std::runtime_error("not compared on groups");
   const Product& first = description.products[0];
   Signature product{{}, {{{0}, {1}, false, first.depth}}, {{2}}, description.sum, description.tf32};
   bool plain = !first.exclusive_or;

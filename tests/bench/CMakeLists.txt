@@ -23,7 +23,8 @@ get_target_property(groups heddle_bench_frame GROUPS)
 list(TRANSFORM groups REPLACE ".+" "kernels::\\0(add)")
 file(CONFIGURE OUTPUT every_group.inc CONTENT "${groups};\n")
 
-add_executable(bench_test drawn_test.cpp harness_test.cu kernels_test.cu layers_test.cu total_test.cpp)
+add_executable(bench_test drawn_test.cpp harness_test.cu kernels_test.cu layers_test.cu
+                          routing_test.cpp total_test.cpp)
 target_include_directories(bench_test PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(bench_test PRIVATE fake_gpu GTest::gtest_main heddle_bench_frame)
 set_property(TARGET bench_test PROPERTY CUDA_RUNTIME_LIBRARY Shared)

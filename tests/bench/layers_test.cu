@@ -1,5 +1,5 @@
-// The harness on several outputs, two products and reductions. `host` computes the right results,
-// and then each test spoils them.
+// The harness on several outputs, two products, reductions, groups and indices. `host` computes
+// the right results, and then each test spoils them.
 #include <heddle/tune.hpp>
 
 #include <gtest/gtest.h>
@@ -142,6 +142,68 @@ TEST(Layers, HeadsAsABatchMakeTheWholeLayer) {
   EXPECT_EQ(objection(heads, {}, layer), "");
   expect_start(objection(heads, adding(0, 0.1F), layer), "wrong result at (4, 383)");
   EXPECT_EQ(tensors_of(heads.signature, layer).back().columns, 128);
+}
+
+constexpr hd::Problem grouped{70, 24, 40, 5};
+
+// Runs a contender on a copy of its ends or of an index, which `change` has changed.
+bench::Contender misled(bench::Contender contender, const std::string& name, void (*change)(int*)) {
+  const std::size_t position = position_in(contender.signature, name, bench::Type::s32, true);
+  contender.variants[0].launch = [=, run = contender.variants[0].launch](bench::Call call) {
+    std::vector<bench::Tensor> operands(call.operands.begin(), call.operands.end());
+    const auto* const given = static_cast<const int*>(operands[position].data);
+    std::vector<int> values(given, given + operands[position].rows);
+    change(values.data());
+    operands[position].data = values.data();
+    call.operands = operands;
+    run(call);
+  };
+  return contender;
+}
+
+TEST(Groups, RowsAreCheckedThroughTheirGroupsAndIndices) {
+  constexpr auto z = matmul(x[hd::per_row<"token", std::int32_t>], w, hd::row_groups<"ends">);
+  const bench::Contender contender =
+      on_host(hd::gemm(y[hd::per_row<"slot", std::int32_t>] = z + hd::per_column<"bias", float>,
+                       hd::per_row<"sums", float> = sum(z),
+                       hd::per_column<"best", std::int32_t> = argmax(z),
+                       hd::scalar<"least", float> = min(z)),
+              grouped);
+  EXPECT_EQ(objection(contender, {}, grouped), "");
+  expect_start(objection(contender, adding(1, 0.5F), grouped), "`sums`: wrong result at row 69");
+  expect_start(objection(contender, adding(2, 1), grouped), "`best`: wrong result at column 23");
+  for (const char* index : {"token", "slot"}) {
+    const auto swapped = misled(contender, index, [](int* rows) { std::swap(rows[8], rows[9]); });
+    expect_start(objection(swapped, {}, grouped), "`y`: wrong result at (");
+  }
+  expect_start(objection(misled(contender, "ends", [](int* ends) { ++ends[2]; }), {}, grouped),
+               "`y`: wrong result at (");
+
+  EXPECT_EQ(operations_of(contender.signature, grouped), 2 * 70 * 24 * 40);
+  const int by_row = 40 * 2 + 24 * 4 + 3 * 4, by_group = 24 * 4 + 4 + 4, bias = 24 * 4;
+  EXPECT_EQ(traffic_of(contender.signature, grouped),
+            70 * by_row + 5 * by_group + bias + 4 * 40 * 24 * 2);  // One group is empty.
+  EXPECT_THROW(product_of(contender.signature), std::runtime_error);
+}
+
+TEST(Groups, EachDepthGroupIsCheckedAndTheTunerTakesThem) {
+  constexpr auto gradients = hd::gemm(y = matmul(x, w, hd::depth_groups<"spans">));
+  const bench::Contender contender = on_host(gradients, grouped);
+  const auto wrong = misled(contender, "spans", [](int* ends) { ++ends[1]; });
+  const auto timed = [](bench::Contender each) {
+    each.variants[0].launch = [run = each.variants[0].launch](const bench::Call& call) {
+      run(call);
+      fake_gpu::spend(100);
+    };
+    return
+        [=](const hd::Problem& /*size*/, const hd::BenchmarkOptions& /*options*/) { return each; };
+  };
+  std::ostringstream out;
+  const hd::Candidates both{{{"right", timed(contender)}, {"wrong", timed(wrong)}}};
+  const hd::Tuning tuning = tune(both, grouped, {.seconds = 1e-4}, out);
+  ASSERT_EQ(tuning.ranking.size(), 1) << out.str();
+  EXPECT_NEAR(tuning.ranking[0].tops * 1e12 * 100e-6, 2 * 70 * 24 * 40, 0.1);
+  expect_start(tuning.failures.at(0), "wrong failed: wrong result at (");
 }
 
 }  // namespace

@@ -24,14 +24,23 @@ Parameter parameter_of() {
 }
 
 /// The operand @p Op, bound to @p tensor.
-template <class Op>
+/// @tparam Picked  whether an index picks its rows
+template <class Op, bool Picked = false>
 auto bound_to(const Tensor& tensor) {
   using T = typename Op::Element;
   auto* const data = static_cast<std::conditional_t<Packed<T>, std::uint8_t, T>*>(tensor.data);
   if constexpr (Op::kind == Kind::matrix) {
     const auto table = reinterpret_cast<decltype(&data)>(tensor.table);
-    return table != nullptr ? Op{}(heddle::pointer_array(table), tensor.ld)
-                            : Op{}(data, tensor.ld, tensor.batch_stride);
+    const auto with = [&](auto... rows) {
+      return table != nullptr
+                 ? Op{}(heddle::pointer_array(table), tensor.ld, rows...)
+                 : Op{}(data, tensor.ld, tensor.single ? 0 : tensor.batch_stride, rows...);
+    };
+    if constexpr (Picked) {
+      return with(heddle::rows(tensor.rows));
+    } else {
+      return with();
+    }
   } else {
     return Op{}(data);
   }
@@ -47,11 +56,12 @@ inline Index depth_in(const BenchmarkOptions& options, const std::string& name) 
 }
 
 /// The harness's view of the description @p G.
-template <class G, class Operands = typename Anatomy<G>::Operands,
+template <class G, class Operands = Joined<typename Anatomy<G>::Operands, typename Parts<G>::Ends>,
           class Depths = typename Parts<G>::Depths>
 class Subject;
 
-/// The view of a description with the operands @p Ops and the depths @p Depths.
+/// The view of a description with the operands @p Ops, of which any groups' ends are the last, and
+/// the depths @p Depths.
 template <class G, class... Ops, class... Depths>
 class Subject<G, hana::basic_tuple<hana::basic_type<Ops>...>,
               hana::basic_tuple<hana::basic_type<Depths>...>> {
@@ -63,6 +73,9 @@ class Subject<G, hana::basic_tuple<hana::basic_type<Ops>...>,
                      {},
                      type_of<typename Anatomy<G>::Sum>,
                      Schedule<G>::precision == backends::Precision::tf32};
+    result.groups = Is::groups;
+    result.parameters.back().holds_ends = Is::groups != Grouping::none;
+    ((result.parameters[position<Ops>].picks_rows = among<Ops, typename Is::Pickers>), ...);
     hana::unpack(typename Parts<G>::Products{},
                  [&](auto... each) { result.products = {product(each, options)...}; });
     hana::unpack(g.statements, [&](const auto&... each) { result.outputs = {output(each)...}; });
@@ -73,14 +86,39 @@ class Subject<G, hana::basic_tuple<hana::basic_type<Ops>...>,
   /// Calls @p function with the arguments for `run` that @p call holds.
   template <class Function>
   static auto with_arguments(const Call& call, std::size_t workspace_bytes, Function function) {
-    return function(bench::bound_to<Ops>(call.operands[position<Ops>])...,
+    return function(bench::bound_to<Ops, is_picked<Ops>()>(call.operands[position<Ops>])...,
                     Depths{}(call.products[user_of<Depths>].depth)..., heddle::stream(call.stream),
                     heddle::workspace(call.workspace, workspace_bytes));
   }
 
  private:
+  using Is = Anatomy<G>;
+
   template <class Op>
   static constexpr std::size_t position = position_of<Types<Ops...>, Op>;
+
+  // The position of the index `Rows`, or -1 if that is void.
+  template <class Rows>
+  static constexpr int picker() {
+    if constexpr (std::is_void_v<Rows>) {
+      return -1;
+    } else {
+      return position<Rows>;
+    }
+  }
+
+  template <class Op, class S>
+  static constexpr bool gathers =
+      std::is_same_v<Op, typename S::Matrix> && !std::is_void_v<typename S::Picker>;
+
+  template <class Op>
+  static constexpr bool is_picked() {
+    if constexpr (among<Op, typename Is::Outputs>) {
+      return !std::is_void_v<typename Is::template PickerOf<Op>>;
+    } else {
+      return gathers<Op, typename Is::First::Left> || gathers<Op, typename Is::Last::Left>;
+    }
+  }
 
   template <class P, class D>
   struct HasDepth : std::false_type {};
@@ -92,23 +130,24 @@ class Subject<G, hana::basic_tuple<hana::basic_type<Ops>...>,
   static constexpr std::size_t user_of = position_of<Products, Found<Products, void, HasDepth, D>>;
 
   template <class Factor, class S = detail::Side<Factor>>
-  static constexpr Side side{position<typename S::Matrix>, S::conjugate, S::transposed};
+  static constexpr Side side{position<typename S::Matrix>, S::conjugate, S::transposed,
+                             picker<typename S::Picker>()};
 
   template <class L, class R, bool Xor, class D>
   static Product product(hana::basic_type<Matmul<L, R, Xor, D>> /*product*/,
                          [[maybe_unused]] const BenchmarkOptions& options) {
     Product result{side<L>, side<R>, Xor};
-    if constexpr (!std::is_void_v<D>) result.depth = bench::depth_in(options, D::name);
+    if constexpr (IsDepth<D>::value) result.depth = bench::depth_in(options, D::name);
     return result;
   }
 
-  template <class Out, class Right>
-  static Output output(const Assignment<Out, Right>& statement) {
-    if constexpr (std::is_same_v<Right, Front<typename Parts<G>::Products>>) {
-      return {position<Out>};
-    } else {
-      return Evaluator<G>::output(position<Out>, statement.expression);
-    }
+  template <class Out, class Right, class Rows>
+  static Output output([[maybe_unused]] const Assignment<Out, Right, Rows>& statement) {
+    Output result{position<Out>};
+    if constexpr (!std::is_same_v<Right, Front<typename Parts<G>::Products>>)
+      result = Evaluator<G>::output(position<Out>, statement.expression);
+    result.picker = picker<Rows>();
+    return result;
   }
 
   // Notes what a node asks of the operands, and of the places that are sampled.

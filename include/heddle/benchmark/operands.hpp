@@ -76,16 +76,24 @@ class Operands {
   void fill(std::size_t operand, Index count) const {
     const Parameter& parameter = signature_.parameters[operand];
     const Tensor& tensor = copies_[0][operand];
+    const std::uint64_t seed = std::hash<std::string>{}(parameter.name);
+    if (parameter.picks_rows) return upload(operand, permutation(problem_.m, seed));
+    if (parameter.holds_ends) return upload(operand, groups_of(problem_, signature_.groups).ends());
     const Index indices =
         most(parameter.holds_rows * problem_.m, parameter.holds_columns * problem_.n);
-    const Fill words{tensor.data,
-                     tensor.type,
-                     parameter.holds_halves,
-                     data_,
-                     std::hash<std::string>{}(parameter.name),
-                     indices};
+    const Fill words{tensor.data, tensor.type, parameter.holds_halves, data_, seed, indices};
     require(bench::for_each(count * pitch(tensor) / words.word_bytes(), words, stream_),
             "fill the operands");
+  }
+
+  // Gives each copy of an operand the same values.
+  void upload(std::size_t operand, const std::vector<std::int32_t>& values) const {
+    for (const std::vector<Tensor>& copy : copies_) {
+      require(cudaMemcpyAsync(copy[operand].data, values.data(), copy[operand].bytes(),
+                              cudaMemcpyHostToDevice, stream_),
+              "fill an index or the ends of groups");
+    }
+    require(cudaStreamSynchronize(stream_), "fill an index or the ends of groups");
   }
 
   // Gives each copy of an operand its table of pointers.

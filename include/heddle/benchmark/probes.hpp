@@ -27,16 +27,22 @@ HEDDLE_HOST_DEVICE Place sample_place(const Problem& problem, Index i) {
 ///
 /// That is one element for a matrix, and the whole row, column or matrix for a reduction.
 struct Places {
-  Problem problem;   ///< The sizes.
-  bool all_rows;     ///< Whether a sample spans the rows.
-  bool all_columns;  ///< Whether it spans the columns.
-  Index first = 0;   ///< How many places are left out at the start.
-  Index step = 1;    ///< Only every so many of the rest are listed.
-  int flip = 0;      ///< What each column is XORed with.
+  Problem problem;                   ///< The sizes.
+  bool all_rows;                     ///< Whether a sample spans the rows.
+  bool all_columns;                  ///< Whether it spans the columns.
+  Grouping groups = Grouping::none;  ///< What the members of the batch differ in.
+  Index first = 0;                   ///< How many places are left out at the start.
+  Index step = 1;                    ///< Only every so many of the rest are listed.
+  int flip = 0;                      ///< What each column is XORed with.
 
   /// The elements that make one sample.
   [[nodiscard]] HEDDLE_HOST_DEVICE Index length() const {
     return (all_rows ? Index{problem.m} : 1) * (all_columns ? Index{problem.n} : 1);
+  }
+
+  /// The rows of the member @p batch. A sample that spans the rows lists the others too.
+  [[nodiscard]] Span rows(Index batch) const {
+    return groups == Grouping::rows ? groups_of(problem, groups).span(batch) : Span{0, problem.m};
   }
 
   /// Place number @p i.
@@ -50,6 +56,8 @@ struct Places {
       within /= problem.n;
     }
     if (all_rows) place.row = within;
+    if (!all_rows && groups == Grouping::rows)
+      place.batch = groups_of(problem, groups).holder(place.row);
     place.column ^= flip;
     return place;
   }
@@ -75,7 +83,10 @@ struct SampleProduct {
   HEDDLE_HOST_DEVICE void operator()(Index i) const {
     const Place place = places[i / parts];
     Value sum{0, 0};
-    for (Index k = i % parts; k < product.k(places.problem); k += parts) {
+    const Span terms = places.groups == Grouping::depth
+                           ? groups_of(places.problem, places.groups).span(place.batch)
+                           : Span{0, product.k(places.problem)};
+    for (Index k = terms.begin + i % parts; k < terms.end; k += parts) {
       const Value x = element(a, product.a, {place.batch, place.row, k});
       const Value y = element(b, product.b, {place.batch, k, product.first_column + place.column});
       sum.x += product.exclusive_or ? std::fabs(x.x - y.x) : x.x * y.x - x.y * y.y;

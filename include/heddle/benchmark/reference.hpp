@@ -19,9 +19,9 @@ class Expectation {
               const Call& call)
       : sampler_(gpu),
         parameter_(signature.parameters[output.operand]),
-        tensor_(call.operands[output.operand]),
+        tensor_(picked(call.operands, output.operand, output.picker)),
         named_(signature.outputs.size() > 1),
-        samples_{problem, !parameter_.has_rows, !parameter_.has_columns} {
+        samples_{problem, !parameter_.has_rows, !parameter_.has_columns, signature.groups} {
     // An index must be exact, however large it is.
     const bool lenient = output.expression && (parameter_.is_matrix() || !is_integer(tensor_.type));
     tolerance_ = least((lenient ? 0x1p-9 : 0) + 4 * facts_of(tensor_.type).roundoff, 0.25);
@@ -91,9 +91,12 @@ class Expectation {
           sampler_.readings(signature, call.operands, places, now);
       for (Index i = 0; i < now; ++i) {
         const Point point{readings, i, places[i]};
+        const Span rows = places.rows(point.place.batch);
         for (std::size_t j = 0; j < reductions.size(); ++j) {
-          if (j == totals.size()) totals.emplace_back(reductions[j].fold, reductions[j].type);
-          totals[j].add(reductions[j].term(point));
+          const auto& [fold, type, term] = reductions[j];
+          if (j == totals.size()) totals.emplace_back(fold, type, places.all_rows ? rows.begin : 0);
+          if (rows.begin <= point.place.row && point.place.row < rows.end)
+            totals[j].add(term(point));
         }
         if ((places.first + i + 1) % length != 0) continue;
         for (const Total& total : totals) results.push_back(total.result());

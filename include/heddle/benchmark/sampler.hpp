@@ -82,8 +82,8 @@ class Sampler {
     const Index parts = most<Index>(
         least(threads / count, least<Index>(product.k(places.problem) / fewest_terms, 32)), 1);
     const std::vector<Value> partial = collect(count * parts, [&](Value* out) {
-      return SampleProduct{
-          places, product, operands[product.a.operand], operands[product.b.operand], parts, out};
+      const Tensor a = picked(operands, product.a.operand, product.a.picker);
+      return SampleProduct{places, product, a, operands[product.b.operand], parts, out};
     });
     std::vector<Estimate> sums(count);
     for (Index part = 0; part < count * parts; ++part) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <heddle/benchmark/point.hpp>
+#include <heddle/benchmark/routing.hpp>
 
 #include <optional>
 #include <stdexcept>
@@ -23,6 +24,8 @@ struct Parameter {
   bool holds_rows = false;     ///< Whether its values are rows, because it is compared with `row`.
   bool holds_columns = false;  ///< Likewise for `column`.
   Index period = 0;  ///< If it is not 0, only so many columns are stored, and then they repeat.
+  bool picks_rows = false;  ///< Whether it is an index. Then it is a permutation of the m rows.
+  bool holds_ends = false;  ///< Whether it is the ends of the groups.
 
   /// Whether it is a `matrix`.
   [[nodiscard]] bool is_matrix() const { return has_rows && has_columns; }
@@ -33,6 +36,7 @@ struct Side {
   std::size_t operand = 0;  ///< Its position among the parameters.
   bool conjugate = false;   ///< Whether it is conjugated.
   bool transposed = false;  ///< Whether its indices are exchanged.
+  int picker = -1;          ///< The position of the index that gathers its rows, or -1.
 };
 
 /// One product of a Signature.
@@ -64,6 +68,7 @@ struct Output {
   std::size_t operand = 0;  ///< Its position among the parameters.
   Formula expression{};     ///< Its value before rounding. Empty if that is the first product.
   std::vector<Reduction> reductions{};  ///< Those that the expression finds in Point::reduced.
+  int picker = -1;  ///< The position of the index that scatters its rows, or -1.
 };
 
 /// What a contender computes, and how closely.
@@ -75,7 +80,26 @@ struct Signature {
   bool tf32 = false;                  ///< Whether factors may be rounded to tf32.
   int partners = 0;                   ///< The distances of all its `partner`s, joined by OR.
   std::optional<Type> stored{};       ///< What products are rounded to between two kernels.
+  Grouping groups = Grouping::none;   ///< What the members of the batch differ in.
+
+  /// Whether the groups share out the parameter at @p position, so that it is one array.
+  [[nodiscard]] bool single(std::size_t position) const {
+    bool left = false, right = false;
+    for (const Product& product : products) {
+      left |= product.a.operand == position;
+      right |= product.b.operand == position;
+    }
+    if (groups == Grouping::rows) return parameters[position].has_rows && !right;
+    return groups == Grouping::depth && (left || right);
+  }
 };
+
+/// Number @p position of some @p operands, as it is seen through number @p picker, if that is one.
+inline Tensor picked(std::span<const Tensor> operands, std::size_t position, int picker) {
+  Tensor tensor = operands[position];
+  if (picker >= 0) tensor.picks = static_cast<const std::int32_t*>(operands[picker].data);
+  return tensor;
+}
 
 /// The operands of @p signature, sized for @p problem and not yet given memory.
 inline std::vector<Tensor> tensors_of(const Signature& signature, const Problem& problem) {
@@ -109,15 +133,26 @@ inline std::vector<Tensor> tensors_of(const Signature& signature, const Problem&
     tensors[output.operand].batch = batch;
   }
   for (std::size_t i = 0; i < tensors.size(); ++i) {
-    if (signature.parameters[i].element_wise) cover({i}, m, n);
+    const Parameter& parameter = signature.parameters[i];
+    if (parameter.element_wise || parameter.picks_rows) cover({i}, m, n);
+    if (parameter.holds_ends) cover({i}, batch, 1);
+    tensors[i].single = signature.single(i);
+    if (tensors[i].single) tensors[i].batch = 1;
     tensors[i] = packed(tensors[i]);
   }
   return tensors;
 }
 
-/// The fewest bytes that solving @p problem moves: each input once, and each output.
+/// The fewest bytes that solving @p problem moves: each input once, and each output. The right
+/// factor of a group with no rows is not moved.
 inline Index traffic_of(const Signature& signature, const Problem& problem) {
-  const std::vector<Tensor> tensors = tensors_of(signature, problem);
+  std::vector<Tensor> tensors = tensors_of(signature, problem);
+  if (signature.groups == Grouping::rows) {
+    const UnevenGroups groups = groups_of(problem, signature.groups);
+    Index used = 0;
+    for (Index i = 0; i < groups.count; ++i) used += groups.end(i - 1) < groups.end(i) ? 1 : 0;
+    for (const Product& product : signature.products) tensors[product.b.operand].batch = used;
+  }
   Index bytes = 0;
   for (const Tensor& tensor : tensors) bytes += tensor.bytes();
   for (const Output& output : signature.outputs) {
@@ -126,12 +161,14 @@ inline Index traffic_of(const Signature& signature, const Problem& problem) {
   return bytes;
 }
 
-/// The operations in @p problem: 2mnk for each product, or 8mnk if it is complex.
+/// The operations in @p problem: 2mnk for each product, or 8mnk if it is complex. With groups,
+/// m or k is already the total of the batch.
 inline double operations_of(const Signature& signature, const Problem& problem) {
   Index depths = 0;
   for (const Product& product : signature.products) depths += product.k(problem);
   double operations = is_complex(signature.sum) ? 8 : 2;
-  for (const Index size : {problem.m, problem.n, Size{depths}, problem.batch}) {
+  const Size members = signature.groups == Grouping::none ? problem.batch : Size{1};
+  for (const Index size : {problem.m, problem.n, Size{depths}, members}) {
     operations *= static_cast<double>(size);
   }
   return operations;

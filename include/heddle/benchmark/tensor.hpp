@@ -95,6 +95,8 @@ struct Tensor {
   Index batch_stride = 0;  ///< Elements from one matrix to the next.
   void* data = nullptr;    ///< The first element.
   void** table = nullptr;  ///< A pointer to each matrix, in device memory, if it is given so.
+  bool single = false;     ///< Whether it is one array that groups share out.
+  const std::int32_t* picks = nullptr;  ///< For `read`: where each row is, if an index picks them.
 
   /// The offset of the element at @p place. An extent of 1 is broadcast, as in NumPy, and past
   /// the last column the columns repeat.

@@ -11,9 +11,12 @@ namespace heddle::detail::bench {
 /// One reduction of one row, column or matrix, which is given its terms in order.
 class Total {
  public:
-  /// The total of no terms, for a @p fold that works in @p type.
-  Total(Fold fold, Type type)
+  /// The total of no terms, for a @p fold that works in @p type. The terms will be numbered from
+  /// @p first on.
+  Total(Fold fold, Type type, Index first = 0)
       : fold_(fold),
+        type_(type),
+        first_(first),
         roundoff_(facts_of(type).roundoff),
         sign_(fold == Fold::min || fold == Fold::argmin ? -1 : 1) {}
 
@@ -47,13 +50,16 @@ class Total {
       const double rounding = roundoff_ * (64 + 4 * std::sqrt(static_cast<double>(count_)));
       return {{best_ + std::log(powers_), 0}, widest_ + rounding};
     }
+    if (count_ == 0 && locates()) return {{-1, 0}};
+    if (count_ == 0 && is_integer(type_))
+      return {{sign_ > 0 ? facts_of(type_).lowest : facts_of(type_).highest, 0}};
     if (!locates()) return {{sign_ * best_, 0}, std::fmax(ceiling_ - best_, 0)};
     // Any term that may come out above all the others may be chosen.
     Index farthest = 0;
     for (Index i = 0; i < count_; ++i) {
       if (highs_[i] > floor_) farthest = most(farthest, most(i - index_, index_ - i));
     }
-    return {{static_cast<double>(index_), 0}, static_cast<double>(farthest)};
+    return {{static_cast<double>(first_ + index_), 0}, static_cast<double>(farthest)};
   }
 
  private:
@@ -70,6 +76,8 @@ class Total {
   }
 
   Fold fold_;
+  Type type_;
+  Index first_;
   double roundoff_;
   double sign_;  // A minimum is the maximum of the negatives.
 

@@ -4,6 +4,7 @@
 
 #include <heddle/benchmark/options.hpp>
 #include <heddle/benchmark/point.hpp>
+#include <heddle/benchmark/random.hpp>
 
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
@@ -22,6 +23,7 @@ HEDDLE_HOST_DEVICE T& at(void* data, Index i) {
 /// The element of @p tensor at @p place.
 HEDDLE_HOST_DEVICE Value read(const Tensor& tensor, Place place) {
   void* const data = tensor.data;
+  if (tensor.picks != nullptr) place.row = tensor.picks[place.row];
   const Index i = tensor.offset(place);
   const auto real = [](auto x) { return Value{static_cast<double>(x), 0}; };
   const auto nibble = [&] { return (at<std::uint8_t>(data, i / 2) >> (i % 2 * 4)) & 15; };
@@ -44,14 +46,6 @@ HEDDLE_HOST_DEVICE Value read(const Tensor& tensor, Place place) {
   }
   // clang-format on
   return {};
-}
-
-/// Number @p i of the SplitMix64 sequence that starts at @p seed.
-HEDDLE_HOST_DEVICE constexpr std::uint64_t random_bits(std::uint64_t seed, Index i) {
-  std::uint64_t x = seed + (static_cast<std::uint64_t>(i) + 1) * 0x9e3779b97f4a7c15U;
-  x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9U;
-  x = (x ^ (x >> 27)) * 0x94d049bb133111ebU;
-  return x ^ (x >> 31);
 }
 
 /// The value of kind @p data that the random @p bits stand for.
