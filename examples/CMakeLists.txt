@@ -1,4 +1,4 @@
-foreach(name IN ITEMS linear bf16_gemm gated_mlp k_means cross_entropy randomised_svd)
+foreach(name IN ITEMS linear bf16_gemm gated_mlp k_means cross_entropy experts randomised_svd)
   add_executable(example_${name} ${name}.cu)
   set_target_properties(example_${name} PROPERTIES OUTPUT_NAME ${name})
   target_link_libraries(example_${name} PRIVATE heddle::heddle heddle_warnings)
