@@ -33,4 +33,6 @@ def test_the_manuals_code():
     exec("\n".join(blocks), names)
     x, weight, bias = (names[name] for name in ("x", "weight", "bias"))
     assert names["y"].allclose((x @ weight.T + bias).relu(), atol=1e-4)
+    assert names["routed"][70:].allclose(x[names["token"][70:]] @ names["stack"][2], atol=1e-4)
+    assert names["mixed"].shape == x.shape
     assert names["nearest"][:, 0].tolist() == names["torch"].cdist(x, weight).argmin(1).tolist()
