@@ -62,8 +62,13 @@ class UseCheck {
 
   /// Refuses a problem that gives the operand another size in its @p other use.
   [[nodiscard]] Status agrees(const UseCheck& other) const {
-    if (!use_.live || !other.use_.live || (rows_ == other.rows_ && columns_ == other.columns_))
-      return {};
+    if (!use_.live || !other.use_.live) return {};
+    if (use_.single != other.use_.single && binding_.batch_stride != other.binding_.batch_stride) {
+      return fail(StatusCode::invalid_stride,
+                  {"the groups share it out in one place of the expression, so in the other it "
+                   "cannot be a batch: bind it with a batch stride of 0"});
+    }
+    if (rows_ == other.rows_ && columns_ == other.columns_) return {};
     return fail(StatusCode::invalid_problem,
                 {"the problem makes it ", other.rows_, " x ", other.columns_,
                  " in one place of the expression, and ", rows_, " x ", columns_, " in another"});
