@@ -59,6 +59,8 @@ LACKS(boxes_of);
 LACKS(at);
 LACKS(for_each);
 LACKS(k_begin);
+LACKS(k_origin);
+LACKS(turns_of);
 LACKS(take);
 LACKS(emit);
 LACKS(waiting);
@@ -111,11 +113,17 @@ static_assert(!pipeline::PanelLoader<Lacks_prepare<Hopper::LoaderA>> &&
               !pipeline::PanelLoader<Lacks_boxes_of<Hopper::LoaderA>> &&
               !pipeline::PanelLoader<Lacks_at<Gather>>);
 
-static_assert(Scheduler<RasterScheduler>);
+using RowGroups = GroupScheduler<Grouping::rows>;
+using DepthGroups = GroupScheduler<Grouping::depth>;
+static_assert(Scheduler<RasterScheduler> && Scheduler<RowGroups> && Scheduler<DepthGroups>);
 static_assert(!Scheduler<Lacks_at<RasterScheduler>> &&
               !Scheduler<Lacks_for_each<RasterScheduler>> &&
+              !Scheduler<Lacks_k_begin<RasterScheduler>> && !Scheduler<Lacks_for_each<RowGroups>>);
 
-              !Scheduler<Lacks_k_begin<RasterScheduler>>);
+static_assert(Locator<RasterScheduler> && Locator<RowGroups::Part<Index>> &&
+              Locator<DepthGroups::Part<Index>> && !Locator<RowGroups>);
+static_assert(!Locator<Lacks_k_origin<RasterScheduler>> &&
+              !Locator<Lacks_turns_of<RasterScheduler>>);
 
 static_assert(Epilogue<E> && !Epilogue<Lacks_emit<E>>);
 static_assert(Sink<Stored, float, OneCell<E>> && !Sink<Lacks_take<Stored>, float, OneCell<E>>);
