@@ -82,6 +82,31 @@ const Check neighbours("NanStaysInItsGroup", has_groups, [](const Subject& subje
   trial.verify();
 });
 
+// Small groups take other kernels than large ones. --gtest_random_seed draws other problems.
+const Check drawn_groups("DrawnGroups", has_groups, [](const Subject& subject) {
+  Dice dice{GTEST_FLAG_GET(random_seed) + std::hash<std::string>{}(name_of(subject.spec))};
+  for (int count = machine::is_gpu() ? 20 : 1; count > 0; --count) {
+    std::vector<Index> ends(dice.between(1, 9));
+    Index total = 0;
+    for (Index& end : ends) {
+      total += dice.between(0, dice.pick({0, 8, 8, 40, 70, 300}));
+      end = dice.one_in(10) ? dice.between(-total, 2 * total) : total;
+    }
+    const auto length = [&] {
+      return dice.one_in(4) ? dice.between(1, 70) : 8 * dice.between(1, 36);
+    };
+    verify_ends(subject,
+                {.m = length(),
+                 .n = length(),
+                 .k = length(),
+                 .memory = Memory(dice.between(0, 3)),
+                 .room = Room(dice.between(0, 2)),
+                 .max_sms = dice.pick({0, 4, 5}),
+                 .seed = unsigned(dice.between(1, 1000))},
+                total + dice.pick({0, 0, 5}), ends);
+  }
+});
+
 const Check group_waves(
     "WavesOfGroups",
     [](const Subject& subject) { return has_groups(subject) && machine::is_gpu(); },

@@ -21,6 +21,10 @@ const Check bad_indices("BadIndices", has_indices, [](const Subject& subject) {
       trial.store(subject.formula.operands[i].name, {0, row}, double(index));
     }
   }
+  // The nearest row cannot stand in for zeros.
+  if (subject.formula.operands[0].picked && !is_integer(subject.spec.types.a)) {
+    for (const Index row : {Index{0}, count - 1}) trial.store("x", {0, row, 5}, NAN);
+  }
   trial.verify();
 });
 
