@@ -38,6 +38,9 @@ class BoxWriter {
     flush();
     part_ = part;
     vectors_.load(epilogue_, own_part());
+    E::Stores::for_each(epilogue_.stores(), [&](int output, const auto& out) {
+      copiers_[output].begin(out, in_output(part));
+    });
     count_ = part.rows == 0 || E::outputs == 0 ? 0 : ceil_div(int{part.columns}, Maps::strip);
     // TMA ends a row only on a multiple of 16 bytes, and would overwrite padding up to one.
     boxed_ = !maps_.stores ? 0 : (part.columns % per_chunk<T> == 0 ? count_ : count_ - 1);
@@ -123,7 +126,8 @@ class BoxWriter {
 
   template <class Out>
   HEDDLE_DEVICE void send_box(const char* box, int number, int output, const Out& out) {
-    ptx::fence_proxy_async();
+    // The fence is for TMA, and would wait for the stores of the last box.
+    if constexpr (!HasIndex<Out>) ptx::fence_proxy_async();
     sync_team();
     const int column = part_.column + number * Maps::strip;
     const Tile<int> strip = part_.part(0, number * Maps::strip, team * P::Mma::m, Maps::strip);
@@ -133,7 +137,9 @@ class BoxWriter {
     if (!P::exchanged && number >= boxed_) {
       pipeline::copy_elements<T>(out, strip, box);
     } else if (HasIndex<Out> || cut) {
-      copy_chunks(out, strip, box);
+      copiers_[output].copy(out, in_output(strip), P::exchanged ? number : 0, [&](int i, int j) {
+        return box + (P::exchanged ? Results::Box::offset(j, i) : Results::Box::offset(i, j));
+      });
     } else if (warp_ % team == 0 && ptx::elect_one()) {
       const int matrix = P::groups == Grouping::rows ? 0 : part_.batch;
       const bool rest = (number + 1) * Maps::strip > part_.columns &&
@@ -153,17 +159,10 @@ class BoxWriter {
     ptx::tma_store_commit();
   }
 
-  template <class Out>
-  HEDDLE_DEVICE static void copy_chunks(const Out& out, const Tile<int>& strip, const char* box) {
-    using Box = typename Results::Box;
-    if constexpr (P::exchanged) {
-      pipeline::copy_chunks<T, Maps::strip, wgmma_rows, warpgroup_threads>(
-          out, {strip.batch, strip.column, strip.row, 0, 0, 0, strip.columns, strip.rows},
-          [&](int i, int j) { return box + Box::offset(j, i); });
-    } else {
-      pipeline::copy_chunks<T, P::Mma::m, Maps::strip, 32>(
-          out, strip, [&](int i, int j) { return box + Box::offset(i, j); });
-    }
+  // A `part` of the kernel's tile, in the output's rows and columns.
+  HEDDLE_DEVICE static Tile<int> in_output(const Tile<int>& part) {
+    if (!P::exchanged) return part;
+    return {part.batch, part.column, part.row, 0, 0, 0, part.columns, part.rows};
   }
 
   HEDDLE_DEVICE char* next_box() {
@@ -182,6 +181,11 @@ class BoxWriter {
   const BlockLayout& layout_;
   int warp_;
   typename Results::Vectors vectors_;
+  using Copier =
+      std::conditional_t<P::exchanged,
+                         ChunkCopier<T, Maps::strip, wgmma_rows, strips, warpgroup_threads>,
+                         ChunkCopier<T, P::Mma::m, Maps::strip, 1, 32>>;
+  Array<Copier, most(E::outputs, 1)> copiers_;
   Array<Results, most(slots, 1)> held_{};
   Tile<int> part_{};
   int count_ = 0;  // The strips that are in the output.

@@ -46,7 +46,7 @@ concept AsyncMma =
 /// Brings a factor's panels into the ring. The host prepares it for each launch.
 ///
 /// Either one thread has TMA `load` and `prefetch` the `boxes_of` a panel, or it gives each thread
-/// of a warpgroup a Loader `at` the first.
+/// of a warpgroup a Loader `at` the first, or its `share_of` the rows that an index picks.
 /// @ingroup concepts
 template <class L>
 concept PanelLoader = requires(L loader, const typename L::Source& view, const FactorTiling& tiling) {
@@ -57,7 +57,8 @@ concept PanelLoader = requires(L loader, const typename L::Source& view, const F
   loader.template load<true>(address, boxes, blocks, address);
   loader.advance(boxes);
   loader.prefetch(boxes);
-} || requires(const L loader, Panel panel) { { loader.at(panel) } -> Loader; });
+} || requires(const L loader, Panel panel) { { loader.at(panel) } -> Loader; } ||
+  requires(const L loader, Panel panel, char* to, int number) { loader.share_of(panel, number).load(to, number); });
 
 /// Holds the last tile's results, and sends them out between the next tile's k-tiles.
 /// @ingroup concepts

@@ -222,6 +222,8 @@ class Consumer {
     HEDDLE_NO_UNROLL
     do {
       ring_.wait_until_full();
+      // Rows that came by cp.async. The producer would have to wait for them to fence them itself.
+      if constexpr (P::indexed) ptx::fence_proxy_async();
       if (takes_turns()) wait_for_turn(group_);
       ptx::wgmma_fence();
       detail::repeat<(N == 0 ? 0 : P::panels * P::row_blocks)>([&](int i) {

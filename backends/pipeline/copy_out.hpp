@@ -3,6 +3,7 @@
 #pragma once
 
 #include <heddle/backends/pipeline/block_layout.hpp>
+#include <heddle/backends/ptx/cluster.hpp>
 #include <heddle/backends/ptx/thread.hpp>
 #include <heddle/backends/tile/stage_layouts.hpp>
 
@@ -37,31 +38,59 @@ HEDDLE_DEVICE void copy_elements(const Out& out, const Tile<int>& part, const ch
   }
 }
 
-/// Has some @p Threads copy a box to the @p part of the Store @p out, 16 aligned bytes at a time.
-/// @tparam Rows, Columns  the size of the box, in the output's rows and columns
-/// @param chunk_at        gives the place in the box of a row and a column
-template <class T, int Rows, int Columns, int Threads, class Out, class ChunkAt>
-HEDDLE_DEVICE void copy_chunks(const Out& out, const Tile<int>& part, ChunkAt chunk_at) {
-  constexpr int lanes = Columns / per_chunk<T>;  // For each row.
-  constexpr int step = Threads / lanes;
-  const auto thread = static_cast<unsigned>(ptx::thread_index()) % Threads;
-  const auto top = static_cast<int>(thread / lanes);
-  const auto j = static_cast<int>(thread % lanes) * per_chunk<T>;
-  if (j >= part.columns) return;
-  Array<Index, Rows / step> rows;
-  HEDDLE_UNROLL
-  for (int i = 0; i < rows.size; ++i) {
-    const int own = top + i * step;
-    rows[i] = own < part.rows ? out.template row_for<OnDevice>(part.batch, part.row + own) : -1;
+/// Has some @p Threads copy the boxes of a tile to an output, 16 aligned bytes at a time.
+/// @tparam Rows, Columns  the size of a box, in the output's rows and columns
+/// @tparam Boxes          how many boxes lie below each other in the tile
+/// @ingroup pipeline
+template <class T, int Rows, int Columns, int Boxes, int Threads>
+class ChunkCopier {
+  static constexpr int lanes = Columns / per_chunk<T>;  // For each row.
+  static constexpr int step = Threads / lanes;          // From one of a thread's rows to the next.
+  static constexpr int per_warp = 32 / lanes;           // The rows that a warp takes at once.
+
+ public:
+  /// Starts on a @p tile of the Store @p out. If an index picks its rows, each lane starts to fetch
+  /// a few of those that its warp will need.
+  template <class Out>
+  HEDDLE_DEVICE void begin([[maybe_unused]] const Out& out,
+                           [[maybe_unused]] const Tile<int>& tile) {
+    if constexpr (HasIndex<Out>) {
+      HEDDLE_UNROLL
+      for (int slot = 0; slot < picked_.size; ++slot) {
+        const int nth = 32 * slot + ptx::lane_index();
+        const int row = nth / per_warp * step + thread() / 32 * per_warp + nth % per_warp;
+        picked_[slot] =
+            row < tile.rows ? out.index.template at<OnDevice>(tile.batch, tile.row + row) : -1;
+      }
+    }
   }
-  char* to = out.matrix(part.batch) + bytes_of<T>(Index{part.column} + j);
-  HEDDLE_UNROLL
-  for (int i = 0; i < rows.size; ++i) {
-    using Chunk = Array<std::uint32_t, 4>;
-    if (rows[i] >= 0)
-      ptx::store_global(to + bytes_of<T>(rows[i] * out.ld),
-                        ptx::load_shared<Chunk>(chunk_at(top + i * step, j)));
+
+  /// Copies the tile's box number @p down from the top, which holds its @p part.
+  /// @param chunk_at  gives the place in the box of a row and a column
+  template <class Out, class ChunkAt>
+  HEDDLE_DEVICE void copy(const Out& out, const Tile<int>& part, int down, ChunkAt chunk_at) const {
+    const int top = thread() / lanes;
+    const int j = thread() % lanes * per_chunk<T>;
+    char* to = out.matrix(part.batch) + bytes_of<T>(Index{part.column} + j);
+    const Index pitch = bytes_of<T>(out.ld);
+    HEDDLE_UNROLL
+    for (int i = 0; i < Rows / step; ++i) {
+      int row = top + i * step < part.rows ? part.row + top + i * step : -1;
+      if constexpr (HasIndex<Out>) {
+        const int nth = (down * (Rows / step) + i) * per_warp;
+        row = ptx::shuffle(nth < 32 ? picked_[0] : picked_[picked_.size - 1],
+                           nth % 32 + top % per_warp);
+      }
+      const auto chunk = ptx::load_shared<Array<std::uint32_t, 4>>(chunk_at(top + i * step, j));
+      if (row >= 0 && j < part.columns) ptx::store_global(to + row * pitch, chunk);
+    }
   }
-}
+
+ private:
+  HEDDLE_DEVICE static int thread() { return ptx::thread_index() & (Threads - 1); }
+
+  Array<int, ceil_div(Boxes* Rows / step * per_warp, 32)> picked_;
+  static_assert(decltype(picked_)::size <= 2);
+};
 
 }  // namespace heddle::backends::pipeline

@@ -2,7 +2,6 @@
 /// How a factor that TMA cannot address reaches Hopper's stages.
 #pragma once
 
-#include <heddle/backends/load/async_loader.hpp>
 #include <heddle/backends/load/shifted_loader.hpp>
 #include <heddle/backends/pipeline/block_layout.hpp>
 #include <heddle/backends/pipeline/concepts.hpp>
@@ -16,9 +15,8 @@ namespace heddle::backends::pipeline {
 /// @tparam Rows  rows in a panel
 /// @tparam Held  the registers that each thread can spare for data on its way
 /// @tparam Aligned  whether the factor is promised to be aligned
-/// @tparam Async    whether it copies by `cp.async`, which needs that promise
 /// @ingroup pipeline
-template <class F, bool AlongK, int Rows, int Held, bool Aligned, bool Async = false>
+template <class F, bool AlongK, int Rows, int Held, bool Aligned>
 struct GatherLoader {
   using T = typename F::Element;                        ///< The element type.
   using Source = FactorView<F>;                         ///< What it reads.
@@ -27,11 +25,10 @@ struct GatherLoader {
   static constexpr Reading reading = reading_of<F, AlongK, (Aligned && sizeof(T) < 4)>;
   /// The loader of the shared main loop that does the work, as many parts at a time as fit. A
   /// thread holds a register for every 4 rows, or two if it shifts.
-  using Inner = std::conditional_t<
-      Async, AsyncLoader<F, SwizzledLayout<T, AlongK, Rows, depth>, warpgroup_threads, reading, 1>,
+  using Inner =
       ThroughRegisters<F, SwizzledLayout<T, AlongK, Rows, depth>, warpgroup_threads, reading,
                        ceil_div((reading == Reading::shifted ? 2 : 1) * Rows / 4, Held),
-                       std::is_same_v<T, float>>>;
+                       std::is_same_v<T, float>>;
   static constexpr const char* name = Inner::name;  ///< For `explain`.
 
   Source view;   ///< The factor.
@@ -43,9 +40,6 @@ struct GatherLoader {
     *this = {source, tiling.extent, tiling.k};
     return cudaSuccess;
   }
-
-  /// It has no tensor maps.
-  HEDDLE_DEVICE static void prefetch_maps() {}
 
   /// What copies this thread's share, from @p panel on. All threads of the warpgroup call it.
   /// It reads only the panel's first @p wanted rows.

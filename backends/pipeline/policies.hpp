@@ -4,6 +4,7 @@
 
 #include <heddle/backends/pipeline/choices.hpp>
 #include <heddle/backends/pipeline/gather_loader.hpp>
+#include <heddle/backends/pipeline/indexed_loader.hpp>
 #include <heddle/backends/pipeline/specialised_kernel.hpp>
 #include <heddle/backends/pipeline/tma_loader.hpp>
 
@@ -105,12 +106,14 @@ struct Policies {
   /// @tparam Grouped  whether its rows are those that row groups share out
   template <class F, class T, bool AlongK, int Rows, int Parts, bool Grouped>
   using LoaderOf = std::conditional_t<
-      general || F::indexed,
+      general,
       GatherLoader<F, AlongK, panel_rows(Rows, AlongK),
                    (loaders > warpgroup_threads && loader_registers >= 104 ? 64 : 32),
-                   Sort == Variant::general_aligned || indexed, indexed>,
-      TmaLoader<T, AlongK, Parts,
-                (groups == Grouping::depth || Grouped ? groups : Grouping::none)>>;
+                   Sort == Variant::general_aligned>,
+      std::conditional_t<
+          F::indexed, IndexedLoader<F, Rows>,
+          TmaLoader<T, AlongK, Parts,
+                    (groups == Grouping::depth || Grouped ? groups : Grouping::none)>>>;
   /// How it reads the Factor @p F, on the @p Left or the right.
   template <class F, bool Left>
   struct Reads {

@@ -104,6 +104,10 @@ class Producer {
   HEDDLE_DEVICE void finish() {
     announce({0, 0, 0, 0, 0, no_more_tiles, 0, 0});
     fill_with_nothing();
+    if constexpr (P::indexed) {
+      ptx::commit_copies();
+      ptx::wait_for_copies<0>();
+    }
     HEDDLE_NO_UNROLL
     for (int i = 1; layout_.sharers() > 1 && i < layout_.stages; ++i) {
       ring_.advance();
@@ -209,20 +213,17 @@ class Producer {
   }
 
   // Each thread copies its share of the picked rows, and the first has TMA load the other factors.
-  //
-  // A thread must see its copies land, and fence them, before wgmma may read them. It does that for
-  // the stage before the one that it has just started, so that there are always some under way.
+  // Nobody waits for a copy: each arrives at the full barrier by itself.
   HEDDLE_DEVICE void load_by_index(const Tile<Count>& tile, const Stretch& stretch) {
     constexpr int picked = P::exchanged ? 1 : 0;
     constexpr int other = 1 - picked;
     const auto [k_begin, k_tiles, planes] = stretch;
-    auto rows = loader<picked>().at(panel<picked>(tile, k_begin, 0),
-                                    picked == 0 ? tile.rows : tile.columns);
+    auto rows = loader<picked>().share_of(panel<picked>(tile, k_begin, 0),
+                                          picked == 0 ? tile.rows : tile.columns);
     auto own = boxes<other>(tile, k_begin, 0, planes);
     [[maybe_unused]] decltype(own) twins{};
     if constexpr (has_twin) twins = boxes<twin>(tile, k_begin, 0, planes);
     Count left = tile.depth;
-    std::uint32_t landing = 0;  // The full barrier of the stage before.
     HEDDLE_NO_UNROLL
     for (Count k_tile = 0; k_tile < k_tiles; ++k_tile) {
       ring_.wait_until_empty();
@@ -240,28 +241,11 @@ class Producer {
             loader<twin>().advance(twins);
           }
         }
-        char* to = ring_.data() + start + picked * layout_.a_bytes;
-        if (left >= Mma::k) {
-          rows.issue(0, to, true);
-        } else {
-          rows.load_edge(to, most(left, 0));
-        }
-        rows.move(0, Mma::k);
+        rows.load(ring_.data() + start + picked * layout_.a_bytes, least(left, Mma::k));
       }
-      ptx::commit_copies();
-      ptx::wait_for_copies<1>();
-      if (k_tile > 0) hand_over(landing);
-      landing = ring_.full();
+      ptx::mbarrier_arrive_after_copies(ring_.full());
       ring_.advance();
     }
-    ptx::wait_for_copies<0>();
-    hand_over(landing);
-  }
-
-  // Says that this thread's own writes to the stage with the `full` barrier are done.
-  HEDDLE_DEVICE static void hand_over(std::uint32_t full) {
-    ptx::fence_proxy_async();
-    ptx::mbarrier_arrive(full);
   }
 
   template <int I>
@@ -306,7 +290,8 @@ class Producer {
         if constexpr (TakesB) copy(b, to + layout_.a_bytes);
         if constexpr (has_twin && (twin == 2 ? TakesA : TakesB)) copy(c, to + layout_.pair_bytes);
       }
-      hand_over(ring_.full());
+      ptx::fence_proxy_async();
+      ptx::mbarrier_arrive(ring_.full());
       ring_.advance();
     }
   }

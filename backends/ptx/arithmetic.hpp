@@ -19,6 +19,12 @@ HEDDLE_DEVICE std::uint32_t funnel_shift(std::uint32_t low, std::uint32_t high, 
   return __funnelshift_r(low, high, static_cast<unsigned>(bits));
 }
 
+/// @p pointer, moved by @p count times @p bytes. The compiler would take several instructions.
+HEDDLE_DEVICE const char* advanced(const char* pointer, int count, int bytes) {
+  asm("mad.wide.s32 %0, %1, %2, %0;" : "+l"(pointer) : "r"(count), "r"(bytes));
+  return pointer;
+}
+
 /// @p sum plus the four products of the bytes of @p a and @p b, which are @p A and @p B. Wraps.
 template <Int8 A, Int8 B>
 HEDDLE_DEVICE std::int32_t dp4a(std::uint32_t a, std::uint32_t b, std::int32_t sum) {

@@ -27,6 +27,12 @@ HEDDLE_DEVICE void mbarrier_arrive(std::uint32_t barrier) {
   asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(barrier) : "memory");
 }
 
+/// Arrives at a @p barrier of this block once this thread's `cp.async` so far have landed. The
+/// thread goes on meanwhile.
+HEDDLE_DEVICE void mbarrier_arrive_after_copies(std::uint32_t barrier) {
+  asm volatile("cp.async.mbarrier.arrive.noinc.shared::cta.b64 [%0];" ::"r"(barrier) : "memory");
+}
+
 /// Arrives at a @p barrier of this block, and makes its phase wait for @p bytes of copies too.
 HEDDLE_DEVICE void mbarrier_arrive_expect_tx(std::uint32_t barrier, int bytes) {
   asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(barrier), "r"(bytes)

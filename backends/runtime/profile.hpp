@@ -25,6 +25,9 @@ template <class T, class L>
 template <class T, class L>
 FactorState state_of(const IndexedView<T, L>& view, const CallProfile& call, int i) {
   FactorState state = backends::state_of(static_cast<const View<T, L>&>(view), call, i);
+  // Hopper's quick loader takes whole chunks, and has 32 bits for the distance between rows.
+  if (bytes_of<T>(view.ld) > INT32_MAX || call.depth(i) % per_chunk<T> != 0)
+    state.meets = least(state.meets, OperandRequirement::alignment);
   if (view.index.count == 0) state.matrices = 1;
   return state;
 }

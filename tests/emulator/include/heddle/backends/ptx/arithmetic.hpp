@@ -15,6 +15,10 @@ inline std::uint32_t funnel_shift(std::uint32_t low, std::uint32_t high, int bit
   return static_cast<std::uint32_t>((std::uint64_t{high} << 32 | low) >> (bits & 31));
 }
 
+inline const char* advanced(const char* pointer, int count, int bytes) {
+  return pointer + Index{count} * bytes;
+}
+
 template <Int8 A, Int8 B>
 std::int32_t dp4a(std::uint32_t a, std::uint32_t b, std::int32_t sum) {
   return emulator::dp4a(a, std::is_signed_v<A>, b, std::is_signed_v<B>, sum);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <emulator/hopper.hpp>
+#include <emulator/instructions.hpp>
 #include <heddle/core/utility.hpp>
 
 namespace heddle::backends::ptx {
@@ -14,6 +15,13 @@ using emulator::mbarrier_init;
 
 inline void mbarrier_arrive(std::uint32_t barrier) {
   emulator::mbarrier_arrive(barrier, emulator::cluster_rank(), 0);
+}
+
+// The copies land at once, but only those who wait at the barrier know it.
+inline void mbarrier_arrive_after_copies(std::uint32_t barrier) {
+  emulator::commit_copies();
+  emulator::wait_for_copies(0);
+  mbarrier_arrive(barrier);
 }
 
 inline void mbarrier_arrive_expect_tx(std::uint32_t barrier, int bytes) {
