@@ -4,6 +4,7 @@
 
 #include <heddle/backends/ptx/memory.hpp>
 #include <heddle/backends/ptx/thread.hpp>
+#include <heddle/backends/schedule/divisor.hpp>
 #include <heddle/backends/schedule/tiling.hpp>
 
 namespace heddle::backends {
@@ -27,6 +28,12 @@ struct RasterScheduler {
   Index k_tiles = ceil_div(size.k, tiling.tile.k) / tiling.slices;
   /// How many slices, the first ones, have one more.
   int long_slices = static_cast<int>(ceil_div(size.k, tiling.tile.k) % tiling.slices);
+  Divisor per_slice{rows * columns * size.batch};       ///< Items of each slice.
+  Divisor per_matrix{rows * columns};                   ///< Those of each matrix.
+  Divisor wide_band{band * (columns - tiling.narrow)};  ///< The wide ones in a band.
+  Divisor narrow_band{Index{band} * tiling.narrow};     ///< The narrow ones.
+  Divisor whole_height{band};                           ///< A band's rows.
+  Divisor last_height{rows % most(band, 1)};            ///< Those of a last one that has fewer.
 
   /// Calls @p visit with the number of each of this block's items. All threads that ask for them
   /// must do so.
@@ -83,13 +90,11 @@ struct RasterScheduler {
   [[nodiscard]] HEDDLE_DEVICE Tile<Int> locate(Int item, ClusterPlace place, Shape cluster,
                                                int narrow_columns) const {
     const auto tall = static_cast<Int>(rows);
-    const Int per_matrix = tall * static_cast<Int>(columns);
-    const Int per_slice = per_matrix * static_cast<Int>(size.batch);
-    const Int pass = tiling.slices == cluster.k ? 0 : quotient(item, per_slice);
+    const Int pass = per_slice.into(item);
     const int slice = static_cast<int>(pass) + place.deep;
-    const Int number = item - pass * per_slice;
-    const Int batch = per_slice == per_matrix ? 0 : quotient(number, per_matrix);
-    const Int in_matrix = number - batch * per_matrix;
+    const Int number = item - pass * static_cast<Int>(per_slice.value);
+    const Int batch = per_matrix.into(number);
+    const Int in_matrix = number - batch * static_cast<Int>(per_matrix.value);
 
     // The wide items are one part of the matrix, and the narrow ones another.
     const Int wide = static_cast<Int>(columns) - narrow_columns;
@@ -98,11 +103,11 @@ struct RasterScheduler {
     const Int in_part = narrow ? in_matrix - tall * wide : in_matrix;
     const int width = tiling.tile.n - (narrow ? tiling.narrow_by : 0);
 
-    const Int band_start = in_part < band * broad ? 0 : quotient(in_part, band * broad) * band;
-    const Int height = least(tall - band_start, band);
+    const Int band_start = Divisor::pick(narrow, narrow_band, wide_band).into(in_part) * band;
+    const Divisor height = Divisor::pick(tall - band_start < band, last_height, whole_height);
     const Int in_band = in_part - band_start * broad;
-    const Int j = quotient(in_band, height);
-    const Int i = band_start + in_band - j * height;
+    const Int j = height.into(in_band);
+    const Int i = band_start + in_band - j * static_cast<Int>(height.value);
 
     const Int row = (i * cluster.m + place.down) * tiling.tile.m;
     const Int column =
@@ -116,12 +121,6 @@ struct RasterScheduler {
             slice,
             static_cast<std::int16_t>(inside(static_cast<Int>(tiled.m) - row, tiling.tile.m)),
             static_cast<std::int16_t>(inside(static_cast<Int>(tiled.n) - column, width))};
-  }
-
-  template <class Int>
-  HEDDLE_DEVICE static Int quotient(Int a, Int b) {
-    using Unsigned = std::make_unsigned_t<Int>;  // Which spares it the signs.
-    return static_cast<Int>(static_cast<Unsigned>(a) / static_cast<Unsigned>(b));
   }
 };
 
