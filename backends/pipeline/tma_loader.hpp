@@ -41,7 +41,6 @@ struct TmaLoader {
   int extent;           ///< Its rows: m or n.
   int lines;            ///< The lines in a box.
   int edge_lines;       ///< Those in the box at the edge, or 0 if it is whole.
-  int shares;           ///< The blocks that load each panel together.
   int matrix_step;      ///< The map's matrices for each of the batch: 0 if all share one.
   bool streams;         ///< Whether each panel is read only once.
 
@@ -58,8 +57,7 @@ struct TmaLoader {
   cudaError_t prepare(const Source& source, const FactorTiling& tiling) {
     view = source;
     extent = static_cast<int>(tiling.extent);
-    shares = tiling.shares;
-    lines = (AlongK ? tiling.rows : square) / shares;
+    lines = (AlongK ? tiling.rows : square) / tiling.shares;
     edge_lines = AlongK ? static_cast<int>(tiling.last) % lines : 0;
     matrix_step = view.batch_stride == 0 ? 0 : Parts;
     streams = tiling.reads == 1 && (tiling.batch == 1 || view.batch_stride != 0 || view.table);
@@ -111,17 +109,15 @@ struct TmaLoader {
     }
     const int skipped = share * lines;
     if constexpr (AlongK) {
-      const auto lines_from = [&](int line) {
-        return wanted <= line
-                   ? 0
-                   : (extent - first - line == edge_lines && edge_lines > 0 ? edge_lines : lines);
-      };
-      const int own = lines_from(skipped);
-      return {own == lines ? &map : &edge,
+      // The boxes that hold the wanted rows end at a multiple of `lines`, or else at the edge.
+      const int left = extent - first;
+      const int whole = wanted > lines ? 2 * lines : (wanted > 0 ? lines : 0);
+      const int brought = whole > 0 && left - edge_lines == whole - lines ? left : whole;
+      return {left - skipped == edge_lines ? &edge : &map,
               {k, first + skipped, matrix, high},
               skipped,
-              own > 0 ? 1 : 0,
-              (lines_from(0) + (shares > 1 ? lines_from(lines) : 0)) * line_bytes};
+              wanted > skipped ? 1 : 0,
+              brought * line_bytes};
     } else {
       const int squares = ceil_div(wanted, square);
       return {&map,
