@@ -97,30 +97,35 @@ class Consumer {
     const Count run =
         two_levels ? ceil_div(backends::run_length_for(tile.depth), P::tile_k) : k_tiles;
     RunningTotal<sizeof(Sums) / 4> total;
-    if (run < k_tiles) total.clear();
     Count left = k_tiles;
     HEDDLE_NO_UNROLL
     do {
+      const bool first = left == k_tiles;
       const Count length = least(left, run);
       if constexpr (promotes) {
-        const Count low = left == k_tiles ? (Mma::products - 1) * k_tiles : 0;
-        with_width(columns, [&]<int N>() { run_and_promote<N>(sums, low, length); });
+        const Count low = first ? (Mma::products - 1) * k_tiles : 0;
+        if (length > 0)
+          with_width(columns, [&]<int N>() { run_and_promote<N>(sums, low, length); });
       } else {
         if constexpr (switches) zero<P::tile_n>(sums);
-        start_run(sums, length, columns, writer);
+        if (length > 0) start_run(sums, length, columns, writer);
       }
       left -= length;
-      if (left == 0) last();
+      if (!two_levels || left == 0) last();
       if constexpr (!promotes) finish<P::tile_n>(sums, length > 0);
       if constexpr (fuses && P::fitted) part_planes(sums);
-      if (two_levels && run < k_tiles) {
+      // The tensor cores idle here, so a usual tile passes the empty and the long by one branch.
+      if (k_tiles == 0 || run < k_tiles) {
+        if (two_levels && first) total.clear();
         for_each_word<P::tile_n>([&](int block, int i) {
-          sums[block][i] = detail::bit_cast<std::uint32_t>(
-              total.add(block * sums[0].size + i, detail::bit_cast<float>(sums[block][i])));
+          const std::uint32_t word = k_tiles == 0 ? 0 : sums[block][i];
+          const auto add = [&] {
+            return total.add(block * sums[0].size + i, detail::bit_cast<float>(word));
+          };
+          sums[block][i] = two_levels ? detail::bit_cast<std::uint32_t>(add()) : word;
         });
       }
     } while (two_levels && left > 0);
-    if (!promotes && k_tiles == 0) sums = {};
   }
 
   /// Waits for the ring's next stage, which holds something other than factors.
@@ -180,15 +185,15 @@ class Consumer {
     }
   }
 
-  // Starts a sum of some `k_tiles`. While results wait, it stops after each to send a box.
+  // Starts a sum of some `k_tiles`. While results wait, it stops between them to send a box.
   template <class Writer>
   HEDDLE_DEVICE void start_run(Sums& sums, Count k_tiles, int columns, Writer& writer) {
     HEDDLE_NO_UNROLL
-    for (Count done = 0; done < k_tiles;) {
+    for (Count done = 0;; ++done) {
       const Count next = writer.waiting() ? done + 1 : k_tiles;
       with_width(columns, [&]<int N>() { start<N>(sums, done, next); });
-      if (writer.waiting()) writer.send_one();
-      done = next;
+      if (next == k_tiles) return;
+      writer.send_one();
     }
   }
 
@@ -290,9 +295,9 @@ class Consumer {
     Sums part{};
     Count length = low > 0 ? low : least(k_tiles, longest);
     float scale = low > 0 ? Mma::low_scale : 1;
+    Count left = low + k_tiles;
     HEDDLE_NO_UNROLL
-    for (Count left = low + k_tiles; left > 0;
-         left -= length, length = least(left, longest), scale = 1) {
+    do {
       if constexpr (switches) zero<N>(part);
       start<N>(part, 0, length);
       finish<N, fuses>(part, true);
@@ -301,7 +306,10 @@ class Consumer {
             detail::bit_cast<std::uint32_t>(detail::bit_cast<float>(total[block][i]) +
                                             scale * detail::bit_cast<float>(part[block][i]));
       });
-    }
+      left -= length;
+      length = least(left, longest);
+      scale = 1;
+    } while (left > 0);
   }
 
   HEDDLE_DEVICE void release(std::uint32_t barrier, bool wanted) const {
