@@ -30,6 +30,7 @@ class ClusterSum {
   static constexpr int per_plane = P::Mma::template Form<width_step>::words / Words::size;
   static constexpr int accesses = P::Second::planes * per_plane;
   static constexpr int access_bytes = 32 * sizeof(Words);
+  static constexpr int unit_bytes = accesses * access_bytes;
   static constexpr int most_units = P::tile_n / width_step;
 
  public:
@@ -51,62 +52,109 @@ class ClusterSum {
   HEDDLE_DEVICE static void add(Sums& sums, const BlockLayout& layout, const Tile<int>& share,
                                 int warp) {
     const int lane = ptx::lane_index();
-    const int first_rank = ptx::cluster_rank() & (layout.sharers() - 1);
     const bool live = warp * P::Mma::m < share.rows;
-    const int own =
-        live ? layout.units_before(share.slice + 1) - layout.units_before(share.slice) : 0;
+    const int first = live ? layout.units_before(share.slice) : 0;
+    const int end = live ? layout.units_before(share.slice + 1) : 0;
     if (lane == 0)
       ptx::mbarrier_arrive_expect_tx(landed(layout),
-                                     own * accesses * access_bytes * (layout.cluster_k - 1));
+                                     (end - first) * unit_bytes * (layout.cluster_k - 1));
     ptx::sync_warp();
-    ptx::mbarrier_arrive_cluster(drained(layout), first_rank + lane * layout.sharers(),
-                                 lane < layout.cluster_k);
-    ptx::mbarrier_wait(drained(layout), 0);
+    ptx::mbarrier_arrive_cluster(drained(layout), rank_of(layout, lane), lane < layout.cluster_k);
 
     // Each warp has a row of room for each slice, as long as the largest share.
-    const int row_bytes = layout.units_before(1) * accesses * access_bytes;
+    const int row_bytes = layout.units_before(1) * unit_bytes;
     const int start = warp * layout.cluster_k * row_bytes + lane * int{sizeof(Words)};
     char* row = ptx::shared_memory() + start + share.slice * row_bytes;
-    int owner = 0;
-    int first = 0;
-    detail::repeat<most_units>([&](int unit) {
-      if (!live || unit * width_step >= layout.tile_n) return;
-      if (unit == layout.units_before(owner + 1)) {
-        ++owner;
-        first = unit;
-      }
+    // A block serves those after it first, so that they do not all send to the same one at once.
+    send(sums, layout, row, units_in(end, live ? layout.tile_n / width_step : 0),
+         units_in(0, first));
+    for_each_unit(units_in(first, end), [&](int unit) {
       detail::repeat<accesses>([&](int i) {
-        const int word = first_word(unit, i);
-        const Words words{sums[word], sums[word + 1], sums[word + 2], sums[word + 3]};
-        char* to = row + ((unit - first) * accesses + i) * access_bytes;
-        if (owner == share.slice) {
-          ptx::store_shared(to, words);
-        } else {
-          ptx::store_async_cluster(ptx::shared_address(to), words, landed(layout),
-                                   first_rank + owner * layout.sharers());
-        }
+        ptx::store_shared(row + (unit - first) * unit_bytes + i * access_bytes,
+                          words_of(sums, unit, i));
       });
     });
-    ptx::mbarrier_wait(landed(layout), 0);
-
     sums = {};
+    ptx::mbarrier_wait(landed(layout), 0);
+    collect(sums, ptx::shared_memory() + start, row_bytes, layout.cluster_k, end - first);
+  }
+
+ private:
+  // The block that has the same tile as this one, and slice number `slice`.
+  HEDDLE_DEVICE static int rank_of(const BlockLayout& layout, int slice) {
+    return (ptx::cluster_rank() & (layout.sharers() - 1)) + slice * layout.sharers();
+  }
+
+  // A bit for each unit in [first, end).
+  HEDDLE_DEVICE static unsigned units_in(int first, int end) { return (1U << end) - (1U << first); }
+
+  // Visits the `units` whose bits are set. A branch takes as long as a unit's stores, so it passes
+  // over the others by fours.
+  template <class Visit>
+  HEDDLE_DEVICE static void for_each_unit(unsigned units, Visit visit) {
+    detail::repeat<ceil_div(most_units, 4)>([&](int four) {
+      if ((units >> 4 * four & 0b1111) == 0) return;
+      HEDDLE_UNROLL
+      for (int unit = 4 * four; unit < least(4 * four + 4, most_units); ++unit) {
+        if ((units >> unit & 1) != 0) visit(unit);
+      }
+    });
+  }
+
+  // Sends the units `sooner` and then `later` to the `row` in the blocks that own them.
+  template <class Sums>
+  HEDDLE_DEVICE static void send(const Sums& sums, const BlockLayout& layout, const char* row,
+                                 unsigned sooner, unsigned later) {
+    // Lane i works out where unit i goes, while the other blocks finish.
+    const int lane = ptx::lane_index();
+    int owner = 0;
+    detail::repeat<most_in_cluster - 1>(
+        [&](int i) { owner += lane >= layout.units_before(i + 1) ? 1 : 0; });
+    const int ranks = rank_of(layout, owner);
+    const int offsets = (lane - layout.units_before(owner)) * unit_bytes;
+    const std::uint32_t barrier = landed(layout);
+    ptx::mbarrier_wait(drained(layout), 0);
+
     HEDDLE_NO_UNROLL
-    for (int slice = 0; slice < layout.cluster_k; ++slice) {
-      detail::repeat<ceil_div(most_units, 2) * accesses>([&](int i) {
-        if (i / accesses >= own) return;
-        const auto more = ptx::load_shared<Words>(ptx::shared_memory() + start + slice * row_bytes +
-                                                  i * access_bytes);
-        detail::repeat<Words::size>([&](int j) {
-          using Word = Array<Sum, 4 / sizeof(Sum)>;
-          std::uint32_t& word = sums[first_word(i / accesses, i % accesses) + j];
-          word = detail::bit_cast<std::uint32_t>(
-              backends::add_each(detail::bit_cast<Word>(word), detail::bit_cast<Word>(more[j])));
+    for (int lap = 0; lap < 2; ++lap) {
+      for_each_unit(lap == 0 ? sooner : later, [&](int unit) {
+        const int rank = ptx::shuffle(ranks, unit);
+        const std::uint32_t to = ptx::shared_address(row + ptx::shuffle(offsets, unit));
+        detail::repeat<accesses>([&](int i) {
+          ptx::store_async_cluster(to + i * access_bytes, words_of(sums, unit, i), barrier, rank);
         });
       });
     }
   }
 
- private:
+  // Adds so many `slices`' `rows`, in order, to the first `units` of `sums`.
+  template <class Sums>
+  HEDDLE_DEVICE static void collect(Sums& sums, const char* rows, int row_bytes, int slices,
+                                    int units) {
+    detail::repeat<ceil_div(most_units, 2)>([&](int unit) {
+      if (unit >= units) return;
+      const char* from = rows + unit * unit_bytes;
+      HEDDLE_NO_UNROLL
+      for (int slice = 0; slice < slices; ++slice, from += row_bytes) {
+        detail::repeat<accesses>([&](int i) {
+          const auto more = ptx::load_shared<Words>(from + i * access_bytes);
+          detail::repeat<Words::size>([&](int j) {
+            using Word = Array<Sum, 4 / sizeof(Sum)>;
+            std::uint32_t& word = sums[first_word(unit, i) + j];
+            word = detail::bit_cast<std::uint32_t>(
+                backends::add_each(detail::bit_cast<Word>(word), detail::bit_cast<Word>(more[j])));
+          });
+        });
+      }
+    });
+  }
+
+  template <class Sums>
+  HEDDLE_DEVICE static Words words_of(const Sums& sums, int unit, int i) {
+    const int word = first_word(unit, i);
+    return {sums[word], sums[word + 1], sums[word + 2], sums[word + 3]};
+  }
+
   // The first register of access number `i` of a `unit`.
   HEDDLE_DEVICE static int first_word(int unit, int i) {
     return ((i / per_plane * most_units + unit) * per_plane + i % per_plane) * Words::size;
