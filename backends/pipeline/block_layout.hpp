@@ -16,6 +16,8 @@ inline constexpr int first_turn_barrier = 2;
 inline constexpr int first_box_barrier = 4;
 /// The one at which all consumers meet to merge the States of reductions.
 inline constexpr int fold_barrier = 6;
+/// The one at which a block that is in no cluster waits until its ring is set up.
+inline constexpr int start_barrier = 7;
 /// The rows of one wgmma.
 inline constexpr int wgmma_rows = 64;
 
@@ -58,6 +60,8 @@ struct BlockLayout {
   /// Whether a block knows its first tile, and that it reads the factors, before earlier kernels
   /// are done.
   bool looks_ahead = true;
+  bool one_wave = false;  ///< Whether no block has a second tile.
+  int warm_pieces = 0;    ///< The pieces of k, two panels deep, that L2 fetches ahead at the start.
 
   /// Blocks that share their loads.
   [[nodiscard]] HEDDLE_HOST_DEVICE int sharers() const { return cluster_m * cluster_n; }

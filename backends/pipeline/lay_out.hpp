@@ -95,4 +95,15 @@ inline BlockLayout lay_out(const Plan& plan, Choice choice, const CallProfile& c
   return layout;
 }
 
+/// How many pieces of k, of 256 bytes a line, L2 is to fetch while the blocks of @p choice start.
+///
+/// DRAM brings about 24 KiB for each SM in that time. More would only keep the first k-tiles
+/// waiting behind later ones.
+inline int warm_pieces_for(const Choice& choice, const CallProfile& call) {
+  constexpr int most_pieces = 16;
+  constexpr int lines_per_sm = 24 * 1024 / (2 * line_bytes);
+  const Index lines = (call.size.m + call.size.n) * call.size.batch * choice.slices;
+  return static_cast<int>(least(most(Index{call.sms} * lines_per_sm / lines, 1), most_pieces));
+}
+
 }  // namespace heddle::backends::pipeline

@@ -224,6 +224,8 @@ struct Policies {
     if (error != cudaSuccess) return error;
 
     const Index clusters = least(Index{scheduler.items}, call.room_for(layout.cluster()));
+    layout.one_wave = clusters == scheduler.items && !call.request.serial;
+    layout.warm_pieces = warm_pieces_for(choice, call);
     const Launch shape{static_cast<int>(clusters) * layout.cluster(), choice.shared_bytes,
                        layout.cluster()};
     return ptx::launch<Unit, CompiledFor>(kernel, shape, context.device, context.stream);

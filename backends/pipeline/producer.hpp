@@ -48,30 +48,25 @@ class Producer {
     return most(least(static_cast<Count>(turns_.first) - k_begin, tile.depth), 0);
   }
 
-  /// Starts to fetch the start of each factor of @p tile into L2, which is safe while earlier
-  /// kernels still write there. Blocks that want the same rows take different pieces of k, so
-  /// together they ask for many k-tiles at once, where each by itself would wait for DRAM again and
-  /// again.
-  HEDDLE_DEVICE void warm_up([[maybe_unused]] const Tile<Count>& tile,
-                             [[maybe_unused]] Count k_begin, [[maybe_unused]] int planes) const {
-    if constexpr (!P::general) {
-      // L2 fetches two panels' worth of each line, and 16 such pieces outlast DRAM's latency. It is
-      // only a hint, so a quick division does for a block's number among those that want the rows.
-      const auto piece = [](int first, int length) {
-        const float reader =
-            (static_cast<float>(first) + 0.5F) * ptx::fast_reciprocal(static_cast<float>(length));
-        return (static_cast<int>(reader) & 15) * 2 * Mma::k;
-      };
-      const int k_a = piece(tile.column, layout_.tile_n * layout_.cluster_n);
-      const int k_b = piece(tile.row, layout_.tile_m * layout_.cluster_m);
-      const Count depth = first_depth(tile, k_begin);
-      if (k_a < depth) loaders_.a.prefetch(boxes<0>(tile, k_begin + k_a, P::parts_a - 1, planes));
-      if (k_b < depth) loaders_.b.prefetch(boxes<1>(tile, k_begin + k_b, 0, planes));
-      if constexpr (has_twin) {
-        const int k = twin == 2 ? k_a : k_b;
-        if (k < depth) loader<twin>().prefetch(boxes<twin>(tile, k_begin + k, 0, planes));
-      }
-    }
+  /// Starts to fetch the start of @p tile's factors on one side into L2, which is safe while
+  /// earlier kernels still write there. Blocks that want the same rows take different pieces of k,
+  /// so together they ask for many k-tiles at once, where each by itself would wait for DRAM again
+  /// and again.
+  /// @tparam Side  0 for the left, and 1 for the right
+  template <int Side>
+  HEDDLE_DEVICE void warm_up(const Tile<Count>& tile, Count k_begin, int planes) const {
+    // It is only a hint, so a quick division does for the block's number among those readers.
+    const int first = Side == 0 ? tile.column : tile.row;
+    const int length =
+        Side == 0 ? layout_.tile_n * layout_.cluster_n : layout_.tile_m * layout_.cluster_m;
+    const float reader =
+        (static_cast<float>(first) + 0.5F) * ptx::fast_reciprocal(static_cast<float>(length));
+    const auto piece = static_cast<int>(reader);
+    const int k = least(piece, layout_.warm_pieces) * 2 * Mma::k;
+    if (piece >= layout_.warm_pieces || k >= first_depth(tile, k_begin)) return;
+    loader<Side>().prefetch(boxes<Side>(tile, k_begin + k, Side == 0 ? P::parts_a - 1 : 0, planes));
+    if constexpr (has_twin && twin % 2 == Side)
+      loader<twin>().prefetch(boxes<twin>(tile, k_begin + k, 0, planes));
   }
 
   /// Sends @p tile, whose slice starts at @p k_begin, through the ring.

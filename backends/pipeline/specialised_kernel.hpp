@@ -37,23 +37,27 @@ struct SpecialisedKernel {
   HEDDLE_DEVICE void operator()() const {
     const int warp = ptx::warp_index();
     Producer<P, Maps> producer(factors, turns, results, layout);
-    // A block starts only when the last kernel's has left its SM, so little hides its start. Each
-    // role therefore finds the first tile by itself, and gets as far as it can without its data.
-    set_up(warp);
-    ptx::cluster_arrive_relaxed();
-    Tile<Count> first{};
-    if (!P::general && warp == P::warps) {
-      first = producer.tile_of(scheduler, ptx::cluster_index());
-      if (layout.looks_ahead && ptx::elect_one())
-        producer.warm_up(first, k_begin(first), live_planes());
-    }
-    ptx::cluster_wait();
-
+    // A block starts only when the last kernel's has left its SM, so little hides its start. The
+    // warps therefore share it: the consumers set up the ring, while the producer finds the first
+    // tile and its helpers fetch the tensor maps and that tile's start.
     // setmaxnreg moves registers from the producer, which needs few, to the consumers.
     if (warp >= P::warps) {
       ptx::setmaxnreg<P::registers, P::loader_registers>();
-      if (P::general || (warp == P::warps && ptx::elect_one())) produce(producer, first);
+      if (layout.cluster() > 1) ptx::cluster_arrive_relaxed();
+      Tile<Count> first{};
+      if constexpr (!P::general) {
+        if (warp == helper<0> && ptx::elect_one()) prefetch_maps();
+        first = producer.tile_of(scheduler, ptx::cluster_index());
+        warm_up<0>(producer, first, warp);
+        warm_up<1>(producer, first, warp);
+        if (warp != P::warps) return;
+      }
+      wait_for_set_up();
+      if (P::general || ptx::elect_one()) produce(producer, first);
     } else {
+      set_up(warp);
+      if (layout.cluster() > 1) ptx::cluster_arrive_relaxed();
+      wait_for_set_up();
       ptx::setmaxnreg<P::registers, P::consumer_registers>();
       consume(producer);
     }
@@ -63,6 +67,9 @@ struct SpecialisedKernel {
   using Sums = typename Consumer<P>::Sums;
   using Count = typename P::Count;
   static constexpr bool has_boxes = writes_boxes<P, E>;
+  // The other warps of the producer's warpgroup, or its own if it has none.
+  template <int I>
+  static constexpr int helper = least(P::warps + 1 + I, threads / 32 - 1);
   using Writer = std::conditional_t<has_boxes, BoxWriter<P, E>, NoWriter>;
 
   [[nodiscard]] HEDDLE_DEVICE Count k_begin(const Tile<Count>& tile) const {
@@ -71,8 +78,7 @@ struct SpecialisedKernel {
 
   HEDDLE_DEVICE void set_up(int warp) const {
     const Ring ring(layout);
-    if (warp < P::warps && ptx::elect_one()) {
-      if (warp == P::warps - 1) prefetch_maps();
+    if (ptx::elect_one()) {
       const int readers = team();  // The warps that read each stage.
       if constexpr (P::fitted) {
         if (warp == P::warps - 2 && layout.cluster_k > 1) ClusterSum<P>::set_up(layout, readers);
@@ -82,6 +88,22 @@ struct SpecialisedKernel {
         ring.set_up(stage, P::general ? P::loaders : 1, readers * layout.sharers());
       ptx::fence_mbarrier_init();
     }
+  }
+
+  // Without a cluster, the cluster's barrier would become one that waits for the helpers too.
+  HEDDLE_DEVICE void wait_for_set_up() const {
+    if (layout.cluster() > 1) {
+      ptx::cluster_wait();
+    } else {
+      ptx::named_barrier_sync<P::general ? threads : 32 * (P::warps + 1)>(start_barrier);
+    }
+  }
+
+  template <int Side>
+  HEDDLE_DEVICE void warm_up(const Producer<P, Maps>& producer, const Tile<Count>& tile,
+                             int warp) const {
+    if (warp == helper<1 + Side> && layout.looks_ahead && ptx::elect_one())
+      producer.template warm_up<Side>(tile, k_begin(tile), live_planes());
   }
 
   HEDDLE_DEVICE void prefetch_maps() const {
@@ -155,7 +177,7 @@ struct SpecialisedKernel {
         if constexpr (P::Second::in_turn)
           consumer.switch_after(ceil_div(producer.first_depth(tile, k_begin(tile)), P::tile_k));
         take(tile, consumer, boxes, warp);
-        if (P::fitted && layout.cluster_k > 1) break;
+        if (layout.one_wave) break;
       }
     }
     boxes.flush();
