@@ -66,7 +66,7 @@ inline constexpr Table groups_sm80 = Table{"groups_sm80"}
 
 inline constexpr Table groups_sm90 = Table{"groups_sm90"}
   .on(Backend::sm90, Family::wgmma, {
-    {of<Experts::Routed>, {.types = {bf16, bf16, bf16}, .tile = {64, 64}}, {gathering, "`w`: TMA"}},
+    {of<Experts::Routed>, {.types = {bf16, bf16, bf16}, .tile = {64, 64}, .stages = 2}, {gathering, "`w`: TMA"}},
     {of<Experts::Totals>, {.layouts = "rrr", .tile = {64, 64}, .cluster = {2, 1}}, {tma, general, "cluster 2x1"}},
     {of<Gradients::Pair>, {.types = {bf16, bf16, bf16}, .layouts = "crr", .tile = {64, 64}, .cluster = {1, 2}}, {tma, "cluster 1x2"}},
     {of<Experts::Inputs>, {.types = {bf16, bf16, bf16}, .layouts = "crc", .split_k = 2, .wide = true}, {general, "added in turn"}},

@@ -23,7 +23,7 @@ const Check bad_indices("BadIndices", has_indices, [](const Subject& subject) {
   }
   // The nearest row cannot stand in for zeros.
   if (subject.formula.operands[0].picked && !is_integer(subject.spec.types.a)) {
-    for (const Index row : {Index{0}, count - 1}) trial.store("x", {0, row, 5}, NAN);
+    for (const Index row : {Index{0}, count - 1}) trial.view("x").store({0, row, 5}, {NAN, NAN});
   }
   trial.verify();
 });
