@@ -24,8 +24,6 @@ struct TotalsKernel {
 
   /// One thread's work.
   HEDDLE_DEVICE void operator()() const {
-    // This pass is so short that the next kernel should be on its way before the last one ends.
-    ptx::let_next_kernel_start();
     const int per_block = threads / teams;
     const int team = ptx::thread_index() / per_block;
     const Index results = folds.totals(Axis);
@@ -41,6 +39,7 @@ struct TotalsKernel {
       const TotalCell<OnDevice, decltype(total)> cell(place, Axis, own < results && team == 0,
                                                       total);
       ptx::wait_for_earlier_kernels();
+      ptx::let_next_kernel_start();
       E::Totals::template evaluate<Axis>(
           epilogue.totals(), cell, [&](int, const auto& out, const auto& values) {
             ptx::sync_block();  // The other teams may still be reading the old value.

@@ -49,8 +49,8 @@ HEDDLE_DEVICE void wait_for_earlier_kernels() {
 
 /// Lets the stream's next kernel set itself up while this one runs, if it asked to.
 ///
-/// In each call, some kernel has it after wait_for_earlier_kernels. Otherwise a whole queue of
-/// kernels could start, and hold SMs while they wait.
+/// It comes after wait_for_earlier_kernels. Before that, a whole queue of kernels could start, and
+/// hold SMs while they wait.
 HEDDLE_DEVICE void let_next_kernel_start() {
 #if __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.launch_dependents;");

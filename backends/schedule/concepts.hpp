@@ -17,7 +17,7 @@ concept Locator = requires(const L locator, Index item, int number, const Turns&
   { locator.at(item, ClusterPlace{}) } -> std::same_as<Tile<Index>>;
   { locator.at(item) } -> std::same_as<Tile<Index>>;
   { locator.template k_begin<Index>(number) } -> std::same_as<Index>;
-  { locator.turns_of(turns) } -> std::convertible_to<Turns>;
+  { locator.turns_of(turns) } -> std::same_as<Turns>;
   { locator.k_origin() } -> std::same_as<int>;
 };
 

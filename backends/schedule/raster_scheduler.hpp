@@ -77,7 +77,7 @@ struct RasterScheduler {
   }
 
   /// How the products lie along the k that is sliced: as the call's @p turns say.
-  HEDDLE_DEVICE static const Turns& turns_of(const Turns& turns) { return turns; }
+  HEDDLE_DEVICE static Turns turns_of(const Turns& turns) { return turns; }
 
   /// Where that k starts in the factors.
   HEDDLE_DEVICE static int k_origin() { return 0; }
