@@ -37,6 +37,13 @@ const Check counts("CountsOfRows", has_indices, [](const Subject& subject) {
   }
 });
 
+// Rows of whole chunks take the quickest ways in and out, and with few SMs a block has many tiles.
+const Check whole_chunks("PickedRowsOfWholeChunks", has_indices, [](const Subject& subject) {
+  const auto [m, n, k] = subject.spec.block();
+  verify(subject, {.m = 2 * m + 3, .n = n + 16, .k = 2 * k + 16, .max_sms = 2});
+  verify(subject, {.m = 20, .n = 3 * n + 16, .k = k + 16, .max_sms = 2});
+});
+
 const Check no_count("ACountIsNeeded", has_indices, [](const Subject& subject) {
   Trial trial(subject, {.m = 36, .n = 40, .k = 24});
   for (const Operand& operand : subject.formula.operands) {
