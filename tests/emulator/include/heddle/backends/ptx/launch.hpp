@@ -26,7 +26,7 @@ cudaError_t describe_device(Device& device) {
 
 template <class Unit, Generations CompiledFor, class Kernel>
 cudaError_t launch(const Kernel& kernel, const Launch& shape, const Device& device, cudaStream_t) {
-  static_assert(sizeof(Kernel) <= 4096, "a kernel's parameters may fill 4 KiB");
+  static_assert(sizeof(Kernel) <= 32764, "more parameters than CUDA 12.1 and later allow");
   emulator::run({.blocks = shape.blocks,
                  .threads = Kernel::threads,
                  .shared_bytes = shape.shared_bytes,
