@@ -36,7 +36,8 @@ constexpr backends::Shape adapted(backends::Shape listed) {
   const int cells = listed.m * listed.n / Anatomy<G>::planes;
   const bool keeps_width =
       listed.m > listed.n || (listed.m == listed.n && request.folds.per_row > 0);
-  const int width = round_up(keeps_width ? listed.n : cells / listed.m, request.reach);
+  const int width =
+      most((keeps_width ? listed.n : cells / listed.m) / request.reach, 1) * request.reach;
   return {most(least(listed.m, cells / width / 32 * 32), least(listed.m, 32)), width, listed.k};
 }
 
