@@ -102,7 +102,7 @@ Estimate total(std::span<const Estimate> terms, Accuracy accuracy) {
   }
   if (!std::isfinite(size)) return {result.value};
   // In any order, each partial sum of small enough integers is exact.
-  if (!result.whole && !(integers && size * accuracy.rounding <= 2)) {
+  if (!result.whole && (!integers || size * accuracy.rounding > 2)) {
     result.slack += accuracy.rounding * (4 + std::sqrt(double(terms.size()))) * size;
   }
   return result;
