@@ -1,4 +1,7 @@
-"""Runs the conformance checks in the program $MUTANTS, once for each mutant that it holds."""
+"""Tries each mutant on the checks that reach it, until one fails.
+
+The program $MUTANTS has the conformance suite's checks, and $LAYER_MUTANTS those of layers.
+"""
 
 import collections
 import os
@@ -10,6 +13,10 @@ import mutate
 
 CHECKS = ["Small", "Depths", "Waves", "ZeroAlpha", "SlicesOnOneSm", "WorthRepacking", "SlicesInA*"]
 CHECKS += ["NoDepth", "ThinShapes", "FiniteFloatsStayFinite", "RunsAddUp", "PointerArrays"]
+LAYER_CHECKS = ["Shapes", "Batches", "LongLines", "UnevenGroups"]
+
+# The variable that names each program, and the checks to run in it.
+PROGRAMS = {"MUTANTS": CHECKS, "LAYER_MUTANTS": LAYER_CHECKS}
 
 # The suite has lost its point if no mutant of one of these kinds fails.
 ESSENTIAL = [
@@ -34,9 +41,9 @@ def harmless():
     return {line for line in lines if line and not line.startswith("#")}
 
 
-def run(tests, mutant):
-    """The lines that those tests print, as far as the first failure."""
-    command = [os.environ["MUTANTS"], "--gtest_filter=" + ":".join(tests), "--gtest_fail_fast"]
+def run(program, tests, mutant):
+    """The lines that those tests of the program print, as far as the first failure."""
+    command = [os.environ[program], "--gtest_filter=" + ":".join(tests), "--gtest_fail_fast"]
     environment = os.environ | {"HEDDLE_MUTANT": str(mutant), "ASAN_OPTIONS": "symbolize=0"}
     result = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=300)
     lines = result.stdout.splitlines()
@@ -48,14 +55,26 @@ def failures(lines):
     return [line for line in lines if line.startswith("FAIL")]
 
 
+def first_failure(tests_by_program, mutant):
+    """The line of the first of those tests that the mutant fails, or None."""
+    for program, tests in tests_by_program.items():
+        if found := failures(run(program, tests, mutant)):
+            return found[0]
+    return None
+
+
 class Mutants(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
         cls.names = mutate.mutate_all()[1]
-        cls.unchanged = run([f"*.{check}" for check in CHECKS], -1)
+        cls.unchanged = {
+            program: run(program, [f"*.{check}" for check in checks], -1)
+            for program, checks in PROGRAMS.items()
+        }
 
     def test_the_unchanged_kernels_pass(self):
-        self.assertEqual(failures(self.unchanged), [])
+        for program, lines in self.unchanged.items():
+            self.assertEqual(failures(lines), [], program)
 
     def test_the_harmless_mutants_exist(self):
         self.assertEqual(sorted(harmless() - set(self.names)), [], "remove them from harmless.txt")
@@ -65,21 +84,22 @@ class Mutants(unittest.TestCase):
         self.assertEqual([kind for kind in ESSENTIAL if not any(kind in n for n in tried)], [])
 
     def test_every_other_mutant_fails(self):
-        reached_by = collections.defaultdict(list)
-        for line in self.unchanged:
-            if line.startswith("REACHED"):
-                _, number, test = line.split()
-                reached_by[int(number)].append(test)
+        reached_by = collections.defaultdict(dict)
+        for program, lines in self.unchanged.items():
+            for line in lines:
+                if line.startswith("REACHED"):
+                    _, number, test = line.split()
+                    reached_by[int(number)].setdefault(program, []).append(test)
         unreached, survivors = [], []
         for number, name in enumerate(self.names):
             if name in harmless():
                 continue
             if number not in reached_by:
                 unreached.append(name)
-            elif found := failures(run(reached_by[number], number)):
-                print(f"{name}: {found[0]}")
+            elif found := first_failure(reached_by[number], number):
+                print(f"{name}: {found}")
             else:
                 survivors.append(name)
-        report = ["Add a description to subjects.cpp, or these lines to harmless.txt:"]
+        report = ["Add a description to subjects.cpp or layers.cpp, or these to harmless.txt:"]
         report += ["# Never reached.", *unreached, "# Reached, but no check fails.", *survivors]
         self.assertFalse(bool(unreached or survivors), "\n".join(report))
