@@ -7,6 +7,8 @@
 
 #include <gtest/gtest.h>
 
+#include <cstdlib>
+
 namespace layers {
 
 /// Constructing one adds it to the suite.
@@ -20,6 +22,9 @@ struct Check {
 
 inline bool any_layer(const Subject&) { return true; }
 inline bool reduces(const Subject& subject) { return subject.formula.reduces(); }
+
+/// Whether to take the large cases. A GPU does, and so does the CPU with HEDDLE_LARGE_CASES set.
+inline bool large() { return machine::is_gpu() || std::getenv("HEDDLE_LARGE_CASES") != nullptr; }
 
 /// Runs @p problem and checks all of it.
 inline void verify(const Subject& subject, const Case& problem) {

@@ -5,6 +5,7 @@
 
 #include <layers/table.hpp>
 #include <support/bind.hpp>
+#include <support/table.hpp>
 
 #include <climits>
 
@@ -106,21 +107,25 @@ struct Layer<F, S, std::index_sequence<Is...>> {
   }
 };
 
-/// The Spec of row number @p Number of @p T.
-template <const Table& T, int Number>
-inline constexpr Spec spec_of = T.rows[Number].spec;
+/// The Spec of row number @p Number of @p T, or a candidate for it if it is a sweep.
+template <const Table& T, int Number, unsigned Attempt>
+inline constexpr Spec spec_of = conformance::drawn(T.rows[Number].spec, Attempt);
 
-template <const Table& T, int Number>
+template <const Table& T, int Number, unsigned Attempt = 0>
 Subject subject() {
-  using L = Layer<boost::mp11::mp_at_c<formulas::All, T.rows[Number].formula>, spec_of<T, Number>>;
-  Subject result{T.name, L::formula(), T.rows[Number].spec, T.rows[Number].reaches};
-  if constexpr (!conformance::is_built(T.rows[Number].spec.backend)) {
+  constexpr Spec spec = spec_of<T, Number, Attempt>;
+  using L = Layer<boost::mp11::mp_at_c<formulas::All, T.rows[Number].formula>,
+                  spec_of<T, Number, Attempt>>;
+  Subject result{T.name, L::formula(), spec, T.rows[Number].reaches};
+  if constexpr (!conformance::is_built(spec.backend)) {
     result.built = false;
   } else if constexpr (hd::supported_v<decltype(L::description())>) {
     result.run = L::run;
     result.explain = L::explain;
     result.exact_workspace = L::exact_workspace;
     result.ample_workspace = L::ample_workspace;
+  } else if constexpr (spec.sweep != 0 && Attempt < 50) {
+    return subject<T, Number, Attempt + 1>();
   }
   return result;
 }

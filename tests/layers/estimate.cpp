@@ -102,7 +102,8 @@ Estimate total(std::span<const Estimate> terms, Accuracy accuracy) {
   }
   if (!std::isfinite(size)) return {result.value};
   // In any order, each partial sum of small enough integers is exact.
-  if (!result.whole && !(integers && size * accuracy.rounding <= 2)) {
+  const bool exact = result.whole || (integers && size * accuracy.rounding <= 2);
+  if (!exact) {
     result.slack += accuracy.rounding * (4 + std::sqrt(double(terms.size()))) * size;
   }
   return result;

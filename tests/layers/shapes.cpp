@@ -4,12 +4,10 @@
 namespace layers {
 namespace {
 
-using machine::is_gpu;
-
 /// Problems that between them lead to every kernel that a description has.
 std::vector<Case> shapes(const Subject& subject) {
   const auto [m, n, k] = subject.spec.block();
-  return {
+  std::vector<Case> all{
       {.m = 1, .n = 1, .k = 1, .rank = 1, .reach = 1, .memory = Memory::packed},
       {.m = m, .n = 2 * n, .k = k, .memory = Memory::packed, .room = Room::least},
       {.m = 2 * m + 3, .n = n + 9, .k = 2 * k + 5, .rank = k + 1, .max_sms = 2},
@@ -19,6 +17,12 @@ std::vector<Case> shapes(const Subject& subject) {
       {.m = 2 * m + 1, .n = 2, .k = 33, .reach = 3},
       {.m = 34, .n = 40, .k = 17 * k, .reach = 9 * k + 1, .room = Room::ample},
   };
+  if (!subject.spec.pins_tile()) {  // Some kernels pay only over several waves.
+    all.push_back({.m = 380, .n = 504, .k = 264, .max_sms = 1});
+    all.push_back({.m = 300, .n = 400, .k = 300, .memory = Memory::crooked, .room = Room::ample});
+    all.push_back({.m = 1, .n = 40, .k = 3000, .room = Room::ample});
+  }
+  return all;
 }
 
 const Check sizes("Shapes", any_layer, [](const Subject& subject) {
@@ -29,9 +33,11 @@ const Check sizes("Shapes", any_layer, [](const Subject& subject) {
     trial.verify();
     if (testing::Test::HasFailure()) return;
   }
+  if (machine::is_gpu()) return;  // Each card makes its own choices.
   for (const char* words : subject.reaches) {
     EXPECT_TRUE(words == nullptr || ways.find(words) != std::string::npos)
-        << "no shape leads to '" << words << "'";
+        << "no shape leads to '" << words << "' in:\n"
+        << ways;
   }
 });
 
@@ -62,9 +68,9 @@ const Check drawn("Drawn", any_layer, [](const Subject& subject) {
   Dice dice{GTEST_FLAG_GET(random_seed) + std::hash<std::string>{}(name_of(subject.spec))};
   const Extents tile = subject.spec.block();
   const auto length = [&dice](int side) {
-    return dice.one_in(4) ? dice.between(1, 20) : dice.between(1, (is_gpu() ? 5 : 2) * side);
+    return dice.one_in(4) ? dice.between(1, 20) : dice.between(1, (large() ? 5 : 2) * side);
   };
-  for (int count = is_gpu() ? 8 : 1; count > 0; --count) {
+  for (int count = large() ? 8 : 1; count > 0; --count) {
     verify(subject, {.m = length(tile.m),
                      .n = length(tile.n),
                      .k = length(2 * tile.k),
@@ -83,17 +89,17 @@ const Check drawn("Drawn", any_layer, [](const Subject& subject) {
 const Check long_sums(
     "LongSums",
     [](const Subject& subject) {
-      return subject.spec.sum != Type::f16 && (is_gpu() || subject.spec.long_k);
+      return subject.spec.sum != Type::f16 && (large() || subject.spec.long_k);
     },
     [](const Subject& subject) {
-      const Index k = 32800 * std::clamp(subject.spec.split_k, 1, is_gpu() ? 4 : 1);
-      const Index side = is_gpu() ? 34 : 2;
+      const Index k = 32800 * std::clamp(subject.spec.split_k, 1, large() ? 4 : 1);
+      const Index side = large() ? 34 : 2;
       verify(subject,
              {.m = side, .n = side, .k = k, .reach = k, .room = Room::least, .max_sms = 4});
     });
 
 const Check waves(
-    "Waves", [](const Subject&) { return is_gpu(); },
+    "Waves", [](const Subject&) { return large(); },
     [](const Subject& subject) {
       verify(subject, {.m = 1403, .n = 1700, .k = 72});
       verify(subject, {.m = 600, .n = 777, .k = 136, .memory = Memory::crooked, .max_sms = 6});
@@ -103,7 +109,7 @@ const Check waves(
 // Reductions that cross many tiles, and leave many results.
 const Check long_lines("LongLines", reduces, [](const Subject& subject) {
   if (subject.formula.is_square()) return verify(subject, {.m = 200, .n = 200, .k = 8});
-  const Index length = is_gpu() ? 40000 : 9 * subject.spec.block().n;
+  const Index length = large() ? 40000 : 9 * subject.spec.block().n;
   verify(subject, {.m = 2, .n = length + 1, .k = 8});
   verify(subject, {.m = length / subject.formula.columns_step() + 1, .n = 2, .k = 8});
 });

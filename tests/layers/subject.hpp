@@ -21,7 +21,7 @@ struct Call {
   conformance::Ledger ledger{};  ///< Where the function for `map` records its calls.
 };
 
-/// Words that `explain` must say, each of at least one of the shapes that are tried.
+/// Words that `explain` must say on the emulator, each for at least one of the shapes tried.
 using Ways = std::array<const char*, 4>;
 
 /// A layer under test. Its functions are null if it is not built, or not `supported`.

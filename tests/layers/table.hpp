@@ -22,11 +22,11 @@ using FarPartners = Partners<4, 16, 64>;
 using All = boost::mp11::mp_append<
     Experts::All, Gradients::All,
     boost::mp11::mp_list<Curves, Casts, Comparisons, Rotary<1>, Rotary<32>, NearPartners,
-                         FarPartners, Mapped, Backward, Gram, Saved, Swapped, Eight, Integers,
-                         Gated, GatedSaved, SharedRight, Unlike, Added, AddedUnlike, AddedShared,
-                         AddedAndApart, Scaled, OwnDepth, EachRow, EachColumn, Whole, Statistics,
-                         OldTotals, Silenced, CrossEntropy, Nearest, ColumnSum, Gathered, Scattered,
-                         Permuted, TwoIndices>>;
+                         FarPartners, Mapped, Backward, Gram, Saved, Swapped, Eight, EightAlike,
+                         Integers, Gated, GatedSaved, SharedRight, Unlike, Added, AddedUnlike,
+                         AddedShared, AddedAndApart, Scaled, OwnDepth, EachRow, EachColumn, Whole,
+                         Statistics, OldTotals, Silenced, CrossEntropy, Nearest, ColumnSum,
+                         Gathered, Scattered, Permuted, TwoIndices>>;
 
 /// The number by which a row names the formula @p F.
 template <class F>

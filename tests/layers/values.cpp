@@ -164,6 +164,34 @@ const Check calls(
       EXPECT_EQ(tallies.back().calls, 0) << "it was called outside the output";
     });
 
+// Every row has the same inputs here, and so must have the same bits, however the call is run.
+const Check invariance(
+    "RowsAreInvariant", [](const Subject& subject) { return subject.spec.invariant; },
+    [](const Subject& subject) {
+      constexpr Index n = 40, k = 200;
+      const auto last_row = [&](const Case& problem) {
+        Trial trial(subject, problem);
+        for (const Operand& operand : subject.formula.operands) {
+          Fill values = conformance::reals(-2, 2);
+          values.rows_alike = operand.like != Role::b;
+          if (operand.has_memory()) trial.fill(operand.name, values);
+        }
+        trial.reset();
+        trial.run();
+        std::vector<double> row(n);
+        for (Index j = 0; j < n; ++j) row[j] = trial.result("y", {0, problem.m - 1, j});
+        return row;
+      };
+      const std::vector<double> alone = last_row({.m = 1, .n = n, .k = k, .rank = 21});
+      for (const Memory memory : {Memory::padded, Memory::crooked}) {
+        for (const Room room : {Room::ample, Room::least}) {
+          const Index m = room == Room::ample ? 78 : 700;
+          EXPECT_EQ(last_row({.m = m, .n = n, .k = k, .rank = 21, .memory = memory, .room = room}),
+                    alone);
+        }
+      }
+    });
+
 // The second run finds the first one's workspace, and on the emulator its threads take another
 // order.
 const Check same_bits("SameBitsTwice", any_layer, [](const Subject& subject) {

@@ -51,6 +51,29 @@ struct Eight {
   }
 };
 
+/// As many outputs of one width and layout, which Hopper writes by TMA, from two products.
+struct EightAlike {
+  static constexpr const char* name = "eight_alike";
+  static constexpr std::array operands{x,
+                                       w,
+                                       v,
+                                       result("y0"),
+                                       result("y1"),
+                                       result("y2"),
+                                       result("y3"),
+                                       result("y4"),
+                                       result("y5"),
+                                       as(Type::f16, result("y6")),
+                                       as(Type::bf16, result("y7"))};
+  static auto assignments(const auto& all) {
+    const auto& [x, w, v, y0, y1, y2, y3, y4, y5, y6, y7] = all;
+    const auto g = matmul(x, w);
+    const auto h = matmul(x, v);
+    return std::tuple{y0 = g,  y1 = h,      y2 = g - h,  y3 = g * h,
+                      y4 = y7, y5 = g + y6, y6 = 37 * h, y7 += g};
+  }
+};
+
 /// Integers throughout, which wrap nowhere at these sizes.
 struct Integers {
   static constexpr const char* name = "integers";

@@ -40,6 +40,7 @@ struct Comparisons {
                                        c,
                                        holding(huge, as(Type::s32, rows("p"))),
                                        holding(huge, as(Type::s32, columns("q"))),
+                                       holding(huge, as(Type::s32, result("ids"))),
                                        holding(integers(-3, 3), as(Type::s8, columns("period"))),
                                        y,
                                        saved,
@@ -47,13 +48,14 @@ struct Comparisons {
                                        i,
                                        j};
   static auto assignments(const auto& all) {
-    const auto& [x, w, c, p, q, period, y, saved, rest, i, j] = all;
+    const auto& [x, w, c, p, q, ids, period, y, saved, rest, i, j] = all;
     const auto bits = [](auto a, auto b) {
       return (a < b) + 2 * (a <= b) + 4 * (a > b) + 8 * (a >= b) + 16 * (a == b) + 32 * (a != b);
     };
     const auto xw = matmul(x, w);
-    return std::tuple{y = where(j <= i, bits(xw, c), -xw), saved = bits(p, q),
-                      rest = where(p == (1 << 28) + 1, q % 7, (i - j) % period) + 8 * (p % period)};
+    return std::tuple{
+        y = where(j <= i, bits(xw, c), -xw), saved = bits(p, q),
+        rest = where(ids == (1 << 28) + 1, (ids - q + p) % 7, (i - j) % period) + 8 * (p % period)};
   }
 };
 
