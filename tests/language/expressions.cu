@@ -118,6 +118,45 @@ TEST(Expressions, AFunctorCarriesItsState) {
   EXPECT_EQ(value_of<float>(map(look_up, ab<float>, column), 2.0F, 3.0F), 26);
 }
 
+TEST(Expressions, OrdinaryNumbersKeepTheirFunctions) {
+  using namespace std;  // Both sets of names are now in sight.
+  static_assert(is_same_v<decltype(exp(1.0) + log(2.0) + sqrt(2) + tanh(1.0)), double>);
+  static_assert(is_same_v<decltype(exp(1.0F) * abs(-1)), float>);
+  EXPECT_EQ(max(abs(-1), min(4, 3)) + max({1, 2}) + sqrt(4.0) + rsqrt(4.0) + log(exp(0.0)), 7.5);
+  EXPECT_EQ(abs(cuda::std::complex<float>(3, 4)), 5);
+}
+
+TEST(Expressions, RemaindersAreCppsAndNeverTrap) {
+  constexpr auto p = scalar<"p", int>;
+  constexpr auto q = scalar<"q", int>;
+  const auto remainder = [&](int x, int y) {
+    return value_of<float>(ab<float> + p % q, 0.0F, 0.0F, p(x), q(y));
+  };
+  EXPECT_EQ(remainder(-7, 4), -3);
+  EXPECT_EQ(remainder(7, -4), 3);
+  EXPECT_EQ(remainder(INT32_MAX, 10), 7);
+  EXPECT_EQ(remainder(7, 0), 0);
+  EXPECT_EQ(remainder(INT32_MIN, -1), 0);
+}
+
+TEST(Expressions, CastsRoundIntegersToo) {
+  EXPECT_EQ(value_of<int>(cast<bf16>(ab<int>) + cast<s4>(ab<int>), 259, 1), 260 + 7);
+}
+
+TEST(Outputs, MayBeTheHalvesOfOneArray) {
+  constexpr auto twice = matrix<"twice", int, row_major>;
+  const int x[] = {1, 2}, w[] = {3, 4};
+  std::array<int, 8> both{};
+  const auto code = [&](int distance) {
+    return run(gemm(d<int> = ab<int>, twice = 2 * ab<int>) | host, {2, 2, 1}, a<int>(x), b<int>(w),
+               d<int>(both.data(), 4), twice(both.data() + distance, 4))
+        .code();
+  };
+  EXPECT_EQ(code(1), StatusCode::overlap);
+  EXPECT_EQ(code(2), StatusCode::ok);
+  EXPECT_THAT(both, ElementsAre(3, 4, 6, 8, 6, 8, 12, 16));
+}
+
 TEST(Elements, PackedOnesComeLowBitsFirst) {
   const std::uint8_t x = 0xF2, y = 0x31;
   int sum = 0;
