@@ -165,8 +165,10 @@ const Check calls(
     });
 
 // Every row has the same inputs here, and so must have the same bits, however the call is run.
+// That leaves out groups, which each have factors of their own.
 const Check invariance(
-    "RowsAreInvariant", [](const Subject& subject) { return subject.spec.invariant; },
+    "RowsAreInvariant",
+    [](const Subject& subject) { return subject.spec.invariant && subject.formula.ends() < 0; },
     [](const Subject& subject) {
       constexpr Index n = 40, k = 200;
       const auto last_row = [&](const Case& problem) {
