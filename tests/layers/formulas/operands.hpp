@@ -69,7 +69,7 @@ constexpr Operand result(std::string_view name) { return {name, Kind::matrix, Ro
 /// Vectors and scalars have the Spec's `side` type, which by default is that of the sums.
 constexpr Operand rows(std::string_view name) { return {name, Kind::per_row}; }
 constexpr Operand columns(std::string_view name) { return {name, Kind::per_column}; }
-/// A scalar output. Its old value is not 0, which would silence the chains of `*` that it is in.
+/// A scalar output. Its old value is not 0, so that a call which should add to it cannot ignore it.
 constexpr Operand single(std::string_view name) {
   return holding(integers(1, 3), {name, Kind::scalar});
 }
