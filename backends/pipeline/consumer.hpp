@@ -25,8 +25,10 @@ class Consumer {
   // Whether two products come in turn, each into an accumulator of its own.
   static constexpr bool switches = Second::in_turn && Second::planes == 2;
   // Whether a twin's panel goes on where the right factor's ends, so that one instruction of twice
-  // the width takes both. That reads the left factor once.
-  static constexpr bool fuses = Second::rights * Second::planes == 4 && 2 * P::tile_n <= 256 &&
+  // the width takes both. That reads the left factor once. ptxas wants an instruction to fit the
+  // registers that a thread starts with, whatever it takes later.
+  static constexpr bool fuses = Second::rights * Second::planes == 4 &&
+                                2 * P::tile_n <= (P::registers > 128 ? 256 : 128) &&
                                 (Mma::b_along_k || (!P::fitted && P::tile_n % 64 == 0));
 
  public:

@@ -21,6 +21,10 @@ class HeldVectors {
   // A float would round a large integer, so for exact comparisons its bits are held instead.
   template <class T>
   using Held = std::conditional_t<Integer<T> && E::Expression::has_exact, std::int32_t, Value>;
+  // A Value's bytes, with what is held at their start.
+  static constexpr int value_bytes = sizeof(Value);
+  template <class T>
+  using Bits = Array<Held<T>, value_bytes / int{sizeof(Held<T>)}>;
 
  public:
   /// Starts to load the values at @p part.
@@ -39,7 +43,7 @@ class HeldVectors {
                              ? part.column + least(i / 2 * 64 + 2 * lane + i % 2, part.columns - 1)
                              : part.row + least(8 * i + (lane >> 2), part.rows - 1);
           using T = typename V::Element;
-          Array<Held<T>, int{sizeof(Value) / sizeof(Held<T>)}> held{};
+          Bits<T> held{};
           held[0] = backends::read_run<OnDevice, Held<T>, T, 1>(start, at)[0];
           values_[Node::slot][i] = detail::bit_cast<Value>(held);
         }
@@ -61,8 +65,7 @@ class HeldVectors {
   /// Either of those, from a vector of @p T, as a @p C.
   template <class C, class T>
   HEDDLE_DEVICE static C as(Value value) {
-    using Bits = Array<Held<T>, int{sizeof(Value) / sizeof(Held<T>)}>;
-    return detail::convert<C>(detail::bit_cast<Bits>(value)[0]);
+    return detail::convert<C>(detail::bit_cast<Bits<T>>(value)[0]);
   }
 
  private:
