@@ -17,10 +17,11 @@ std::vector<Case> shapes(const Subject& subject) {
       {.m = 2 * m + 1, .n = 2, .k = 33, .reach = 3},
       {.m = 34, .n = 40, .k = 17 * k, .reach = 9 * k + 1, .room = Room::ample},
   };
-  if (!subject.spec.pins_tile()) {  // Some kernels pay only over several waves.
+  if (!subject.spec.pins_tile()) {  // Some kernels pay only for many waves, or for few rows.
     all.push_back({.m = 380, .n = 504, .k = 264, .max_sms = 1});
     all.push_back({.m = 300, .n = 400, .k = 300, .memory = Memory::crooked, .room = Room::ample});
     all.push_back({.m = 1, .n = 40, .k = 3000, .room = Room::ample});
+    all.push_back({.m = 16, .n = 512, .k = 520});
   }
   return all;
 }
