@@ -5,6 +5,7 @@
 #include <heddle/backends/tile/geometry.hpp>
 #include <heddle/backends/tile/view.hpp>
 #include <heddle/core/types.hpp>
+#include <heddle/dsl/expressions.hpp>
 
 #include <boost/hana/tuple.hpp>
 
@@ -124,6 +125,8 @@ constexpr Misplaced<New...> operator|(Other /*other*/, Clauses<New...> /*clauses
 ///
 /// All are evaluated before any is stored, so an output that is also read gives its old value.
 template <class Statement, class... More>
+  requires(sizeof...(More) == 0 || detail::MeantAsStatement<Statement> ||
+           (detail::MeantAsStatement<More> || ...))
 constexpr detail::Description<boost::hana::tuple<Statement, More...>> gemm(Statement assignment,
                                                                            More... more) {
   return {boost::hana::tuple<Statement, More...>(assignment, more...)};

@@ -81,6 +81,10 @@ struct Assignment {
   Right expression;  ///< What is assigned.
 };
 
+/// What `gemm` may have been meant to take: an assignment, or by mistake a bare expression.
+template <class T>
+concept MeantAsStatement = Expression<T> || requires { typename T::Picker; };
+
 /// The rows of the matrix @p M that the operand @p Rows picks.
 template <class M, class Rows>
 struct Picked : Node {

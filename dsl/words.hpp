@@ -22,6 +22,7 @@ constexpr detail::Matmul<A, B, false> matmul(A /*a*/, B /*b*/) {
 /// The same with a `depth` of its own in place of the problem's k, or in `row_groups` or
 /// `depth_groups`.
 template <class A, class B, class Length>
+  requires(detail::Expression<A> || detail::Expression<B>)
 constexpr detail::Matmul<A, B, false, Length> matmul(A /*a*/, B /*b*/, Length /*depth*/) {
   return {};
 }
@@ -34,6 +35,7 @@ constexpr detail::Matmul<A, B, true> xor_popcount(A /*a*/, B /*b*/) {
 
 /// The same with a `depth` or with groups.
 template <class A, class B, class Length>
+  requires(detail::Expression<A> || detail::Expression<B>)
 constexpr detail::Matmul<A, B, true, Length> xor_popcount(A /*a*/, B /*b*/, Length /*depth*/) {
   return {};
 }

@@ -126,6 +126,19 @@ TEST(Expressions, OrdinaryNumbersKeepTheirFunctions) {
   EXPECT_EQ(abs(cuda::std::complex<float>(3, 4)), 5);
 }
 
+// A program's own functions, whose arguments need conversions that a template would not.
+namespace own {
+double matmul(const float* a, const float* b, double scale) { return scale * *a * *b; }
+double gemm(const float* a, double scale) { return scale * *a; }
+}  // namespace own
+
+TEST(Expressions, AProgramKeepsItsOwnMatmulAndGemm) {
+  using heddle::gemm, heddle::matmul, own::gemm, own::matmul;
+  float three = 3;
+  EXPECT_EQ(matmul(&three, &three, 2), 18);
+  EXPECT_EQ(gemm(&three, 2), 6);
+}
+
 TEST(Expressions, RemaindersAreCppsAndNeverTrap) {
   constexpr auto p = scalar<"p", int>;
   constexpr auto q = scalar<"q", int>;
