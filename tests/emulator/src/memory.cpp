@@ -114,6 +114,11 @@ void store_global(char* to, const void* value, int bytes) {
   std::memcpy(to, value, bytes);
 }
 
+void prefetch_l2(const char* address) {
+  Thread::running();
+  check_allocated(address, 1);
+}
+
 void copy_async(char* to, const char* from, int bytes, int valid, bool wanted) {
   Block& block = Block::running();
   block.require(800, "cp.async");

@@ -22,6 +22,7 @@ constexpr Form mma_forms[] = {
     {"m16n8k(16|32).row.col.s32.[su]8.[su]8.s32", 800},
     {"m16n8k(32|64).row.col.s32.[su]4.[su]4.s32", 800},
     {"(m8n8k128|m16n8k128|m16n8k256).row.col.s32.b1.b1.s32.(xor|and).popc", 800},
+    {"m16n8k32.row.col.f32.(e4m3|e5m2).(e4m3|e5m2).f32", 890},
     {"m16n8k(4|8|16).row.col.f64.f64.f64.f64", 900},
 };
 

@@ -111,6 +111,17 @@ std::int32_t dp4a(std::uint32_t a, bool a_signed, std::uint32_t b, bool b_signed
   return static_cast<std::int32_t>(total);
 }
 
+std::uint32_t prmt(std::uint32_t low, std::uint32_t high, std::uint32_t selector) {
+  const std::uint64_t bytes = std::uint64_t{high} << 32 | low;
+  std::uint32_t result = 0;
+  for (int i = 0; i < 4; ++i, selector >>= 4) {
+    const auto byte = static_cast<std::uint32_t>(bytes >> 8 * (selector & 7) & 0xFF);
+    const bool spreads_sign = (selector & 8) != 0;
+    result |= (spreads_sign ? (byte >> 7) * 0xFF : byte) << 8 * i;
+  }
+  return result;
+}
+
 std::uint32_t round_to_tf32(float x) {
   Block::running().require(800, "cvt.rna.tf32.f32");
   if (Block::running().cluster.grid.built_for >= 900) {

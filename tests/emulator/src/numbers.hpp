@@ -34,6 +34,12 @@ constexpr std::uint32_t nearest_even_tf32(std::uint32_t bits) {
   return (is_nan ? 0x7FFFFFFF : bits + 0xFFF + (bits >> 13 & 1)) & tf32_bits;
 }
 
+/// The bits of a double that a float sum of products of @p factor keeps from one instruction to the
+/// next. Tensor cores cut it towards zero, and one of fp8 products to 14 bits.
+constexpr std::uint64_t bits_kept_of_sums(const Format& factor) {
+  return ~0ULL << (53 - (factor.bits == 8 ? 14 : 24));
+}
+
 /// @p value, rounded to f16.
 double nearest_f16(double value);
 

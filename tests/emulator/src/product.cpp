@@ -4,6 +4,7 @@
 
 #include <regex.h>
 
+#include <bit>
 #include <mutex>
 
 namespace heddle::emulator {
@@ -76,6 +77,12 @@ void multiply(const Product& product, void* c, const void* a, const void* b) {
     product.c.format->unpack(of(lane).c, product.c.of(lane), whole_c);
   }
   (product.xor_bits ? accumulate<true> : accumulate<false>)(product, whole_a, whole_b, whole_c);
+  if (product.a.format->bits == 8 && product.c.format->name == "f32") {
+    const std::uint64_t kept = bits_kept_of_sums(*product.a.format);
+    for (double& sum : std::span(whole_c).first(product.m * product.n)) {
+      sum = std::bit_cast<double>(std::bit_cast<std::uint64_t>(sum) & kept);
+    }
+  }
   for (int lane = 0; lane < 32; ++lane) {
     product.c.format->pack(whole_c, product.c.of(lane), of(lane).c);
   }

@@ -29,6 +29,8 @@ void run(const Grid& grid) {
   cluster.run(grid);
 }
 
+int built_for() { return Block::running().cluster.grid.built_for; }
+
 int thread_index() { return Thread::running().index; }
 int lane_index() { return thread_index() % 32; }
 int block_index() { return Block::running().index; }

@@ -27,8 +27,11 @@ constexpr int most_depth = 32;
 class Chunks {
  public:
   Chunks(const Block& block, const GroupProduct& product, std::uint64_t a, std::uint64_t b)
-      : all_(std::span(room_).first(a_chunks + 2 * product.n)) {
-    Descriptor(a).find_chunks(product.a.transposed, block.warp_index() % 4 * warp_rows, left());
+      : lefts_(product.from_registers ? 0 : a_chunks),
+        all_(std::span(room_).first(lefts_ + 2 * product.n)) {
+    if (!product.from_registers) {
+      Descriptor(a).find_chunks(product.a.transposed, block.warp_index() % 4 * warp_rows, left());
+    }
     Descriptor(b).find_chunks(product.b.transposed, 0, right());
     const auto base = static_cast<int>(block.address_of(0) & 0x3FFFF);  // As descriptors have it.
     int lowest = INT32_MAX, highest = 0;
@@ -40,11 +43,12 @@ class Chunks {
     for (const int offset : {lowest, highest}) std::ignore = block.shared.locate(offset, 16, 16);
   }
 
-  [[nodiscard]] std::span<int> left() const { return all_.first(a_chunks); }
-  [[nodiscard]] std::span<int> right() const { return all_.subspan(a_chunks); }
+  [[nodiscard]] std::span<int> left() const { return all_.first(lefts_); }
+  [[nodiscard]] std::span<int> right() const { return all_.subspan(lefts_); }
 
  private:
   std::array<int, a_chunks + 2 * most_columns> room_;
+  int lefts_;
   std::span<int> all_;
 };
 
@@ -100,11 +104,9 @@ HEDDLE_VECTORISED void add_product(int n, int k, const double* a, const double* 
   }
 }
 
-/// The bits of a double that a sum keeps from one instruction to the next. Tensor cores cut a float
-/// towards zero, and one of fp8 products to 14 bits.
+/// The bits of a double that a sum keeps from one instruction to the next.
 std::uint64_t kept_bits(const GroupProduct& product) {
-  if (product.sum->name != "f32") return ~0ULL;
-  return ~0ULL << (53 - (product.a.format->bits == 8 ? 14 : 24));
+  return product.sum->name == "f32" ? bits_kept_of_sums(*product.a.format) : ~0ULL;
 }
 
 /// Calls `visit(registers, places)` for each lane: where each of its sums is in the warp's rows.
@@ -131,6 +133,57 @@ TensorCore* meet_for(const char* instruction, int operand = 0) {
   return &block.warp().tensor_core;
 }
 
+/// What a lane brings to a wgmma.
+struct GroupOperands {
+  std::uint32_t* sums;
+  const std::uint32_t* a_registers;  ///< Null if the left factor is in shared memory.
+  std::uint64_t a, b;
+  bool add;
+};
+
+/// The left factor that @p lanes hold. A group of four has a row, a pair of values in each lane.
+/// Further registers go 8 rows down, then on along k.
+TensorCore::Values gather_left(const GroupProduct& product, const LaneOperands& lanes) {
+  TensorCore::Values values(product.k * warp_rows);
+  for (int lane = 0; lane < 32; ++lane) {
+    std::array<int, 8> places;
+    for (int i = 0; i < 8; ++i) {
+      const int k = i / 4 * 8 + lane % 4 * 2 + i % 2;
+      places[i] = k * warp_rows + lane / 4 + i / 2 % 2 * 8;
+    }
+    const auto& operands = *static_cast<const GroupOperands*>(lanes[lane]);
+    product.a.format->unpack(operands.a_registers, places, values.data());
+  }
+  return values;
+}
+
+/// Has the lanes meet at @p product, and the last of them issue it.
+void meet_and_issue(const GroupProduct& product, const GroupOperands& mine) {
+  const char* name = product.name.c_str();
+  Block& block = Block::running_on_hopper(name);
+  if (product.from_registers != (mine.a_registers != nullptr)) {
+    fail(name, " takes its left factor from ",
+         product.from_registers ? "registers" : "a descriptor");
+  }
+  const LaneOperands* lanes = block.meet_warp(name, &mine);
+  if (lanes == nullptr) return;
+  TensorCore::Registers registers;
+  for (int lane = 0; lane < 32; ++lane) {
+    const auto& other = *static_cast<const GroupOperands*>((*lanes)[lane]);
+    if (other.a != mine.a || other.b != mine.b || other.add != mine.add) {
+      fail("divergence: lane ", lane, " gives wgmma other operands");
+    }
+    registers[lane] = other.sums;
+  }
+  block.keep_step(name, (mine.a * 0x9E3779B97F4A7C15 + mine.b) * 3 + (mine.add ? 1 : 0));
+  TensorCore& core = block.warp().tensor_core;
+  if (product.from_registers) {
+    core.issue(block, product, registers, gather_left(product, *lanes), mine.b, mine.add);
+  } else {
+    core.issue(block, product, registers, mine.a, mine.b, mine.add);
+  }
+}
+
 }  // namespace
 
 // A row of the left factor reaches only its own row of the sums, so a kernel may let wgmma read on
@@ -155,7 +208,18 @@ void TensorCore::issue(Block& block, const GroupProduct& product, const Register
   }
   reads.end = block.shared.begin_read(accessor, std::span(held).first(count)).end;
   Sums& sums = take(product, registers);
-  queue_.push_back({groups_, &product, &sums, a, b, add, reads, &accessor.heard, strays, spoiled});
+  queue_.push_back(
+      {groups_, &product, &sums, a, b, add, reads, &accessor.heard, strays, spoiled, {}});
+}
+
+void TensorCore::issue(Block& block, const GroupProduct& product, const Registers& registers,
+                       Values a, std::uint64_t b, bool add) {
+  if (!fenced_in_group_) fail("a wgmma reads registers with no wgmma_fence since the last commit");
+  const Accessor accessor = block.warp_accessor(Means::wgmma);
+  const Underway reads = block.shared.begin_read(accessor, Chunks(block, product, 0, b).right());
+  Sums& sums = take(product, registers);
+  queue_.push_back(
+      {groups_, &product, &sums, 0, b, add, reads, &accessor.heard, 0, 0, std::move(a)});
 }
 
 void TensorCore::wait(Block& block, int pending) {
@@ -217,7 +281,11 @@ void TensorCore::run(Block& block, const Instruction& instruction) {
         ((instruction.strays >> i & 1) != 0 && !block.shared.is_settled(issuer, offset));
     return spoiled ? poison.data() : block.shared.data(offset);
   };
-  decode(product.a, a_chunks, left_chunk, a);
+  if (product.from_registers) {
+    std::ranges::copy(instruction.left, a);
+  } else {
+    decode(product.a, a_chunks, left_chunk, a);
+  }
   decode(product.b, 2 * product.n, [&](int i) { return block.shared.data(chunks.right()[i]); }, b);
   for (int i = 0; product.negates && i < product.k * warp_rows; ++i) a[i] = -a[i];
 
@@ -231,26 +299,12 @@ void TensorCore::run(Block& block, const Instruction& instruction) {
 
 void wgmma(const GroupProduct& product, std::uint32_t* sums, std::uint64_t a, std::uint64_t b,
            bool add) {
-  struct Operands {
-    std::uint32_t* sums;
-    std::uint64_t a, b;
-    bool add;
-  };
-  const char* name = product.name.c_str();
-  Block& block = Block::running_on_hopper(name);
-  const Operands mine{sums, a, b, add};
-  const LaneOperands* lanes = block.meet_warp(name, &mine);
-  if (lanes == nullptr) return;
-  TensorCore::Registers registers;
-  for (int lane = 0; lane < 32; ++lane) {
-    const auto& other = *static_cast<const Operands*>((*lanes)[lane]);
-    if (other.a != a || other.b != b || other.add != add) {
-      fail("divergence: lane ", lane, " gives wgmma other operands");
-    }
-    registers[lane] = other.sums;
-  }
-  block.keep_step(name, (a * 0x9E3779B97F4A7C15 + b) * 3 + (add ? 1 : 0));
-  block.warp().tensor_core.issue(block, product, registers, a, b, add);
+  meet_and_issue(product, {sums, nullptr, a, b, add});
+}
+
+void wgmma_from_registers(const GroupProduct& product, std::uint32_t* sums, const std::uint32_t* a,
+                          std::uint64_t b, bool add) {
+  meet_and_issue(product, {sums, a, 0, b, add});
 }
 
 void wgmma_fence() {

@@ -19,11 +19,20 @@ class TensorCore {
   /// Each lane's registers for the sums.
   using Registers = std::array<std::uint32_t*, 32>;
 
-  void fence() { fenced_ = true; }
+  /// A left factor that came from registers, with a row for each k.
+  using Values = std::vector<double>;
+
+  void fence() { fenced_ = fenced_in_group_ = true; }
   /// Starts @p product of the factors with the descriptors @p a and @p b.
   void issue(Block& block, const GroupProduct& product, const Registers& registers, std::uint64_t a,
              std::uint64_t b, bool add);
-  void commit() { ++groups_; }
+  /// The same with a left factor of these values.
+  void issue(Block& block, const GroupProduct& product, const Registers& registers, Values a,
+             std::uint64_t b, bool add);
+  void commit() {
+    ++groups_;
+    fenced_in_group_ = false;
+  }
   /// Runs all but the newest @p pending groups.
   void wait(Block& block, int pending);
 
@@ -47,6 +56,7 @@ class TensorCore {
     Knowledge heard;        // When it was issued.
     std::uint32_t strays;   // A bit for each chunk of the left factor that `reads` does not hold.
     std::uint32_t spoiled;  // Those of them that have met a race.
+    Values left;            // The left factor, if it is not in shared memory.
   };
 
   Sums& take(const GroupProduct& product, const Registers& registers);
@@ -57,7 +67,8 @@ class TensorCore {
   std::list<Sums> taken_;
   std::list<Sums> spare_;
   int groups_ = 0;
-  bool fenced_ = false;
+  bool fenced_ = false;           // Since sums were last given back.
+  bool fenced_in_group_ = false;  // Since the last commit.
 };
 
 }  // namespace heddle::emulator

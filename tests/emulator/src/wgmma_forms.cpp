@@ -16,9 +16,10 @@
 namespace heddle::emulator {
 namespace {
 
-// Each is followed by its options: the factors' signs, and whether they are transposed.
+// Each is followed by its options: the factors' signs, and whether they are transposed. A left
+// factor in registers cannot be, so that form has one option fewer.
 constexpr Form wgmma_forms[] = {
-    {"[0-9]+k16.((f16|f32).f16.f16|f32.bf16.bf16)(, -?1){2}(, [01]){2}", 900},
+    {"[0-9]+k16.((f16|f32).f16.f16|f32.bf16.bf16)(, -?1){2}(, [01]){1,2}", 900},
     {"[0-9]+k8.f32.tf32.tf32(, -?1){2}", 900},
     {"[0-9]+k32.(f16|f32).(e4m3|e5m2).(e4m3|e5m2)(, -?1){2}", 900},
     {"[0-9]+k32.s32.[su]8.[su]8", 900},
@@ -41,12 +42,13 @@ GroupProduct parse_wgmma(const std::string& name) {
   std::string spaced = name;
   std::ranges::replace_if(spaced, [](char letter) { return letter == '.' || letter == ','; }, ' ');
   std::istringstream text(spaced.substr(spaced.find("m64n") + 4));
-  GroupProduct product{name, 0, 0, {}, {}, nullptr, false};
+  GroupProduct product{name, 0, 0, {}, {}, nullptr, false, std::ranges::count(name, ',') == 3};
   char letter = 0;
   std::string sum, a, b;
   int a_sign = 1, b_sign = 1;
-  text >> product.n >> letter >> product.k >> sum >> a >> b >> a_sign >> b_sign >>
-      product.a.transposed >> product.b.transposed;
+  text >> product.n >> letter >> product.k >> sum >> a >> b >> a_sign >> b_sign;
+  if (!product.from_registers) text >> product.a.transposed;
+  text >> product.b.transposed;
   product.sum = &format_named(sum);
   product.a.format = &format_named(a);
   product.b.format = &format_named(b);

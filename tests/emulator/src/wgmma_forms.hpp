@@ -20,7 +20,8 @@ struct GroupProduct {
   int n, k;          ///< Its shape. It has 64 rows.
   GroupFactor a, b;
   const Format* sum;
-  bool negates;  ///< Whether just one factor's sign is turned.
+  bool negates;         ///< Whether just one factor's sign is turned.
+  bool from_registers;  ///< Whether the left factor is in registers.
 };
 
 /// A matrix descriptor.

@@ -50,6 +50,12 @@ TEST(SharedMemory, StartsPoisonedInEveryBlock) {
       {.blocks = 2, .shared_bytes = 512});
 }
 
+TEST(Memory, IsPrefetchedAtAnyTimeButOnlyWithinBounds) {
+  const std::vector<char> global(31);
+  EXPECT_NO_THROW(launch([&] { ptx::prefetch_l2(global.data() + 30); }));
+  expect_fault("out of bounds", [&] { ptx::prefetch_l2(global.data() + 31); });
+}
+
 TEST(Memory, ChecksBoundsAndAlignment) {
   expect_fault("out of bounds", [] { ptx::load_shared<int>(ptx::shared_memory() + 4096); });
   expect_fault("out of bounds", [] { ptx::store_shared(slot() - 16, 0); });

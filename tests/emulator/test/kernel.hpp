@@ -20,7 +20,7 @@ struct Kernel {
 
 /// A translation unit that has every instruction which the emulator knows.
 struct EveryArchitecture {
-  static constexpr int architectures[] = {700, 750, 800, 900};
+  static constexpr int architectures[] = {700, 750, 800, 890, 900};
 };
 
 template <int Threads = 32, heddle::detail::Generations CompiledFor = ~0U>

@@ -105,11 +105,37 @@ TEST(Mma, CutsTf32AndFloatSumsAndWrapsIntegers) {
   EXPECT_EQ((sums<MmaForm<8, 8, 16, int8_t, int8_t, int>>({}, 1, {}, 1, INT32_MAX)[0]), INT32_MIN);
 }
 
+/// A product of e4m3 and e5m2.
+struct Fp8Form {
+  using A = heddle::e4m3;
+  using B = heddle::e5m2;
+  using Sum = float;
+  static constexpr int m = 16, n = 8, k = 32;
+  static constexpr struct {
+    const char* letters;
+  } opcode{"mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e5m2.f32"};
+};
+
+TEST(Mma, MultipliesFp8FromAdaOnAndCutsItsSums) {
+  {
+    const emulator::Scope ampere({.trace = false});
+    launch([] { EXPECT_FALSE(ptx::has_fp8_mma()); });
+    EXPECT_THROW(sums<Fp8Form>({}, 1, {}, 1), emulator::Fault);
+  }
+  const emulator::Scope ada({.gpu = emulator::ada});
+  launch([] { EXPECT_TRUE(ptx::has_fp8_mma()); });
+  expect_meeting<Fp8Form>({5, 7}, {21, 3}, {6, 3}, -448, 0x1p-16F);
+  expect_meeting<Fp8Form>({5, 11}, {21, 7}, {6, 1}, 1.125, 57344);
+  EXPECT_EQ(sums<Fp8Form>({}, 1.75, {}, 1, 8192)[0], 8193);
+}
+
 TEST(Arithmetic, FollowsTheManual) {
   launch([] {
     EXPECT_EQ(std::bit_cast<float>(ptx::round_to_tf32(-1 - 0x1p-11F)), -1 - 0x1p-10F);
     EXPECT_EQ((ptx::dp4a<int8_t, uint8_t>(0xFF000002, 0xFF000003, 10)), 10 - 255 + 6);
     EXPECT_EQ(ptx::funnel_shift(0x44332211, 0x88776655, 8), 0x55443322U);
+    EXPECT_EQ(ptx::prmt(0x44332211, 0x88776655, 0xFFFF'0527), 0x11663388U);
+    EXPECT_EQ(ptx::prmt(0x44332211, 0x88776655, 0x7F8E), 0x88FF0000U);
   });
 }
 

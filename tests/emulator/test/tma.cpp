@@ -103,6 +103,30 @@ TEST(Tma, MovesBoxesOfEachRankAndClipsThem) {
   expect_round_trip({{8, 3, 3, 2, 4}, {4, 2, 1, 2, 3}}, {0, 2, 1, 1, 2}, 384);
 }
 
+TEST(Tma, LoadsShortLinesOfBytes) {
+  for (const unsigned line : {32, 64}) {
+    Tensor tensor({20, 9}, {line, 8},
+                  line == 32 ? CU_TENSOR_MAP_SWIZZLE_32B : CU_TENSOR_MAP_SWIZZLE_64B);
+    tensor.type = CU_TENSOR_MAP_DATA_TYPE_UINT8;
+    tensor.sizes[0] = 37;  // The tenth word keeps its low byte, which is all that it needs.
+    const CUtensorMap map = tensor.encode();
+    EXPECT_TRUE(is_kept(on_hopper<32>([&] {
+      set_up({1});
+      if (is_thread(0)) {
+        ptx::mbarrier_arrive_expect_tx(barrier(), int(8 * line));
+        emulator::tma_load(address_of(0), map, {16, 1}, barrier(), 1);
+      }
+      ptx::mbarrier_wait(barrier(), 0);
+      for (int at = 4 * ptx::lane_index(); at < int(8 * line); at += 128) {
+        const int row = 1 + at / int(line);
+        const int word = 4 + at % int(line) / 4;
+        EXPECT_EQ(ptx::load_shared<int>(swizzled_word(at, tensor.swizzle)),
+                  word < 10 ? 20 * row + word + 1 : 0);
+      }
+    })));
+  }
+}
+
 TEST(Tma, SwizzlesByTheAddress) {
   for (const auto swizzle :
        {CU_TENSOR_MAP_SWIZZLE_32B, CU_TENSOR_MAP_SWIZZLE_64B, CU_TENSOR_MAP_SWIZZLE_128B}) {

@@ -253,6 +253,72 @@ TEST(Wgmma, HoldsItsRegistersUntilItIsWaitedFor) {
                         })));
 }
 
+/// A chain with its left factor in registers. Both of its steps read the same right factor.
+template <bool... Transposed>
+struct FromRegisters {
+  static constexpr auto opcode =
+      heddle::detail::Spelling{} + "wgmma.mma_async.sync.aligned.m64n32k16.f32.f16.f16";
+  static constexpr auto options =
+      ((heddle::detail::Spelling{} + ", 1, 1") + ... + (Transposed ? ", 1" : ", 0"));
+  static constexpr int words = 16, b_step = 0;
+};
+
+/// The row of a factor or of the sums that has this thread's register @p i.
+int row_of(int i) { return ptx::thread_index() / 32 * 16 + ptx::lane_index() / 4 + i % 2 * 8; }
+
+/// This thread's share of a left factor of 64 x 32.
+Array<std::uint32_t, 8> left_registers() {
+  Array<std::uint32_t, 8> registers;
+  for (int i = 0; i < 8; ++i) {
+    const int k = i / 2 * 8 + ptx::lane_index() % 4 * 2;
+    const __half pair[] = {value_at<__half>(row_of(i), k), value_at<__half>(row_of(i), k + 1)};
+    std::memcpy(&registers[i], pair, 4);
+  }
+  return registers;
+}
+
+template <class Form>
+void expect_product_from_registers(const Layout& b) {
+  EXPECT_TRUE(is_kept(on_hopper<128>([&] {
+    fill_factor<__half>(b, columns);
+    ptx::fence_proxy_async();
+    ptx::sync_block();
+    Sums sums{1, 2, 3};
+    ptx::wgmma_fence();
+    ptx::wgmma_from_registers<Form>(sums, left_registers(), b.descriptor(), false);
+    ptx::wgmma_commit();
+    ptx::wgmma_wait<0>();
+    for (int i = 0; i < 16; ++i) {
+      const int column = i / 4 * 8 + ptx::lane_index() % 4 * 2 + i % 2;
+      int want = 0;
+      for (int k = 0; k < 32; ++k)
+        want += value_at<__half>(row_of(i / 2), k) * value_at<__half>(column + columns, k % 16);
+      ASSERT_EQ(std::bit_cast<float>(sums[i]), want) << Form::options.letters;
+    }
+  })));
+}
+
+TEST(Wgmma, TakesItsLeftFactorFromRegisters) {
+  expect_product_from_registers<FromRegisters<false>>({b_start});
+  expect_product_from_registers<FromRegisters<true>>({b_start, 64, true});
+}
+
+template <class Form = FromRegisters<false>>
+void chain(Sums& sums) {
+  ptx::wgmma_from_registers<Form>(sums, {}, Layout{b_start}.descriptor(), true);
+}
+
+TEST(Wgmma, NeedsAFenceInEachGroupThatReadsRegisters) {
+  const auto second_group_after = [](void (*between)()) {
+    return with_factors([=](Sums& sums) {
+      start_group(sums), between(), chain(sums), ptx::wgmma_commit(), ptx::wgmma_wait<0>();
+    });
+  };
+  EXPECT_TRUE(is_kept(second_group_after(ptx::wgmma_fence)));
+  EXPECT_TRUE(is_broken("since the last commit", second_group_after([] {})));
+  EXPECT_TRUE(is_broken("from a descriptor", with_factors(chain<FromRegisters<false, false>>)));
+}
+
 TEST(Wgmma, IsTheSameInTheWholeWarpgroup) {
   const auto differing = [](int first) {
     return with_factors([=](Sums& sums) {

@@ -58,6 +58,9 @@ const GroupProduct& decode_wgmma(const char* opcode, const char* options, int wo
 
 void wgmma(const GroupProduct& product, std::uint32_t* sums, std::uint64_t a, std::uint64_t b,
            bool add);
+/// The same with the left factor in four registers of each lane, which are read at once.
+void wgmma_from_registers(const GroupProduct& product, std::uint32_t* sums, const std::uint32_t* a,
+                          std::uint64_t b, bool add);
 void wgmma_fence();
 void wgmma_commit();
 void wgmma_wait(int pending);

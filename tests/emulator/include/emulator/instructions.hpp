@@ -26,6 +26,9 @@ void run(const Grid& grid);
 
 // The rest is called by a kernel's threads, and means what the wrapper of the same name means.
 
+/// The architecture of the running code.
+int built_for();
+
 int thread_index();
 int lane_index();
 int warp_index();
@@ -44,6 +47,7 @@ void load_shared(void* value, const char* from, int bytes);
 void store_shared(char* to, const void* value, int bytes);
 void load_global(void* value, const char* from, int bytes);
 void store_global(char* to, const void* value, int bytes);
+void prefetch_l2(const char* address);
 void ldmatrix(void* registers, const char* row, bool transpose);
 void stmatrix(std::uint32_t row, void* registers, bool transpose);
 
@@ -52,6 +56,7 @@ void commit_copies();
 void wait_for_copies(int pending);
 
 std::int32_t dp4a(std::uint32_t a, bool a_signed, std::uint32_t b, bool b_signed, std::int32_t sum);
+std::uint32_t prmt(std::uint32_t low, std::uint32_t high, std::uint32_t selector);
 std::uint32_t round_to_tf32(float x);
 
 /// A warp-wide matrix instruction: its shape, its types and which lane holds which element.

@@ -15,6 +15,10 @@ inline std::uint32_t funnel_shift(std::uint32_t low, std::uint32_t high, int bit
   return static_cast<std::uint32_t>((std::uint64_t{high} << 32 | low) >> (bits & 31));
 }
 
+inline std::uint32_t prmt(std::uint32_t low, std::uint32_t high, std::uint32_t selector) {
+  return emulator::prmt(low, high, selector);
+}
+
 inline const char* advanced(const char* pointer, int count, int bytes) {
   return pointer + Index{count} * bytes;
 }

@@ -44,6 +44,8 @@ void load_global_if(std::uint32_t& word, const char* from, bool wanted) {
   emulator::load_global(&word, from, Bytes);
 }
 
+inline void prefetch_l2(const char* address) { emulator::prefetch_l2(address); }
+
 template <class Value>
 void store_global(char* to, const Value& value) {
   emulator::store_global(to, static_cast<const void*>(&value), sizeof(Value));

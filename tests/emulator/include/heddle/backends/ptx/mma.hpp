@@ -7,6 +7,8 @@
 
 namespace heddle::backends::ptx {
 
+inline bool has_fp8_mma() { return emulator::built_for() >= 890; }
+
 template <class Form, class Sum, int Sums, class Register, int As, int Bs>
 void mma(Array<Sum, Sums>& c, const Array<Register, As>& a, const Array<Register, Bs>& b) {
   static_assert(std::is_same_v<Sum, typename Form::Sum>);

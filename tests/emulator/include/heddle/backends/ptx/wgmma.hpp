@@ -33,4 +33,16 @@ void wgmma(Array<std::uint32_t, Words>& d, std::uint64_t a, std::uint64_t b, boo
     emulator::wgmma(*product, &d[First], a + i * Form::a_step, b + i * Form::b_step, add || i > 0);
 }
 
+template <class Form, int First = 0, int Words>
+void wgmma_from_registers(Array<std::uint32_t, Words>& d, const Array<std::uint32_t, 8>& a,
+                          std::uint64_t b, bool add) {
+  static_assert(First + Form::words <= Words);
+  thread_local const emulator::GroupProduct* product = nullptr;
+  if (product == nullptr) {
+    product = &emulator::decode_wgmma(Form::opcode.letters, Form::options.letters, Form::words);
+  }
+  emulator::wgmma_from_registers(*product, &d[First], &a[0], b, add);
+  emulator::wgmma_from_registers(*product, &d[First], &a[4], b + Form::b_step, true);
+}
+
 }  // namespace heddle::backends::ptx
