@@ -44,11 +44,47 @@ struct Parts<Description<hana::tuple<As...>, Settings...>> {
   using Ends = Distinct<Filtered<decltype(detail::named_by(Products{})), IsGroups>>;
 };
 
-/// The Side @p S as kernels see a factor: as mn x k, which for the @p Right one is its transpose.
-template <class S, bool Right>
-using FactorOf = backends::Factor<typename S::Matrix::Element,
-                                  LinesOf<typename S::Matrix::Layout, (S::transposed != Right)>,
-                                  S::conjugate, !std::is_void_v<typename S::Picker>>;
+/// The Side @p S as kernels see a matrix: as mn x k, which on the @p Right is its transpose.
+template <class S, bool Right, class Scaled = Absent>
+using OrientedAs =
+    backends::Factor<typename S::Matrix::Element,
+                     LinesOf<typename S::Matrix::Layout, (S::transposed != Right)>, S::conjugate,
+                     !std::is_void_v<typename S::Picker>, Scaled>;
+
+/// The block of the `per_block` in the Side @p S, as mn and k.
+template <class S, bool Right, class L = typename S::Matrix::Layout>
+inline constexpr Array<int, 2> block_of = S::transposed != Right
+                                              ? Array<int, 2>{L::block_columns, L::block_rows}
+                                              : Array<int, 2>{L::block_rows, L::block_columns};
+
+/// The backends::Scaling of the Side @p S, or Absent.
+template <class S, bool Right, bool Grouped>
+auto scaling_of() {
+  using Scale = typename S::Scale;
+  using Zero = typename S::Zero;
+  if constexpr (std::is_void_v<Scale>) {
+    return Absent{};
+  } else {
+    const auto zero = [] {
+      if constexpr (std::is_void_v<Zero>) {
+        return Absent{};
+      } else if constexpr (HasOperand<Zero>::value) {
+        return OrientedAs<Zero, Right>{};
+      } else {
+        return std::conditional_t<whole<typename Zero::Matrix>, int, float>{};
+      }
+    };
+    constexpr Array<int, 2> block = block_of<Scale, Right>;
+    return backends::Scaling<OrientedAs<Scale, Right>, decltype(zero()), block[0], block[1],
+                             Grouped>{};
+  }
+}
+
+/// The Side @p S as kernels see a factor.
+/// @tparam Groups  what the members of the batch differ in
+template <class S, bool Right, Grouping Groups = Grouping::none>
+using FactorOf = OrientedAs<
+    S, Right, decltype(detail::scaling_of<S, Right, (Groups == Grouping::rows && !Right)>())>;
 
 /// Anatomy, with the lists of Parts spread out.
 template <class G, class Assignments, class Nodes, class Inputs>
@@ -70,8 +106,11 @@ struct AnatomyOf<G, hana::basic_tuple<hana::basic_type<As>...>,
   using B = typename First::Right::Matrix;                  ///< Its right factor.
   using A2 = typename Last::Left::Matrix;                   ///< The last's left factor.
   using B2 = typename Last::Right::Matrix;                  ///< Its right factor.
+  using Blocks = Joined<typename First::Blocks, typename Last::Blocks>;  ///< Their scales and zeros.
+  /// Whether any factor is scaled.
+  static constexpr bool scaled = !std::is_same_v<Blocks, Types<>>;
   /// Each operand once.
-  using Operands = Distinct<Types<typename As::Target..., A, B, A2, B2, Is...>>;
+  using Operands = Distinct<Joined<Types<typename As::Target..., A, B, A2, B2, Is...>, Blocks>>;
 
   /// The Groups, or void.
   using GroupEnds = Found<typename Parts<G>::Ends, void, IsGroups>;
@@ -112,7 +151,8 @@ struct AnatomyOf<G, hana::basic_tuple<hana::basic_type<As>...>,
   /// The accumulators' type.
   using Sum =
       std::conditional_t<Schedule<G>::template has<keys::Accumulate>, typename Schedule<G>::Sum,
-                         Common<typename A::Element, typename B::Element>>;
+                         Common<typename A::Element, typename B::Element,
+ std::conditional_t<scaled, float, std::int32_t>>>;
   /// The type in which the expressions are evaluated.
   using Value =
       Common<Sum, typename Is::Element..., std::conditional_t<(floats<Ns> || ...), float, Sum>>;
@@ -172,10 +212,10 @@ struct AnatomyOf<G, hana::basic_tuple<hana::basic_type<As>...>,
 
   /// The product, in the user's rows and columns.
   using Untransposed = backends::Product<
-      FactorOf<typename First::Left, false>, FactorOf<typename First::Right, true>, Sum,
+      FactorOf<typename First::Left, false, groups>, FactorOf<typename First::Right, true>, Sum,
       Schedule<G>::precision, First::xor_bits,
       backends::SecondProduct<
-          std::conditional_t<own_left, FactorOf<typename Last::Left, false>, Absent>,
+          std::conditional_t<own_left, FactorOf<typename Last::Left, false, groups>, Absent>,
           std::conditional_t<own_right, FactorOf<typename Last::Right, true>, Absent>, planes>,
       groups>;
   /// The product that kernels compute.

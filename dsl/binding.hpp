@@ -5,6 +5,7 @@
 #include <heddle/core/checks.hpp>
 #include <heddle/dsl/argument_rules.hpp>
 #include <heddle/dsl/bound_expression.hpp>
+#include <heddle/dsl/literal_zeros.hpp>
 
 namespace heddle::detail {
 
@@ -21,9 +22,11 @@ class BoundCall<G, hana::basic_tuple<hana::basic_type<Outputs>...>,
   using Second = typename Is::Untransposed::Second;
   static constexpr bool transposed = Is::transposed;
   // Among the uses, the outputs come first, then the factors in the order of `most_factors`.
-  // The ends of groups come last.
+  // If any has scales, each then has a place for its scales and one for its zeros. The ends of
+  // groups come last.
   static constexpr int outputs = sizeof...(Outputs);
-  static constexpr int first_input = outputs + (Is::two ? 4 : 2);
+  static constexpr int factors = Is::two ? 4 : 2;
+  static constexpr int first_input = outputs + factors * (Is::scaled ? 3 : 1);
   static constexpr bool grouped = Is::groups != Grouping::none;
   static constexpr int count = first_input + sizeof...(Inputs) + (grouped ? 1 : 0);
 
@@ -50,6 +53,7 @@ class BoundCall<G, hana::basic_tuple<hana::basic_type<Outputs>...>,
   BoundCall(const G& description, const Problem& problem, const Arguments&... arguments)
       : description_(description),
         problem_(problem),
+        zeros_(description),
         values_{{detail::argument_for<Inputs>(arguments...).value}...} {
     Use* next = uses_;
     ((*next++ = use_of<Outputs>(Role::output, arguments...)), ...);
@@ -71,10 +75,19 @@ class BoundCall<G, hana::basic_tuple<hana::basic_type<Outputs>...>,
      ...);
     pick_rows<typename Is::First::Left::Picker>(outputs);
     if constexpr (Is::two) pick_rows<typename Is::Last::Left::Picker>(outputs + 2);
+    if constexpr (Is::scaled) {
+      add_blocks<typename Is::First::Left>(0, arguments...);
+      add_blocks<typename Is::First::Right>(1, arguments...);
+      if constexpr (Is::two) add_blocks<typename Is::Last::Left>(2, arguments...);
+      if constexpr (Is::two) add_blocks<typename Is::Last::Right>(3, arguments...);
+    }
   }
 
   /// Checks the arguments against the problem and the @p workspace, and fills in their defaults.
   Status check(const WorkspaceOption& workspace) {
+    if constexpr (Is::scaled) {
+      if (!zeros_.status().ok()) return zeros_.status();
+    }
     constexpr bool on_gpu = !Schedule<G>::on_host;
     const auto start =
         static_cast<Index>(reinterpret_cast<std::uintptr_t>(workspace.data) % (2 * too_many));
@@ -200,6 +213,32 @@ class BoundCall<G, hana::basic_tuple<hana::basic_type<Outputs>...>,
     }
   }
 
+  // The place among the uses of the scales of factor number `i`. That of its zeros is the next.
+  static constexpr int blocks_of(int i) { return outputs + factors + 2 * i; }
+
+  // Sets the uses of the scales and the zeros of factor number `i`, which is the Side `S`.
+  template <class S, class... Arguments>
+  void add_blocks(int i, const Arguments&... arguments) {
+    uses_[blocks_of(i)] = beside<typename S::Scale>(uses_[outputs + i], arguments...);
+    uses_[blocks_of(i) + 1] = beside<typename S::Zero>(uses_[outputs + i], arguments...);
+  }
+
+  // The use of the Side `S` in the blocks of a `factor`. If it is no operand, nothing is read.
+  template <class S, class... Arguments>
+  static Use beside(const Use& factor, [[maybe_unused]] const Arguments&... arguments) {
+    Use use{"", Kind::scalar, factor.role, 8, 1, Along::row, 0, {}};
+    if constexpr (HasOperand<S>::value) {
+      use = use_of<typename S::Matrix>(factor.role, arguments...);
+      use.transposed = S::transposed;
+      use.block_rows = S::Matrix::Layout::block_rows;
+      use.block_columns = S::Matrix::Layout::block_columns;
+      use.live = factor.live;
+    }
+    use.depth = factor.depth;
+    use.depth_name = factor.depth_name;
+    return use;
+  }
+
   // The depth of the product whose left factor is number `i`, or 0 if it is not used. A
   // left factor that is gathered may have no rows, so the right one is asked.
   [[nodiscard]] Index depth_of(int i) const {
@@ -231,7 +270,19 @@ class BoundCall<G, hana::basic_tuple<hana::basic_type<Outputs>...>,
     if constexpr (!std::is_same_v<V, Absent>) {
       const int place = outputs + (i ^ (transposed ? 1 : 0));
       const bool shared = Is::two && !((place - outputs) % 2 == 0 ? Is::own_left : Is::own_right);
-      factor = view<V, Rows>(shared && !uses_[place].live ? place + 2 : place);
+      const int read = shared && !uses_[place].live ? place + 2 : place;
+      if constexpr (backends::HasBlocks<V>) {
+        factor = {view<typename V::Unscaled, Rows>(read), {}};
+        auto& [scales, zeros] = factor.blocks;
+        scales = view<decltype(scales)>(blocks_of(read - outputs));
+        if constexpr (std::is_same_v<decltype(zeros), float>) {
+          zeros = zeros_[place - outputs];
+        } else if constexpr (!std::is_same_v<decltype(zeros), Absent>) {
+          zeros = view<decltype(zeros)>(blocks_of(read - outputs) + 1);
+        }
+      } else {
+        factor = view<V, Rows>(read);
+      }
     }
   }
 
@@ -249,7 +300,7 @@ class BoundCall<G, hana::basic_tuple<hana::basic_type<Outputs>...>,
   template <class Leaf>
   void mark_live() {
     if constexpr (requires { Leaf::plane; }) {
-      for (int i = outputs; i < first_input; ++i)
+      for (int i = outputs; i < outputs + factors; ++i)
         uses_[i].live |= Is::planes == 1 || (i - outputs) / 2 == Leaf::plane;
     }
     for_use_of<Leaf>([](Use& use) { use.live = true; });
@@ -259,6 +310,7 @@ class BoundCall<G, hana::basic_tuple<hana::basic_type<Outputs>...>,
 
   const G& description_;
   Problem problem_;
+  LiteralZeros<G> zeros_;
   Values values_;
   Use uses_[std::size_t{count}];
 };

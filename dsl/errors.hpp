@@ -82,9 +82,38 @@ HEDDLE_ERROR(GatherMisplaced,
   "scatters only a matrix that is not also read: remove the index, or change the layout",
   class operand);
 HEDDLE_ERROR(FactorNotAMatrix,
-  "each side of a product must be a matrix, in conj or transpose at most: move the rest outside "
-  "the product",
+  "each side of a product must be a matrix, matrix * scale or (matrix - zero) * scale with a "
+  "per_block, in conj or transpose at most: move the rest outside the product",
   class factor);
+HEDDLE_ERROR(BlocksOutsideAFactor,
+  "a per_block belongs to a factor, as in matmul(x, (q - zero) * scale): elsewhere, use a matrix, "
+  "a per_row or a per_column",
+  class operand);
+HEDDLE_ERROR(BlockShape,
+  "a block has 32, 64 or a multiple of 128 elements along k, and 1 or 128 across it: change the "
+  "per_block, or exchange its rows and columns",
+  class operand, int along_k, int across);
+HEDDLE_ERROR(ScaleType,
+  "scales are float, f16, bf16 or e8m0: change the per_block's type",
+  class operand, class element);
+HEDDLE_ERROR(ZeroUnlikeScale,
+  "a zero is a number, or a per_block of a real type with the blocks of its scale: change it",
+  class zero, class scale);
+HEDDLE_ERROR(ScaledTypes,
+  "beside a scale or e2m1, both factors are float, f16, bf16, or numbers of 4 or 8 bits, and the "
+  "sums are float: change the types, or remove accumulate",
+  class a, class b, class accumulator);
+HEDDLE_ERROR(ScalesDiffer,
+  "two products share one main loop, so their factors need the same types of scale and zero, in "
+  "the same blocks: make the second's like the first's",
+  class factor, class second_factor);
+HEDDLE_ERROR(GroupsCutBlocks,
+  "a depth group may start anywhere in a block, so its factors cannot have scales: use row_groups, "
+  "or scale the result",
+  class groups);
+HEDDLE_ERROR(TypeMisplaced,
+  "e2m1 is only for factors and zeros, and e8m0 only for scales and zeros: use another type here",
+  class operand, class element);
 HEDDLE_ERROR(TransposeNotAFactor,
   "transpose applies only to a product's factor: elsewhere, declare the matrix in the other layout",
   class given);
@@ -92,7 +121,7 @@ HEDDLE_ERROR(RemainderNeedsIntegers,
   "% takes only row, column, integer operands and whole numbers: use map for other values",
   class x, class y);
 HEDDLE_ERROR(CastToUnknown,
-  "cast takes an element type other than b1: use f16, bf16, e4m3, int8_t or the like",
+  "cast takes an element type other than b1, e2m1 and e8m0: use f16, bf16, e4m3, int8_t or the like",
   class given);
 HEDDLE_ERROR(PartnerDistance,
   "the N of partner<N> must be a power of two from 1 to 64: change it",
@@ -103,7 +132,7 @@ HEDDLE_ERROR(PartnerOfAnOutput,
   class output);
 HEDDLE_ERROR(UnknownElement,
   "this is no element type: use f16, bf16, e4m3, e5m2, float, double, int8_t, uint8_t, int32_t, "
-  "cuda::std::complex, s4, u4 or b1, without const",
+  "cuda::std::complex, s4, u4, b1, e2m1 or e8m0, without const",
   class operand, class element);
 HEDDLE_ERROR(ComplexUndefined,
   "the complex type is only declared: include <cuda/std/complex>",
@@ -133,8 +162,8 @@ HEDDLE_ERROR(PackedInterleave,
   "each piece of an interleaved packed matrix must fill whole bytes: change the layout's N",
   class operand, int interleave, int must_be_multiple_of);
 HEDDLE_ERROR(PackedFactorsDiffer,
-  "a packed factor multiplies only one of the same width, into int32_t: change the other factor, "
-  "or remove accumulate",
+  "without scales, a packed integer multiplies one of the same width into int32_t, or at 4 bits "
+  "an f16 or bf16 factor into float: change the other factor, or remove accumulate",
   class a, class b, class accumulator);
 HEDDLE_ERROR(XorNeedsBits,
   "xor_popcount takes b1 factors: use matmul for other types",
@@ -188,8 +217,8 @@ HEDDLE_ERROR(WmmaShapeNeedsWmma,
 
 // What GPUs can do.
 HEDDLE_ERROR(PackedNotAlongK,
-  "packed factors must be contiguous in k: make the left one row_major or col_interleaved, and "
-  "the right one col_major or row_interleaved",
+  "packed factors of an integer product must be contiguous in k: make the left one row_major or "
+  "col_interleaved, and the right one col_major or row_interleaved",
   class operand, class layout);
 HEDDLE_ERROR(InterleaveUnsupported,
   "on a GPU, the N of an interleaved layout must be a power of two that fills at least 16 bytes: "

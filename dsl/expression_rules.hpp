@@ -44,6 +44,10 @@ struct NodeRules<Call<F, Arguments...>, Value, OnHost>
     : FirstError<
           Rule<!F::real || !Complex<Value>, errors::FunctionNeedsReal<F>>,
           Rule<!Reduces<F> || !(has_reduction<Arguments> || ...), errors::ReductionsNest<F>>> {};
+template <Kind K, class Word, class T, class L, class Value, bool OnHost>
+struct NodeRules<Operand<K, Word, T, L>, Value, OnHost>
+    : FirstError<Rule<!Blocked<L>, errors::BlocksOutsideAFactor<Word>>,
+                 Rule<!OneOf<T, e2m1, e8m0>, errors::TypeMisplaced<Word, T>>> {};
 template <class X, class Value, bool OnHost>
 struct NodeRules<Call<functions::Transpose, X>, Value, OnHost>
     : FirstError<errors::TransposeNotAFactor<typename Shown<X>::type>> {};
@@ -58,7 +62,7 @@ struct NodeRules<Call<functions::Modulo, X, Y>, Value, OnHost>
 template <class T, class X, class Value, bool OnHost>
 struct NodeRules<Call<functions::Cast<T>, X>, Value, OnHost>
     : FirstError<
-          Rule<Element<T> && !std::is_same_v<T, b1>, errors::CastToUnknown<T>>,
+          Rule<Element<T> && !OneOf<T, b1, e2m1, e8m0>, errors::CastToUnknown<T>>,
           Rule<Complex<T> || !Complex<Value>, errors::FunctionNeedsReal<functions::Cast<T>>>> {};
 template <int N, class X, class Value, bool OnHost>
 struct NodeRules<Call<functions::Partner<N>, X>, Value, OnHost>

@@ -39,7 +39,9 @@ struct IndexOf : Node {};
 /// The product of @p A and @p B, or with @p Xor the count of their differing bits.
 /// @tparam Length  the Depth or the Groups that it names, or void
 template <class A, class B, bool Xor, class Length = void>
-struct Matmul : Node {};
+struct Matmul : Node {
+  float zeros[2] = {};  ///< The number that is subtracted from each factor, if any.
+};
 
 /// An element-wise function @p F of other nodes.
 template <class F, class... Arguments>
@@ -47,6 +49,28 @@ struct Call : Node {
   F function;                           ///< One of `functions`.
   hana::tuple<Arguments...> arguments;  ///< The nodes.
 };
+
+/// The number in @p factor, which has one at most, or else 0.
+template <class Factor>
+constexpr float number_in(const Factor& /*factor*/) {
+  return 0;
+}
+/// That of a literal.
+template <class T>
+  requires std::is_arithmetic_v<T>
+constexpr float number_in(const Literal<T>& factor) {
+  return static_cast<float>(factor.value);
+}
+/// That among a call's arguments.
+template <class F, class First, class... Rest>
+constexpr float number_in(const Call<F, First, Rest...>& factor) {
+  const float first = detail::number_in(hana::at_c<0>(factor.arguments));
+  if constexpr (sizeof...(Rest) == 0) {
+    return first;
+  } else {
+    return first + detail::number_in(hana::at_c<1>(factor.arguments));
+  }
+}
 
 /// @p T as a node.
 template <class T>

@@ -108,7 +108,7 @@ struct Operand : Node {
       bound.binding.has_ld = strides > 0;
       bound.binding.ld = (static_cast<Index>(rest) + ... + 0);
       return bound;
-    } else if constexpr (K == Kind::scalar && strides == 0 && ValueFor<First, T> && !Packed<T>) {
+    } else if constexpr (K == Kind::scalar && strides == 0 && ValueFor<First, T> && !Packed<T> && !OneOf<T, e8m0>) {
       Bound<Operand, false> bound;
       bound.binding.by_value = true;
       if constexpr (std::is_integral_v<First>) {
@@ -231,6 +231,15 @@ constexpr Operand<K, Word<Letters...>, T, L> operand_named(Word<Letters...> /*na
 template <detail::Name Name, class T, class Layout>
 inline constexpr auto matrix =
     detail::operand_named<detail::Kind::matrix, T, Layout>(detail::WordOf<Name>{});
+
+/// A scale or a zero for each block of @p Rows x @p Columns of the factor that it is joined with:
+/// `matmul(x * sx, (q - zero) * s)`. Blocks at the factor's edges may be partial.
+///
+/// Along k a block has 32, 64 or a multiple of 128 elements, and across it 1 or 128. It binds like
+/// a `matrix` with an element for each block, and needs no alignment, whatever is promised.
+template <detail::Name Name, class T, int Rows, int Columns, class Layout>
+inline constexpr auto per_block =
+    detail::operand_named<detail::Kind::matrix, T, detail::InBlocks<Layout, Rows, Columns>>(detail::WordOf<Name>{});
 
 /// A value for each of the m rows. It binds as `v(pointer)`, as `v(pointer, batch_stride(s))`, or
 /// as `v(mdspan)`. By default the batch shares an input, and an output's results are packed.

@@ -2,8 +2,7 @@
 /// The rules that a description must keep, whichever backend runs it.
 #pragma once
 
-#include <heddle/dsl/anatomy.hpp>
-#include <heddle/dsl/expression_rules.hpp>
+#include <heddle/dsl/scale_rules.hpp>
 
 namespace heddle::detail {
 
@@ -49,6 +48,7 @@ struct StatementRules<Assignment<Out, Right, Rows>>
     : FirstError<
           typename PlacementRule<Right>::Verdict, KindRules<Out, Right>,
           typename PickerRule<Rows>::Verdict,
+          typename NodeRules<Out, float, false>::Verdict,
           Rule<std::is_void_v<Rows> || MatrixOperand<Out>, errors::GatherMisplaced<Named<Out>>>> {};
 /// @endcond
 
@@ -82,8 +82,8 @@ struct OperandRules<Op, T, L>
     : FirstError<Rule<Element<T>, errors::UnknownElement<Named<Op>, T>>,
                  Rule<!Complex<T> || Defined<T>, errors::ComplexUndefined<Named<Op>>>,
                  Rule<!Packed<T> || Op::kind != Kind::scalar, errors::PackedScalar<Named<Op>>>,
-                 Rule<!Packed<T> || L::interleave % (Int4<T> ? 2 : 8) == 0,
-                      errors::PackedInterleave<Named<Op>, L::interleave, Int4<T> ? 2 : 8>>> {};
+                 Rule<!Packed<T> || L::interleave % (OneOf<T, b1> ? 8 : 2) == 0,
+                      errors::PackedInterleave<Named<Op>, L::interleave, OneOf<T, b1> ? 8 : 2>>> {};
 /// @endcond
 
 /// The rules on some different @p Operands and @p Depths together.
@@ -108,7 +108,9 @@ struct FactorRules<Matmul<L, R, Xor, Own>>
                  Rule<MatrixOperand<typename Side<R>::Matrix>, errors::FactorNotAMatrix<R>>,
                  Rule<std::is_void_v<Own> || IsDepth<Own>::value || IsGroups<Own>::value,
                       errors::NotADepth<typename Shown<Own>::type>>,
-                 typename PickerRule<typename Side<L>::Picker>::Verdict> {};
+                 typename PickerRule<typename Side<L>::Picker>::Verdict,
+                 typename BlockRules<Side<L>, false>::Verdict,
+                 typename BlockRules<Side<R>, true>::Verdict> {};
 /// @endcond
 
 /// That @p G has one or two products of matrices, and that its operands are well-formed.
@@ -124,7 +126,7 @@ struct ProductRules<G, hana::basic_tuple<hana::basic_type<Ms>...>>
           OperandsRules<Distinct<Joined<typename Parts<G>::Outputs,
                                         Types<typename IsMatmul<Ms>::Left::Matrix...,
                                               typename IsMatmul<Ms>::Right::Matrix...>,
-                                        typename Parts<G>::Inputs>>,
+                                        typename IsMatmul<Ms>::Blocks..., typename Parts<G>::Inputs>>,
                         Joined<typename Parts<G>::Depths, typename Parts<G>::Ends>>> {};
 /// @endcond
 
@@ -149,6 +151,8 @@ struct TypeRules<G, hana::basic_tuple<hana::basic_type<Outs>...>,
                                 First::xor_bits == Last::xor_bits &&
                                 (!Complex<A> || First::Left::conjugate == Last::Left::conjugate) &&
                                 (!Complex<B> || First::Right::conjugate == Last::Right::conjugate);
+  static constexpr bool widened =
+      ((Float16<A> && Int4<B>) || (Int4<A> && Float16<B>)) && std::is_same_v<Sum, float>;
 
   template <class Out, class T = typename Out::Element>
   using OutputRules =
@@ -168,7 +172,7 @@ struct TypeRules<G, hana::basic_tuple<hana::basic_type<Outs>...>,
       All<OutputRules<Outs>..., Rule<alike, errors::ProductsDiffer<A, B, A2, B2>>,
           Rule<!First::xor_bits || (std::is_same_v<A, b1> && std::is_same_v<B, b1>),
                errors::XorNeedsBits<A, B>>,
-          Rule<!(Packed<A> || Packed<B>) ||
+          Rule<!(Packed<A> || Packed<B>) || Is::scaled || OneOf<e2m1, A, B> || widened ||
                    (bits_of<A> == bits_of<B> && std::is_same_v<Sum, std::int32_t>),
                errors::PackedFactorsDiffer<A, B, Sum>>,
           Rule<std::is_same_v<Sum, Common<A, B, Sum>> || count_of<f16, A, B, Sum> == 3,
@@ -204,7 +208,7 @@ struct GroupRules<G, hana::basic_tuple<hana::basic_type<Outs>...>> {
                (!Right && !S::transposed && !Packed<T> &&
                 std::is_same_v<LinesOf<typename Op::Layout>, PlainLines<true>>),
            errors::GatherMisplaced<Named<Op>>>,
-      Rule<!Cut || (Op::Layout::interleave == 0 && (!Packed<T> || Is::groups == Grouping::rows)),
+      Rule<!Cut || (Op::Layout::interleave == 0 && (!Packed<T> || (Is::groups == Grouping::rows) == FactorOf<S, Right>::along_k)),
            errors::GroupsCutPieces<Named<Op>, T, typename Op::Layout>>>;
 
   using Verdict =
@@ -226,6 +230,6 @@ struct Later : Rules<G> {};
 /// All the rules of this file.
 template <class G>
 using LanguageRules =
-    InTurn<FormRules<G>, Later<ProductRules, G>, Later<TypeRules, G>, Later<GroupRules, G>>;
+    InTurn<FormRules<G>, Later<ProductRules, G>, Later<ScaleRules, G>, Later<TypeRules, G>, Later<GroupRules, G>>;
 
 }  // namespace heddle::detail

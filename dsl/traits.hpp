@@ -2,7 +2,7 @@
 /// Questions about one expression, answered from its type.
 #pragma once
 
-#include <heddle/dsl/operands.hpp>
+#include <heddle/dsl/sides.hpp>
 
 namespace heddle::detail {
 
@@ -27,73 +27,6 @@ inline constexpr auto nodes_of<Call<F, Arguments...>, Deep> =
 /// The same as a type.
 template <class E, bool Deep = true>
 using NodesOf = std::remove_const_t<decltype(nodes_of<E, Deep>)>;
-
-/// Whether @p T is an Operand.
-template <class T>
-struct IsOperand : std::false_type {};
-/// Every Operand is one.
-template <Kind K, class Word, class T, class L>
-struct IsOperand<Operand<K, Word, T, L>> : std::true_type {};
-
-/// Whether @p T is a Depth.
-template <class T>
-struct IsDepth : std::false_type {};
-/// Every Depth is one.
-template <class Word>
-struct IsDepth<Depth<Word>> : std::true_type {};
-
-/// Whether @p T is some Groups.
-template <class T>
-struct IsGroups : std::false_type {};
-/// All Groups are.
-template <Grouping Which, class Word>
-struct IsGroups<Groups<Which, Word>> : std::true_type {};
-
-/// How an error names the operand @p Op.
-template <class Op>
-using Named = typename Op::Spelled;
-
-/// Whether @p T is a `matrix`.
-template <class T>
-concept MatrixOperand = IsOperand<T>::value && T::kind == Kind::matrix;
-
-/// One side @p T of a product.
-template <class T, bool Conjugate = false, bool Transposed = false>
-struct Side {
-  using Matrix = T;                               ///< The operand.
-  static constexpr bool conjugate = Conjugate;    ///< Whether it is conjugated.
-  static constexpr bool transposed = Transposed;  ///< Whether it is transposed.
-  using Picker = void;                            ///< The operand that picks its rows, or void.
-  using Plain = Side;  ///< The same type for all spellings of the same factor.
-};
-/// A side whose rows are picked.
-template <class M, class Rows, bool Conjugate, bool Transposed>
-struct Side<Picked<M, Rows>, Conjugate, Transposed> : Side<M, Conjugate, Transposed> {
-  using Picker = Rows;  ///< The operand that picks them.
-  using Plain = Side;   ///< The same type for all spellings of the same factor.
-};
-/// A side in `conj`.
-template <class T, bool Conjugate, bool Transposed>
-struct Side<Call<functions::Conjugate, T>, Conjugate, Transposed>
-    : Side<T, !Conjugate, Transposed> {};
-/// A side in `transpose`.
-template <class T, bool Conjugate, bool Transposed>
-struct Side<Call<functions::Transpose, T>, Conjugate, Transposed>
-    : Side<T, Conjugate, !Transposed> {};
-
-/// Whether @p T is a Matmul, and if so, its parts.
-template <class T>
-struct IsMatmul : std::false_type {};
-/// Every Matmul is one.
-template <class A, class B, bool Xor, class Own>
-struct IsMatmul<Matmul<A, B, Xor, Own>> : std::true_type {
-  using Left = typename Side<A>::Plain;   ///< Its left Side.
-  using Right = typename Side<B>::Plain;  ///< Its right Side.
-  using Named = Own;                      ///< The Depth or the Groups that it names, or void.
-  /// Its Depth, or void.
-  using Length = std::conditional_t<IsDepth<Own>::value, Own, void>;
-  static constexpr bool xor_bits = Xor;  ///< Whether it is `xor_popcount`.
-};
 
 /// Whether @p T makes an integer expression `float`.
 template <class T>

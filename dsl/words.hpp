@@ -11,20 +11,21 @@ namespace heddle {
 /// @addtogroup language
 /// @{
 
-/// The matrix product of two `matrix` operands, either of which may be in `conj` or `transpose`.
-/// For `b1`, it counts the bits that are set in both. A description has one or two different
-/// products, which it may use often.
+/// The matrix product of two `matrix` operands, either of which may be in `conj` or `transpose`,
+/// or scaled by a `per_block`: `matrix * scale` or `(matrix - zero) * scale`. For `b1`, it counts
+/// the bits that are set in both. A description has one or two different products, which it may use
+/// often.
 template <class A, class B>
-constexpr detail::Matmul<A, B, false> matmul(A /*a*/, B /*b*/) {
-  return {};
+constexpr detail::Matmul<A, B, false> matmul(A a, B b) {
+  return {{}, {detail::number_in(a), detail::number_in(b)}};
 }
 
 /// The same with a `depth` of its own in place of the problem's k, or in `row_groups` or
 /// `depth_groups`.
 template <class A, class B, class Length>
   requires(detail::Expression<A> || detail::Expression<B>)
-constexpr detail::Matmul<A, B, false, Length> matmul(A /*a*/, B /*b*/, Length /*depth*/) {
-  return {};
+constexpr detail::Matmul<A, B, false, Length> matmul(A a, B b, Length /*depth*/) {
+  return {{}, {detail::number_in(a), detail::number_in(b)}};
 }
 
 /// Like `matmul` for `b1` matrices, but counts the bits that differ.

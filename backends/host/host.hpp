@@ -209,13 +209,33 @@ class HostGemm {
     for (int i = 0; i < count; ++i) {
       Index row = mn + i;
       if constexpr (HasIndex<V>) row = view.index.template at<OnHost>(batch, row);
-      for (int p = 0; row >= 0 && p < depth; ++p) {
-        const auto run = backends::read_run<OnHost, Common<Sum>, typename F::Element, 1>(
-            view.matrix(batch), view.offset(row, k + p));
-        tile[p][i] = detail::conjugate_if<F::conjugate>(run[0]);
+      for (int p = 0; row >= 0 && p < depth; ++p)
+        tile[p][i] = detail::conjugate_if<F::conjugate>(element(view, batch, row, k + p));
+      if constexpr (is_scaled<F>) {
+        // No block is less deep than a tile.
+        const Index down = (mn + i) / F::Blocks::across;
+        const Index along = k / F::Blocks::deep;
+        const float scale = element(view.blocks.scales, batch, down, along);
+        const float zero = element(view.blocks.zeros, batch, down, along);
+        for (int p = 0; p < depth; ++p)
+          tile[p][i] = detail::widen(detail::convert<typename P::Wide>((tile[p][i] - zero) * scale));
       }
     }
     return tile;
+  }
+
+  // One element of a `view`, which for zeros may be a number or Absent.
+  template <class V>
+  static Common<Sum> element([[maybe_unused]] const V& view, [[maybe_unused]] Index batch,
+                             [[maybe_unused]] Index row, [[maybe_unused]] Index column) {
+    if constexpr (std::is_same_v<V, Absent>) {
+      return 0;
+    } else if constexpr (std::is_same_v<V, float>) {
+      return view;
+    } else {
+      return backends::read_run<OnHost, Common<Sum>, typename V::Element, 1>(
+          view.matrix(batch), view.offset(row, column))[0];
+    }
   }
 
   static Sum add_term(Common<Sum> a, Common<Sum> b, Sum sum) {

@@ -7,18 +7,50 @@
 
 namespace heddle::backends {
 
+/// How a factor's elements become its values: (element - zero) * scale, with a scale and a zero for
+/// each block of @p Across rows and @p Deep of k.
+/// @tparam ScaleMatrix  the Factor that holds the scales
+/// @tparam ZeroMatrix   the one that holds the zeros, or `int` or `float` for a literal, or Absent
+/// @tparam Grouped      whether row groups share the factor out, so that tiles start at any row
+/// @ingroup tile
+template <class ScaleMatrix, class ZeroMatrix, int Across, int Deep, bool Grouped>
+struct Scaling {
+  using Scales = ScaleMatrix;            ///< Where the scales are.
+  using Zeros = ZeroMatrix;              ///< Where the zeros are.
+  static constexpr int across = Across;  ///< A block's rows.
+  static constexpr int deep = Deep;      ///< Its depth.
+  /// So many rows of a tile, from each multiple of it, are in the same block.
+  static constexpr int alike = Across == 1 || Grouped ? 1 : 16;
+};
+
 /// One factor of the product. Kernels see both alike, as mn x k: b is taken transposed.
 /// @tparam Conjugate  whether the product uses the complex conjugate
 /// @tparam Indexed    whether an index picks its rows
+/// @tparam Scaled     its Scaling, or Absent
 /// @ingroup tile
-template <class T, class L, bool Conjugate = false, bool Indexed = false>
+template <class T, class L, bool Conjugate = false, bool Indexed = false, class Scaled = Absent>
 struct Factor {
   using Element = T;                                       ///< The element type.
   using Layout = L;                                        ///< The layout of the mn x k matrix.
   static constexpr bool along_k = L::along == Along::row;  ///< Whether it is contiguous in k.
   static constexpr bool conjugate = Conjugate;             ///< Whether to conjugate it.
   static constexpr bool indexed = Indexed;                 ///< Whether an index picks its rows.
+  using Blocks = Scaled;                                   ///< Its Scaling, or Absent.
+  using Unscaled = Factor<T, L, Conjugate, Indexed>;       ///< Its elements alone.
 };
+
+/// Whether the Factor @p F, which may be Absent, has scales.
+template <class F>
+inline constexpr bool is_scaled = requires { typename F::Blocks::Scales; };
+
+/// Whether it has zeros too.
+template <class F>
+inline constexpr bool has_zeros =
+    requires { requires !std::is_same_v<typename F::Blocks::Zeros, Absent>; };
+
+/// Whether an instruction on 16-bit floats needs it converted first.
+template <class F>
+inline constexpr bool is_coded = is_scaled<F> || Narrow<typename F::Element>;
 
 /// Whether the Factor @p F has whole lines.
 template <class F>
@@ -97,15 +129,18 @@ struct Product {
   static constexpr bool indexed = is_indexed<Left> || is_indexed<Right> ||
                                   is_indexed<typename Other::Left> ||
                                   is_indexed<typename Other::Right>;
-  /// Whether it is one product of whole matrices.
-  static constexpr bool simple = !Other::exists && Groups == Grouping::none && !indexed;
+  /// Whether a factor has scales. Those of a second product are like the first's.
+  static constexpr bool scaled = is_scaled<Left> || is_scaled<Right>;
+  /// Whether it is one product of whole matrices, as they are.
+  static constexpr bool simple = !Other::exists && Groups == Grouping::none && !indexed && !scaled;
   /// Whether no factor is interleaved.
   static constexpr bool plain = has_plain_lines<Left> && has_plain_lines<Right> &&
                                 has_plain_lines<typename Other::Left> &&
                                 has_plain_lines<typename Other::Right>;
-  /// Whether both factors hold @p T and the accumulator is one of @p Sums.
+  /// Whether both factors hold @p T, without scales, and the accumulator is one of @p Sums.
   template <class T, class... Sums>
-  static constexpr bool is = std::is_same_v<A, T> && std::is_same_v<B, T> && OneOf<Sum, Sums...>;
+  static constexpr bool is =
+      std::is_same_v<A, T> && std::is_same_v<B, T> && OneOf<Sum, Sums...> && !scaled;
   /// Whether both factors are 8-bit integers, of any signs.
   static constexpr bool int8 = Int8<A> && Int8<B> && std::is_same_v<Sum, std::int32_t>;
   /// Whether both factors are 4-bit integers, of any signs.
@@ -115,8 +150,25 @@ struct Product {
   /// Whether this is float x float, float x f16 or f16 x float under the clause @p wanted.
   static constexpr bool floats_under(Precision wanted) {
     return Mode == wanted && OneOf<A, float, f16> && OneOf<B, float, f16> && OneOf<float, A, B> &&
-           std::is_same_v<Sum, float>;
+           std::is_same_v<Sum, float> && !scaled;
   }
+
+  /// The type to which scaled values are rounded: that of an f16 or bf16 factor that meets a narrow
+  /// one or its like. In any other product they stay `float`.
+  using Wide = std::conditional_t<Float16<A> && (Narrow<B> || std::is_same_v<A, B>), A,
+                                  std::conditional_t<Float16<B> && Narrow<A>, B, float>>;
+  /// Whether tensor cores can take it once its factors are widened to @p T. Past the end of k, they
+  /// count on one of the factors to be 0.
+  template <class T>
+  static constexpr bool widens_to =
+      std::is_same_v<Wide, T> && std::is_same_v<Sum, float> &&
+      (is_coded<Left> || is_coded<Right>) && !(has_zeros<Left> && has_zeros<Right>);
+  /// Whether both factors are narrow, and tensor cores can multiply their elements as they are. Any
+  /// scales then apply to the sums.
+  static constexpr bool narrow_pair = Narrow<A> && Narrow<B> && std::is_same_v<Sum, float> &&
+                                      !has_zeros<Left> && !has_zeros<Right>;
+  /// The same product without its scales.
+  using Unscaled = Product<typename Left::Unscaled, typename Right::Unscaled, SumType>;
 };
 
 }  // namespace heddle::backends

@@ -73,15 +73,42 @@ struct IndexedView : View<T, L> {
 template <class V>
 concept HasIndex = requires(const V& view) { view.index; };
 
-/// The View of the Factor @p F.
-template <class F, class T = typename F::Element, class L = typename F::Layout>
-using FactorView = std::conditional_t<F::indexed, IndexedView<T, L>, View<T, L>>;
-/// The same as a trait.
+/// The View of the Factor @p F. For a literal, or what is Absent, it is that.
 template <class F>
-struct ViewFor : std::type_identity<FactorView<F>> {};
-/// A factor that is Absent has none.
-template <>
-struct ViewFor<Absent> : std::type_identity<Absent> {};
+struct ViewFor : std::type_identity<std::conditional_t<std::is_arithmetic_v<F>, float, F>> {};
+
+/// The scales and the zeros of a factor with the Scaling @p S.
+/// @ingroup tile
+template <class S>
+struct BlockViews {
+  typename ViewFor<typename S::Scales>::type scales;  ///< One for each block.
+  typename ViewFor<typename S::Zeros>::type zeros;    ///< The same, or one number, or nothing.
+};
+
+/// The View @p V of a factor's elements, with its blocks.
+/// @ingroup tile
+template <class V, class S>
+struct ScaledView : V {
+  using Unscaled = V;    ///< The View of the elements.
+  BlockViews<S> blocks;  ///< Its scales and zeros.
+};
+
+/// Whether the View @p V is a ScaledView.
+template <class V>
+concept HasBlocks = requires { typename V::Unscaled; };
+
+/// @cond
+template <class T, class L, bool Conjugate, bool Indexed, class Scaled>
+struct ViewFor<Factor<T, L, Conjugate, Indexed, Scaled>> {
+  using Elements = std::conditional_t<Indexed, IndexedView<T, L>, View<T, L>>;
+  using type =  // NOLINT(readability-identifier-naming)
+      std::conditional_t<std::is_same_v<Scaled, Absent>, Elements, ScaledView<Elements, Scaled>>;
+};
+/// @endcond
+
+/// The View of the Factor @p F.
+template <class F>
+using FactorView = typename ViewFor<F>::type;
 
 /// Something for each factor of a call: its View, or its loader.
 /// @ingroup tile

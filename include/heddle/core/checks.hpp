@@ -43,6 +43,10 @@ class UseCheck {
     if (use.role == Role::ends) rows_ = problem.batch;
     if (use.indexed) rows_ = most(binding_.has_count ? binding_.count : binding_.rows, 0);
     if (use.transposed) std::swap(rows_, columns_);
+    if (use.block_rows != 0) {
+      rows_ = ceil_div(least(rows_, too_many), use.block_rows);
+      columns_ = ceil_div(least(columns_, too_many), use.block_columns);
+    }
     const Index length = use.along == Along::row ? columns_ : rows_;
     const Index lines = use.along == Along::row ? rows_ : columns_;
     run_ = use.interleave == 0 ? least(length, too_many) : capped_product({lines, use.interleave});
@@ -56,7 +60,7 @@ class UseCheck {
     Status status = check_sharing();
     if (status.ok()) status = check_extents();
     if (status.ok()) status = check_strides();
-    if (status.ok() && use_.live && !binding_.by_value) status = check_memory(promised);
+    if (status.ok() && use_.live && !binding_.by_value) status = check_memory(promised && use_.block_rows == 0);
     return status;
   }
 

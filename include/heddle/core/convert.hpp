@@ -28,6 +28,10 @@ HEDDLE_HOST_DEVICE Common<T> widen(T x) {
     return __half2float(x);
   } else if constexpr (std::is_same_v<T, bf16>) {
     return __bfloat162float(x);
+  } else if constexpr (std::is_same_v<T, e8m0>) {
+    // A float's exponent field. Its first and last values need a bit of mantissa: 2^-127, and NaN.
+    const std::uint32_t half = x.exponent == 0 || x.exponent == 255 ? 1U << 22 : 0;
+    return detail::bit_cast<float>(std::uint32_t{x.exponent} << 23 | half);
   } else {
     return static_cast<Common<T>>(x);
   }
@@ -55,7 +59,7 @@ HEDDLE_HOST_DEVICE Unpacked<To> convert(From x) {
   constexpr bool from_double = std::is_same_v<From, double>;
   if constexpr (std::is_same_v<To, From>) {
     return x;
-  } else if constexpr (Float16<From> || Float8<From> || Int8<From>) {
+  } else if constexpr (Float16<From> || Float8<From> || Int8<From> || std::is_same_v<From, e8m0>) {
     return detail::convert<To>(detail::widen(x));
   } else if constexpr (Complex<To>) {
     using Real = typename To::value_type;
@@ -124,9 +128,14 @@ HEDDLE_HOST_DEVICE Array<Unpacked<To>, N> convert_each(const Array<From, N>& x) 
 
 /// The packed element at @p position in @p byte.
 template <Packed T>
-HEDDLE_HOST_DEVICE constexpr std::int32_t unpack(std::uint8_t byte, int position) {
+HEDDLE_HOST_DEVICE constexpr Common<T> unpack(std::uint8_t byte, int position) {
   const int field = (byte >> (position * bits_of<T>)) & ((1 << bits_of<T>)-1);
-  return std::is_same_v<T, s4> ? (field ^ 8) - 8 : field;
+  if constexpr (std::is_same_v<T, e2m1>) {
+    constexpr std::uint32_t doubled = 0xC8643210;  // Twice each magnitude, in a nibble.
+    return static_cast<float>(doubled >> (field & 7) * 4 & 15) * (field < 8 ? 0.5F : -0.5F);
+  } else {
+    return std::is_same_v<T, s4> ? (field ^ 8) - 8 : field;
+  }
 }
 
 /// @p a + @p b in their own type. Integers wrap.

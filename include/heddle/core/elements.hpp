@@ -40,6 +40,15 @@ struct s4 {};
 /// Unsigned 4-bit integers, two to a byte, low bits first. Bound as a byte pointer.
 /// @ingroup language
 struct u4 {};
+/// 4-bit floating point for factors, two to a byte, low bits first: a sign, and 0, 0.5, 1, 1.5, 2,
+/// 3, 4 or 6. Bound as a byte pointer.
+/// @ingroup language
+struct e2m1 {};
+/// A power of two in one byte, for scales. It may be bound as a byte pointer.
+/// @ingroup language
+struct e8m0 {
+  std::uint8_t exponent;  ///< The value is 2 to the power of this minus 127, or NaN for 255.
+};
 /// Single bits, eight to a byte, low bits first. Bound as a byte pointer.
 /// @ingroup language
 struct b1 {};
@@ -53,7 +62,7 @@ using c64 = cuda::std::complex<double>;
 
 /// A type of less than a byte.
 template <class T>
-concept Packed = OneOf<T, s4, u4, b1>;
+concept Packed = OneOf<T, s4, u4, e2m1, b1>;
 /// An 8-bit integer.
 template <class T>
 concept Int8 = OneOf<T, std::int8_t, std::uint8_t>;
@@ -62,23 +71,26 @@ template <class T>
 concept Int4 = OneOf<T, s4, u4>;
 /// Any integer element.
 template <class T>
-concept Integer = Packed<T> || Int8<T> || OneOf<T, std::int32_t>;
+concept Integer = Int4<T> || Int8<T> || OneOf<T, b1, std::int32_t>;
 /// An 8-bit floating-point element.
 template <class T>
 concept Float8 = OneOf<T, e4m3, e5m2>;
 /// A 16-bit floating-point element.
 template <class T>
 concept Float16 = OneOf<T, f16, bf16>;
+/// A number of 4 or 8 bits, which either of those holds exactly.
+template <class T>
+concept Narrow = Int4<T> || Int8<T> || Float8<T> || OneOf<T, e2m1>;
 /// A complex element.
 template <class T>
 concept Complex = OneOf<T, c32, c64>;
 /// Any type that an operand may hold.
 template <class T>
-concept Element = Integer<T> || Float8<T> || Float16<T> || Complex<T> || OneOf<T, float, double>;
+concept Element = Integer<T> || Narrow<T> || Float16<T> || Complex<T> || OneOf<T, e8m0, float, double>;
 
 /// The width of one element.
 template <class T>
-inline constexpr int bits_of = std::is_same_v<T, b1> ? 1 : (Int4<T> ? 4 : 8 * int{sizeof(T)});
+inline constexpr int bits_of = std::is_same_v<T, b1> ? 1 : (Packed<T> ? 4 : 8 * int{sizeof(T)});
 
 /// How many elements make 16 bytes, the widest access that a thread can make.
 template <class T>
@@ -112,6 +124,8 @@ template <> inline constexpr const char* name_of<c32> = "complex f32";
 template <> inline constexpr const char* name_of<c64> = "complex f64";
 template <> inline constexpr const char* name_of<s4> = "s4";
 template <> inline constexpr const char* name_of<u4> = "u4";
+template <> inline constexpr const char* name_of<e2m1> = "e2m1";
+template <> inline constexpr const char* name_of<e8m0> = "e8m0";
 template <> inline constexpr const char* name_of<b1> = "b1";
 // clang-format on
 /// @endcond

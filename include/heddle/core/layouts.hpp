@@ -36,6 +36,17 @@ struct Lines {
   }
 };
 
+/// The layout @p L of a matrix that has one value for each @p Rows x @p Columns of a factor.
+template <class L, int Rows, int Columns>
+struct InBlocks : std::conditional_t<std::is_class_v<L>, L, Absent> {
+  static constexpr int block_rows = Rows;        ///< A block's rows.
+  static constexpr int block_columns = Columns;  ///< Its columns.
+};
+
+/// Whether the layout @p L is InBlocks.
+template <class L>
+concept Blocked = requires { L::block_rows; };
+
 /// The direction @p along, or if it is @p turned, the other.
 constexpr Along turned_if(Along along, bool turned) {
   return (along == Along::row) == turned ? Along::column : Along::row;

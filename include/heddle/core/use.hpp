@@ -61,6 +61,8 @@ struct Use {
   Index depth = 0;               ///< For a factor, the length of its product's sums.
   const char* depth_name = "k";  ///< What that is called.
   bool transposed = false;       ///< For a factor, whether the product uses its transpose.
+  int block_rows = 0;            ///< For its scales or zeros, the rows that share each. Else 0.
+  int block_columns = 0;         ///< The columns that do.
   bool read_across = false;      ///< Whether `partner` reads it in other columns.
   bool indexed = false;          ///< Whether an index picks its rows.
   bool single = false;           ///< Whether it is one array for all groups, which share it out.
