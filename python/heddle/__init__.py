@@ -17,7 +17,16 @@ these modules:
 """
 
 from .cache import precompile
-from .declarations import Declaration, depth_groups, matrix, per_column, per_row, row_groups, scalar
+from .declarations import (
+    Declaration,
+    depth_groups,
+    matrix,
+    per_block,
+    per_column,
+    per_row,
+    row_groups,
+    scalar,
+)
 from .description import Description, gemm
 from .errors import CompileError, Error, OperandError
 
@@ -30,6 +39,7 @@ __all__ = [
     "depth_groups",
     "gemm",
     "matrix",
+    "per_block",
     "per_column",
     "per_row",
     "precompile",

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from .arrays import Array, Number, device_name
-from .declarations import ELEMENTS, GROUPS, Declaration
+from .declarations import ELEMENTS, GROUPS, PAIRS, Declaration
 from .errors import OperandError
 from .text import Factor, Text
 
@@ -23,6 +23,7 @@ class Operand(NamedTuple):
     layout: str | None = None
     by_value: bool = False
     picked: bool = False  # Whether an index picks its rows.
+    block: tuple[int, ...] = ()
 
 
 class Placed(NamedTuple):
@@ -121,7 +122,7 @@ class Binding:
 
     def typed(self, name: str, array: Array) -> Array:
         """The array, with its type checked. Packed elements are counted in place of their bytes."""
-        dtype = self.declared[name].dtype or array.dtype
+        dtype = self.declared[name].dtype or PAIRS.get(array.dtype, array.dtype)
         counts_rows = name in self.text.pickers or self.declared[name].kind in GROUPS
         if counts_rows and dtype != "int32":
             raise refusal(name, f"it is {dtype}, but indices and the ends of groups are int32")
@@ -130,7 +131,10 @@ class Binding:
         if len(array.shape) > 3:
             raise refusal(name, f"its shape is {array.shape}, but at most 3 dimensions are taken")
         count = 8 // ELEMENTS[dtype].bits
-        if count > 1 and array.dtype in ("uint8", "int8") and len(array.shape) >= 2:
+        in_bytes = array.dtype in ("uint8", "int8") or PAIRS.get(array.dtype) == dtype
+        if in_bytes and dtype.startswith("float8"):  # NumPy has no such types.
+            return array._replace(dtype=dtype)
+        if in_bytes and count > 1 and len(array.shape) >= 2:
             along = -1 if layout_of(name, array, self.declared[name].layout) == "row_major" else -2
             shape, strides = list(array.shape), [count * stride for stride in array.strides]
             shape[along], strides[along] = count * shape[along], 1
@@ -150,6 +154,8 @@ class Binding:
 
     def single(self, name: str, kind: str) -> bool:
         """Whether the groups share an operand out, so that it has no batch dimension."""
+        if kind == "per_block":
+            name, kind = self.text.matrix_of[name], "matrix"
         if self.grouping == "depth_groups":
             return name in self.text.factors
         is_right = any(name == each.right.name for each in self.text.products)
@@ -168,7 +174,7 @@ class Binding:
         for name in self.text.outputs:
             if name in self.arrays or name in self.numbers:
                 continue
-            kind, dtype, layout = self.declared[name]
+            kind, dtype, layout, _ = self.declared[name]
             kind, dtype = kind or "matrix", dtype or self.widest
             if ELEMENTS[dtype].bits < 8:
                 raise refusal(
@@ -192,12 +198,32 @@ class Binding:
         for left, right, depth in self.text.products:
             k = self.depths[depth]
             for factor, needed in ((left, (self.m, k)), (right, (k, self.n))):
+                extents = needed
                 if factor.picker:  # It may have any rows. Its index is checked as a vector is.
                     factor = factor._replace(picker="")
                     needed = self.extents(factor)[0], needed[1]
                 if self.extents(factor) != needed:
                     raise self.misfit(factor.name, needed[:: -1 if factor.transposed else 1])
+                for part in factor.joined:
+                    self.check_blocks(part.name, extents[:: -1 if part.transposed else 1])
         return [*map(self.array, self.arrays), *map(self.number, self.numbers)]
+
+    def check_blocks(self, name: str, extents: tuple[int, ...]) -> None:
+        """A scale or a zero has a value for each block of the extents, whole or partial."""
+        if name not in self.arrays or len(self.arrays[name].shape) < 2:
+            raise refusal(name, "a per_block must be an array of 2 dimensions, or 3 in a batch")
+        array, (_, _, layout, block) = self.arrays[name], self.declared[name]
+        needed = [-(-extent // size) for extent, size in zip(extents, block, strict=True)]
+        if (count := 8 // ELEMENTS[array.dtype].bits) > 1:  # A line ends with a whole byte.
+            along = layout_of(name, array, layout) == "row_major"
+            needed[along] += -needed[along] % count
+        if array.shape[-2:] != tuple(needed):
+            raise refusal(
+                name,
+                f"its shape is {array.shape}, but it must end in {tuple(needed)}: it covers "
+                f"{extents[0]} x {extents[1]} of `{self.text.matrix_of[name]}` in blocks of "
+                f"{block[0]} x {block[1]}",
+            )
 
     def misfit(self, name: str, *needed: tuple[int, ...]) -> OperandError:
         first = self.text.products[0]
@@ -210,7 +236,7 @@ class Binding:
         )
 
     def number(self, name: str) -> Placed:
-        kind, dtype, _ = self.declared[name]
+        kind, dtype, *_ = self.declared[name]
         if name in self.text.outputs or kind not in (None, "scalar"):
             raise refusal(name, "it must be an array, but is a number")
         # As in NumPy, a number does not widen the expression to double.
@@ -244,7 +270,7 @@ class Binding:
         if members == 1:
             batch_stride = 0
 
-        if kind == "matrix":
+        if kind in ("matrix", "per_block"):
             layout = layout_of(name, array, self.declared[name].layout)
             lines, length, ld = (
                 (rows, columns, row_stride)
@@ -252,7 +278,8 @@ class Binding:
                 else (columns, rows, column_stride)
             )
             ld = ld if lines > 1 and 0 not in shape else max(length, 1)
-            operand = Operand(name, kind, array.dtype, layout, picked=name in self.text.picked)
+            picked, block = name in self.text.picked, self.declared[name].block
+            operand = Operand(name, kind, array.dtype, layout, picked=picked, block=block)
             return Placed(operand, ld, batch_stride, rows)
         if kind == "scalar" and members > 1 and not (is_output and batch_stride == 1):
             raise refusal(name, "a batch shares its scalars, but for outputs, which must be packed")
@@ -268,7 +295,7 @@ class Binding:
             if declared not in (None, "matrix"):
                 raise refusal(name, f"a factor is a matrix, but it was declared as {declared}")
             return "matrix"
-        if declared is not None and declared in GROUPS:
+        if declared is not None and declared in ("per_block", *GROUPS):
             return declared
         rank = len(self.arrays[name].shape)
         if name in self.text.picked:

@@ -12,12 +12,13 @@ class Element(NamedTuple):
     bits: int
 
 
-# By the names that NumPy, CuPy and PyTorch share. They have none for the last three.
+# By the names that NumPy, CuPy and PyTorch share. They have none for the last four.
 ELEMENTS = {
     "float16": Element("heddle::f16", 16),
     "bfloat16": Element("heddle::bf16", 16),
     "float8_e4m3fn": Element("heddle::e4m3", 8),
     "float8_e5m2": Element("heddle::e5m2", 8),
+    "float8_e8m0fnu": Element("heddle::e8m0", 8),
     "float32": Element("float", 32),
     "float64": Element("double", 64),
     "int8": Element("std::int8_t", 8),
@@ -25,6 +26,7 @@ ELEMENTS = {
     "int32": Element("std::int32_t", 32),
     "complex64": Element("cuda::std::complex<float>", 64),
     "complex128": Element("cuda::std::complex<double>", 128),
+    "e2m1": Element("heddle::e2m1", 4),
     "s4": Element("heddle::s4", 4),
     "u4": Element("heddle::u4", 4),
     "b1": Element("heddle::b1", 1),
@@ -34,6 +36,8 @@ ELEMENTS = {
 SPELLINGS = {name: name for name in ELEMENTS} | {
     element.cpp.split("::")[-1]: name for name, element in ELEMENTS.items()
 }
+PAIRS = {"float4_e2m1fn_x2": "e2m1"}  # PyTorch's types of a byte that holds two elements.
+SPELLINGS |= PAIRS
 
 
 def element_named(dtype: object) -> str:
@@ -45,11 +49,12 @@ def element_named(dtype: object) -> str:
 
 
 class Declaration(NamedTuple):
-    """An operand's kind, type and layout. What is None is left to be inferred."""
+    """An operand's kind, type, layout and block. What is None is left to be inferred."""
 
     kind: str | None = None
     dtype: str | None = None
     layout: str | None = None
+    block: tuple[int, ...] = ()  # The rows and columns that share a value of a `per_block`.
 
 
 GROUPS = ("row_groups", "depth_groups")  # The kinds that a product may name in place of a depth.
@@ -74,6 +79,18 @@ def per_row(dtype: object = None) -> Declaration:
 def per_column(dtype: object = None) -> Declaration:
     """Declares a value for each column: an array of shape (n,) or (1, n)."""
     return declare("per_column", dtype)
+
+
+def per_block(
+    rows: int, columns: int, dtype: object = None, layout: str | None = None
+) -> Declaration:
+    """Declares a factor's scale or zero, which has a value for each block of rows x columns."""
+    if not all(type(each) is int and each > 0 for each in (rows, columns)):
+        raise CompileError(
+            f"heddle: {rows!r} x {columns!r} is no block: give its rows and columns first, as in "
+            "per_block(128, 1)"
+        )
+    return declare("per_block", dtype, layout)._replace(block=(rows, columns))
 
 
 def scalar(dtype: object = None) -> Declaration:

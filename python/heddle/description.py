@@ -21,15 +21,27 @@ class Description:
             if not isinstance(declaration, Declaration):
                 raise refusal(
                     name,
-                    "declare it by heddle.matrix, per_row, per_column, scalar, row_groups or "
-                    "depth_groups",
+                    "declare it by heddle.matrix, per_row, per_column, per_block, scalar, "
+                    "row_groups or depth_groups",
                 )
-        self.text = Text(text, [name for name, each in declared.items() if each.kind in GROUPS])
+        groups = [name for name, each in declared.items() if each.kind in GROUPS]
+        blocks = [name for name, each in declared.items() if each.block]
+        self.text = Text(text, groups, blocks)
         self.clauses = clauses_of(clauses)
         self.declared = dict(declared)
         for name in declared:
             if name not in self.text.operands:
                 raise refusal(name, f"it is declared, but is not in `{self.text.text}`")
+        for name, matrix in self.text.matrix_of.items():
+            if name not in blocks:
+                raise refusal(
+                    name,
+                    f"it shares a factor with `{matrix}`, as only a scale or a zero may: declare "
+                    "it by heddle.per_block",
+                )
+        for name in blocks:
+            if name not in self.text.matrix_of:
+                raise refusal(name, "a per_block belongs to a factor, as in matmul(x, w * scale)")
         self._programs: dict[tuple[tuple[Operand, ...], str], Program] = {}
         self._calls: dict[Hashable, Call] = {}
 
@@ -89,7 +101,7 @@ def gemm(text: str, /, clauses: str = "", **declarations: Declaration) -> Descri
     """The description of the assignments in `text`, such as "y = relu(matmul(x, w) + bias)".
 
     `clauses` are joined by `|`, as in C++. An operand needs a declaration only for what its array
-    cannot tell, such as the kind or the type of an output that is to be allocated, or
-    whether groups are of rows or of k.
+    cannot tell, such as the kind or the type of an output that is to be allocated, the block
+    of a scale, or whether groups are of rows or of k.
     """
     return Description(text, clauses, declarations)

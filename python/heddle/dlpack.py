@@ -9,7 +9,7 @@ HOST, CUDA, PINNED, MANAGED = 1, 2, 3, 13  # DLDeviceType
 READ_ONLY = 1  # DLPACK_FLAG_BITMASK_READ_ONLY
 # DLDataTypeCode. The width completes a name.
 TYPE_NAMES = {0: "int{}", 1: "uint{}", 2: "float{}", 4: "bfloat{}", 5: "complex{}", 6: "bool"}
-TYPE_NAMES |= {10: "float8_e4m3fn", 12: "float8_e5m2"}
+TYPE_NAMES |= {10: "float8_e4m3fn", 12: "float8_e5m2", 14: "float8_e8m0fnu"}
 
 
 class Tensor(ctypes.Structure):

@@ -25,6 +25,7 @@ def declaration(operand: Operand) -> str:
     parameters = [f'"{operand.name}"']
     if operand.kind not in ("depth", *GROUPS):
         parameters.append(ELEMENTS[operand.dtype].cpp)
+    parameters += map(str, operand.block)
     if operand.layout:
         parameters.append(qualified(operand.layout))
     name = identifier(operand.name)
@@ -43,7 +44,7 @@ def bound_to(operand: Operand, number: int) -> str:
     if operand.by_value:
         return f"static_cast<{'int' if 'int' in operand.dtype else 'double'}>({value}.parts[0])"
     pointer = f"static_cast<{element.cpp if element.bits >= 8 else 'char'}*>({value}.address)"
-    if operand.kind == "matrix":
+    if operand.layout:
         rows = f", heddle::rows({place}.rows)" if operand.picked else ""
         return f"{pointer}, {place}.ld, {place}.batch_stride{rows}"
     if operand.kind in ("scalar", *GROUPS):

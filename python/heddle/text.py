@@ -4,6 +4,7 @@ It does not know which functions there are, or any rule of the language. A name 
 taken for a word, and left to the C++ library to judge.
 """
 
+import itertools
 import re
 from collections.abc import Collection
 from typing import NamedTuple
@@ -32,7 +33,8 @@ class Token(NamedTuple):
 class Factor(NamedTuple):
     name: str
     transposed: bool
-    picker: str  # The operand that picks its rows, or "".
+    picker: str = ""  # The operand that picks its rows, or "".
+    joined: tuple["Factor", ...] = ()  # Its scale and its zero.
 
 
 class Product(NamedTuple):
@@ -108,18 +110,29 @@ def picks_in(tokens: list[Token]) -> list[tuple[str, str]]:
     return picks
 
 
-def factor_of(tokens: list[Token]) -> Factor:
-    name = names_in(tokens)[0]
-    transposed = tokens.count(Token("word", "transpose")) % 2 == 1
-    return Factor(name, transposed, dict(picks_in(tokens)).get(name, ""))
+def factor_of(tokens: list[Token], blocks: Collection[str]) -> Factor:
+    parts = []
+    transposed = [False]  # In each of the parentheses that are open.
+    for before, token in itertools.pairwise([Token("mark", ""), *tokens]):
+        if token.text == "(":
+            transposed.append(transposed[-1] != (before == Token("word", "transpose")))
+        elif token.text == ")":
+            transposed.pop()
+        elif token.kind == "operand" and before.text != "[":
+            parts.append(Factor(token.text, transposed[-1]))
+    matrix = next((each for each in parts if each.name not in blocks), parts[0])
+    parts.remove(matrix)
+    return matrix._replace(picker=dict(picks_in(tokens)).get(matrix.name, ""), joined=tuple(parts))
 
 
-def product_of(word: str, arguments: list[list[Token]], groups: Collection[str]) -> Product:
+def product_of(
+    word: str, arguments: list[list[Token]], groups: Collection[str], blocks: Collection[str]
+) -> Product:
     names = [names_in(argument) for argument in arguments]
     if len(names) < 2 or not all(names):
         raise CompileError(f"heddle: {word} takes two matrices: write {word}(a, b)")
     depth = names[2][0] if len(names) > 2 and names[2][0] not in groups else ""
-    return Product(factor_of(arguments[0]), factor_of(arguments[1]), depth)
+    return Product(factor_of(arguments[0], blocks), factor_of(arguments[1], blocks), depth)
 
 
 def sides_of(assignment: list[Token]) -> tuple[str, list[Token]]:
@@ -132,9 +145,10 @@ def sides_of(assignment: list[Token]) -> tuple[str, list[Token]]:
 
 
 class Text:
-    """The assignments of a description, in which the names `groups` are no depths."""
+    """The assignments of a description, in which the names `groups` are no depths, and the names
+    `blocks` are scales or zeros."""
 
-    def __init__(self, text: str, groups: Collection[str] = ()) -> None:
+    def __init__(self, text: str, groups: Collection[str], blocks: Collection[str]) -> None:
         self.text = " ".join(text.split())
         tokens = tokens_of(f"gemm({text})")
         assignments, closing = arguments_at(tokens, 1)
@@ -146,13 +160,15 @@ class Text:
         sides = [sides_of(each) for each in assignments]
 
         self.products = [
-            product_of(token.text, arguments_at(tokens, place + 1)[0], groups)
+            product_of(token.text, arguments_at(tokens, place + 1)[0], groups, blocks)
             for place, token in enumerate(tokens)
             if token.kind == "word" and token.text in PRODUCTS
         ]
         if not self.products:
             raise CompileError("heddle: the expression has no matrix product: write matmul(a, b)")
-        self.factors = [side.name for each in self.products for side in (each.left, each.right)]
+        factors = [side for each in self.products for side in (each.left, each.right)]
+        self.factors = [each.name for each in factors]
+        self.matrix_of = {part.name: each.name for each in factors for part in each.joined}
         self.depths = list(dict.fromkeys(each.depth for each in self.products if each.depth))
         self.operands = [name for name in names_in(tokens) if name not in self.depths]
         self.outputs = [output for output, _ in sides]

@@ -25,7 +25,9 @@ from ..frameworks import torch_allocator
 @functools.cache
 def description_in(spec: str) -> Description:
     text, clauses, declared = json.loads(spec)
-    return Description(text, clauses, {name: Declaration(*each) for name, each in declared.items()})
+    for name, (kind, dtype, layout, block) in declared.items():
+        declared[name] = Declaration(kind, dtype, layout, tuple(block))
+    return Description(text, clauses, declared)
 
 
 def named(names: str, *groups: Sequence[Any]) -> dict[str, Any]:
