@@ -5,7 +5,6 @@
 
 #include <layers/table.hpp>
 #include <support/bind.hpp>
-#include <support/table.hpp>
 
 #include <climits>
 

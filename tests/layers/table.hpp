@@ -9,6 +9,7 @@
 #include <layers/formulas/reductions.hpp>
 #include <layers/formulas/words.hpp>
 #include <layers/subject.hpp>
+#include <support/table.hpp>
 
 #include <boost/mp11/algorithm.hpp>
 
@@ -41,24 +42,9 @@ struct Row {
   Ways reaches{};
 };
 
-/// The rows that one name in a test filter selects.
-struct Table {
-  const char* name;
-  Row rows[64]{};
-  int size = 0;
+constexpr Spec& spec_in(Row& row) { return row.spec; }
 
-  /// This table and @p more, which get the clauses @p backend and @p family.
-  [[nodiscard]] constexpr Table on(Backend backend, Family family,
-                                   std::initializer_list<Row> more) const {
-    Table longer = *this;
-    for (const Row& row : more) {
-      Spec& spec = (longer.rows[longer.size++] = row).spec;
-      spec.backend = backend;
-      spec.family = family;
-    }
-    return longer;
-  }
-};
+using Table = conformance::TableOf<Row>;
 
 /// The words in which tables are written.
 namespace tables {

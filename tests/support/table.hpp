@@ -7,49 +7,59 @@
 
 namespace conformance {
 
-/// The specs that one name in a test filter selects.
-struct Table {
+/// The Spec of a row that is nothing else.
+constexpr Spec& spec_in(Spec& row) { return row; }
+
+/// The rows that one name in a test filter selects.
+/// @tparam Row  has a Spec, which `spec_in` finds
+template <class Row>
+struct TableOf {
   const char* name;
-  Spec rows[64]{};
+  Row rows[64]{};
   int size = 0;
 
   /// This table and @p more, which get the clauses @p backend and @p family.
-  [[nodiscard]] constexpr Table on(Backend backend, Family family,
-                                   std::initializer_list<Spec> more) const {
-    Table result = *this;
-    for (Spec spec : more) {
+  [[nodiscard]] constexpr TableOf on(Backend backend, Family family,
+                                     std::initializer_list<Row> more) const {
+    TableOf result = *this;
+    for (const Row& row : more) {
+      Spec& spec = result.add(row);
       spec.backend = backend;
       spec.family = family;
-      result.rows[result.size++] = spec;
     }
     return result;
   }
 
   /// This table and its last row in the other seven layouts of a, b and d, all of them wide. Its
   /// tile is turned in every other one.
-  [[nodiscard]] constexpr Table and_other_layouts() const {
-    Table result = *this;
+  [[nodiscard]] constexpr TableOf and_other_layouts() const {
+    TableOf result = *this;
     for (const char* layouts : {"rrc", "rcc", "rcr", "ccr", "ccc", "crc", "crr"}) {
-      Spec spec = result.rows[result.size - 1];
+      Spec& spec = result.add(result.rows[result.size - 1]);
       spec.layouts = layouts;
       spec.tile = {spec.tile.n, spec.tile.m, spec.tile.k};
       spec.wide = true;
-      result.rows[result.size++] = spec;
     }
     return result;
   }
 
   /// This table and its last row with @p count more seeds for its sweep, all of them wide.
-  [[nodiscard]] constexpr Table and_wider(unsigned count) const {
-    Table result = *this;
+  [[nodiscard]] constexpr TableOf and_wider(unsigned count) const {
+    TableOf result = *this;
     for (unsigned step = 1; step <= count; ++step) {
-      Spec& spec = result.rows[result.size++] = rows[size - 1];
+      Spec& spec = result.add(rows[size - 1]);
       spec.sweep += 1000 * step;
       spec.wide = true;
     }
     return result;
   }
+
+ private:
+  constexpr Spec& add(const Row& row) { return spec_in(rows[size++] = row); }
 };
+
+/// A table of the conformance suite.
+using Table = TableOf<Spec>;
 
 /// Candidate number @p attempt for a row of a sweep. Many break a rule: `supported` says which.
 constexpr Spec drawn(Spec spec, unsigned attempt) {
