@@ -2,7 +2,7 @@ find_package(Python3 REQUIRED)
 
 # Without PROVOKE, the files must compile.
 add_library(unprovoked_mistakes OBJECT
-  mistakes.cu layer_mistakes.cu group_mistakes.cu other_mistakes.cu host_functor.cu)
+  mistakes.cu layer_mistakes.cu group_mistakes.cu scale_mistakes.cu other_mistakes.cu host_functor.cu)
 target_compile_options(unprovoked_mistakes PRIVATE -Xcompiler=-O0)
 target_link_libraries(unprovoked_mistakes PRIVATE heddle::heddle heddle_warnings)
 

@@ -108,8 +108,8 @@ void types() {
   BAD_DESCRIPTION(product<b1, b1, b1>);
   // PackedInterleave: operand="a", interleave=3, must_be_multiple_of=2
   BAD_DESCRIPTION(gemm(d = matmul(a_of<s4, col_interleaved<3>>, b_of<s4>)) | host);
-  // PackedFactorsDiffer: a=s4, b=f16, accumulator=float
-  BAD_DESCRIPTION(product<s4, f16>);
+  // PackedFactorsDiffer: a=s4, b=float, accumulator=float
+  BAD_DESCRIPTION(product<s4, float>);
   // PackedFactorsDiffer: a=u4, b=u4, accumulator=float
   BAD_DESCRIPTION(product<u4> | accumulate<float>);
   // XorNeedsBits: a=f16, b=f16

@@ -10,7 +10,7 @@ import unittest
 from pathlib import Path
 
 HERE = Path(__file__).parent
-ANNOTATED = ["mistakes.cu", "layer_mistakes.cu", "group_mistakes.cu", "other_mistakes.cu"]
+ANNOTATED = sorted(source.name for source in HERE.glob("*mistakes.cu"))
 
 
 def diagnostics(source):

@@ -2,7 +2,7 @@ set(CMAKE_CXX_FLAGS_RELEASE "")
 set(CMAKE_CUDA_FLAGS_RELEASE "")
 
 # What the words mean and how arguments bind: through nvcc, on `host`, with no GPU in sight.
-add_executable(language_words expressions.cu binding.cu groups.cu)
+add_executable(language_words expressions.cu binding.cu groups.cu scales.cu)
 target_link_libraries(language_words PRIVATE
   heddle::heddle heddle_warnings pytorch_macros GTest::gmock GTest::gtest_main)
 add_test(NAME language.words COMMAND language_words)

@@ -1,8 +1,9 @@
-# Whole layers in one description: several outputs, two products, reductions, groups and indexed
-# rows. One suite, three programs: layers_host, layers_emulator and layers_gpu. Each runs every check
-# on every row of tables.hpp and group_tables.hpp that it applies to.
+# Whole layers in one description: several outputs, two products, reductions, groups, indexed rows
+# and quantised factors. One suite, three programs: layers_host, layers_emulator and layers_gpu. Each
+# runs every check on every row of the three files of tables that it applies to.
 find_package(Threads REQUIRED)
 set(HEDDLE_LAYER_TABLES older sm80 sm90 defaults groups_older groups_sm80 groups_sm90 groups_defaults
+  scaled_older scaled_sm80 scaled_sm90 scaled_defaults
   CACHE STRING "The tables of layers with kernels to build")
 
 # Optimising host code would take longer than running it. nvcc optimises kernels regardless.
@@ -20,10 +21,16 @@ set(units_groups_older 1 2)
 set(units_groups_sm80 1 7)
 set(units_groups_sm90 1 16)
 set(units_groups_defaults 1 16)
+set(units_scaled_host 1 2)
+set(units_scaled_older 1 4)
+set(units_scaled_sm80 1 12)
+set(units_scaled_sm90 1 16)
+set(units_scaled_defaults 1 16)
 
 add_library(layers_reference OBJECT estimate.cpp formula.cpp reference.cpp routes.cpp term.cpp trial.cpp)
 target_compile_options(layers_reference PRIVATE -O2)
-add_library(layers_checks OBJECT groups.cpp indices.cpp main.cpp refusals.cpp shapes.cpp values.cpp)
+add_library(layers_checks OBJECT
+  groups.cpp indices.cpp main.cpp quantised.cpp refusals.cpp shapes.cpp values.cpp)
 foreach(library IN ITEMS layers_reference layers_checks)
   set_target_properties(${library} PROPERTIES UNITY_BUILD ON)
   target_link_libraries(${library} PUBLIC suite_runner Threads::Threads)
@@ -43,6 +50,8 @@ function(add_layers machine extension)
     set(header tables.hpp)
     if(table MATCHES "^groups")
       set(header group_tables.hpp)
+    elseif(table MATCHES "^scaled")
+      set(header scaled_tables.hpp)
     endif()
     list(GET units_${table} ${wide} shards)
     foreach(shard RANGE 1 ${shards})
@@ -50,6 +59,8 @@ function(add_layers machine extension)
       target_sources(${program} PRIVATE ${table}_${shard}.${extension})
       if(machine STREQUAL emulator AND table MATCHES "sm90|defaults")
         set_property(SOURCE ${table}_${shard}.cpp PROPERTY COMPILE_DEFINITIONS HEDDLE_EMULATED_ARCHITECTURES=900)
+      elseif(machine STREQUAL emulator AND table STREQUAL scaled_sm80)
+        set_property(SOURCE ${table}_${shard}.cpp PROPERTY COMPILE_DEFINITIONS HEDDLE_EMULATED_ARCHITECTURES=800,890)
       endif()
     endforeach()
     add_test(NAME ${program}.${table} COMMAND ${program} --gtest_filter=${table}/*)
@@ -59,7 +70,7 @@ function(add_layers machine extension)
 endfunction()
 
 set(sanitizers -fsanitize=address,integer-divide-by-zero,signed-integer-overflow -fno-sanitize-recover=all)
-add_layers(host cpp TABLES host groups_host LIBRARIES suite_without_card)
+add_layers(host cpp TABLES host groups_host scaled_host LIBRARIES suite_without_card)
 target_compile_options(layers_host PRIVATE -Og ${sanitizers})
 target_link_options(layers_host PRIVATE ${sanitizers})
 

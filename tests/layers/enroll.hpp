@@ -3,6 +3,7 @@
 /// operands, and once with the reference's.
 #pragma once
 
+#include <layers/formulas/quantised.hpp>
 #include <layers/table.hpp>
 #include <support/bind.hpp>
 
@@ -34,7 +35,8 @@ struct Layer<F, S, std::index_sequence<Is...>> {
     using L = conformance::LayoutOf<declared.layout_in(S), S.interleave()>;
     using Name = Spelling<F, I>;
     // clang-format off
-    if constexpr (declared.kind == Kind::matrix)          return hd::matrix<Name::text, T, L>;
+    if constexpr (declared.is_per_block())                return hd::per_block<Name::text, T, declared.block.m, declared.block.n, L>;
+    else if constexpr (declared.kind == Kind::matrix)     return hd::matrix<Name::text, T, L>;
     else if constexpr (declared.kind == Kind::per_row)    return hd::per_row<Name::text, T>;
     else if constexpr (declared.kind == Kind::per_column) return hd::per_column<Name::text, T>;
     else if constexpr (declared.kind == Kind::scalar)     return hd::scalar<Name::text, T>;
@@ -106,6 +108,10 @@ struct Layer<F, S, std::index_sequence<Is...>> {
   }
 };
 
+/// The same, with the scales and the zeros of @p S too.
+template <class F, const Spec& S>
+using LayerOf = Layer<std::conditional_t<S.is_quantised(), formulas::Quantised<F, S>, F>, S>;
+
 /// The Spec of row number @p Number of @p T, or a candidate for it if it is a sweep.
 template <const Table& T, int Number, unsigned Attempt>
 inline constexpr Spec spec_of = conformance::drawn(T.rows[Number].spec, Attempt);
@@ -113,8 +119,8 @@ inline constexpr Spec spec_of = conformance::drawn(T.rows[Number].spec, Attempt)
 template <const Table& T, int Number, unsigned Attempt = 0>
 Subject subject() {
   constexpr Spec spec = spec_of<T, Number, Attempt>;
-  using L = Layer<boost::mp11::mp_at_c<formulas::All, T.rows[Number].formula>,
-                  spec_of<T, Number, Attempt>>;
+  using L = LayerOf<boost::mp11::mp_at_c<formulas::All, T.rows[Number].formula>,
+                    spec_of<T, Number, Attempt>>;
   Subject result{T.name, L::formula(), spec, T.rows[Number].reaches};
   if constexpr (!conformance::is_built(spec.backend)) {
     result.built = false;

@@ -27,6 +27,13 @@ Factor::Factor(const Node& side) {
     if (node->word == Word::pick) index = (*node)[1].whole();
     if (node->word == Word::conj) conjugate = !conjugate;
     if (node->word == Word::transpose) transposed = !transposed;
+    if (node->word == Word::times) scale = (*node)[1].whole();
+    if (node->word != Word::minus) continue;
+    if ((*node)[1].word == Word::operand) {
+      zero = (*node)[1].whole();
+    } else {
+      literal = (*node)[1].number;
+    }
   }
   operand = node->whole();
 }
@@ -63,7 +70,7 @@ bool Formula::reduces() const {
 bool Formula::is_shared_out(int operand) const {
   const auto is_factor = [&](int side) {
     return std::ranges::any_of(all(Word::matmul), [&](const Node* product) {
-      return Factor((*product)[side]).operand == operand;
+      return Factor((*product)[side]).has(operand);
     });
   };
   if (has(Kind::depth_groups)) return is_factor(0) || is_factor(1);

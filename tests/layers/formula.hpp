@@ -10,8 +10,15 @@ namespace layers {
 struct Factor {
   explicit Factor(const reference::Node& side);
 
-  int operand = 0;  ///< Its place in the formula.
-  int index = -1;   ///< That of the operand that gathers its rows, if there is one.
+  /// Whether @p other is its matrix, its scale or its zero.
+  [[nodiscard]] bool has(int other) const {
+    return other == operand || other == scale || other == zero;
+  }
+
+  int operand = 0;            ///< Its matrix's place in the formula.
+  int index = -1;             ///< That of the operand that gathers its rows, if there is one.
+  int scale = -1, zero = -1;  ///< Those of its `per_block`s, which are transposed with the matrix.
+  double literal = 0;         ///< Its zero, if that is no operand.
   bool transposed = false, conjugate = false;
 };
 

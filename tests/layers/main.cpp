@@ -10,6 +10,12 @@ std::vector<const Check*>& checks() {
   return all;
 }
 
+/// Whether code for Ada multiplies with another instruction than code for Ampere does.
+bool differs_on_ada(const Spec& spec) {
+  const auto is_fp8 = [](Type type) { return type == Type::e4m3 || type == Type::e5m2; };
+  return spec.backend == Backend::sm80 && is_fp8(spec.types.a) && is_fp8(spec.types.b);
+}
+
 void register_tests(std::size_t number) {
   const Subject& subject = subjects()[number];
   const conformance::Entry entry{
@@ -20,9 +26,13 @@ void register_tests(std::size_t number) {
     return;
   }
   for (const Check* check : checks()) {
-    if (check->applies(subject)) {
-      register_test(entry, check->name, [check, &subject] { check->body(subject); });
-    }
+    if (!check->applies(subject)) continue;
+    register_test(entry, check->name, [check, &subject] { check->body(subject); });
+    if (machine::is_gpu() || !differs_on_ada(subject.spec)) continue;
+    register_test(entry, (check->name + std::string("OnAda")).c_str(), [check, &subject] {
+      machine::become_ada();
+      check->body(subject);
+    });
   }
 }
 

@@ -17,6 +17,7 @@ using conformance::Fill;
 using conformance::Index;
 using conformance::Place;
 using conformance::Role;
+using conformance::Scaling;
 using conformance::Spec;
 using conformance::Type;
 using conformance::Value;
@@ -40,7 +41,11 @@ struct Operand {
   Fill fill{};             ///< What it holds, unless a check says otherwise.
   bool setting = false;    ///< Whether it is a scalar that is only read, and so may come by value.
   bool picked = false;     ///< Whether it is a matrix whose rows an index picks.
+  /// If not empty, it is a `per_block`: a matrix with an element for each such block of a factor.
+  Extents block{};
+  char layout = '\0';  ///< Its layout, if that is fixed.
 
+  [[nodiscard]] constexpr bool is_per_block() const { return block.m != 0; }
   [[nodiscard]] constexpr bool has_memory() const { return kind < Kind::depth; }
   [[nodiscard]] constexpr bool is_ends() const { return has_memory() && kind > Kind::scalar; }
 
@@ -51,6 +56,7 @@ struct Operand {
   /// Its layout, as a letter of Spec::layouts.
   [[nodiscard]] constexpr char layout_in(const Spec& spec) const {
     if (kind != Kind::matrix) return kind == Kind::per_row ? 'c' : 'r';
+    if (layout != '\0') return layout;
     const char letter = spec.layout_of(like);
     return turned ? "crCR"[std::string_view("rcRC").find(letter)] : letter;
   }

@@ -4,18 +4,55 @@
 namespace layers::reference {
 namespace {
 
-/// A factor's elements, with those of each line along k together.
+/// One side of a product, before it is read.
+struct Side {
+  Factor factor;
+  bool left;  ///< Whether it is the left one, whose lines are its rows.
+  const Formula& formula;
+  const std::vector<View>& operands;
+  Type wide;  ///< The type to which a scaled value is rounded, if any.
+
+  [[nodiscard]] const View& matrix() const { return operands[factor.operand]; }
+  /// Whether its lines along k are the rows of its matrix.
+  [[nodiscard]] bool along_rows() const { return left != factor.transposed; }
+
+  /// How many members of the batch have values of their own.
+  [[nodiscard]] Index batches() const {
+    Index most = 0;
+    for (const int operand : {factor.operand, factor.index, factor.scale, factor.zero}) {
+      if (operand >= 0) most = std::max(most, operands[operand].batches);
+    }
+    return most;
+  }
+
+  /// Its value at number @p step along k, in one of the problem's rows or columns.
+  [[nodiscard]] Value at(Index batch, Index line, Index step) const {
+    const Place place = along_rows() ? Place{batch, line, step} : Place{batch, step, line};
+    const Index row = factor.index < 0 ? place.row : Index(operands[factor.index].load(place).re);
+    Value value;
+    if (row >= 0 && row < matrix().rows) value = matrix().load({batch, row, place.column});
+    if (factor.conjugate) value.im = -value.im;
+    if (factor.scale < 0) return value;
+
+    const Extents block = formula.operands[factor.scale].block;
+    const Place in_blocks{batch, place.row / block.m, place.column / block.n};
+    const double zero = factor.zero < 0 ? factor.literal : operands[factor.zero].load(in_blocks).re;
+    const float scaled =
+        (float(value.re) - float(zero)) * float(operands[factor.scale].load(in_blocks).re);
+    return {wide == Type::none ? scaled : conformance::rounded(wide, scaled)};
+  }
+};
+
+/// A factor's values, with those of each line along k together.
 struct Lines {
-  /// @param left  whether it is the left factor, whose lines are its rows
-  Lines(const View& view, Factor factor, bool left) : elements(view.count()) {
-    const bool rows = left != factor.transposed;
-    count = rows ? view.rows : view.columns;
-    depth = rows ? view.columns : view.rows;
-    shared = view.batches == 1;
-    in_parallel(view.count(), [&](Index index) {
-      const Index batch = index / depth / count, line = index / depth % count, step = index % depth;
-      elements[index] = view.load(rows ? Place{batch, line, step} : Place{batch, step, line});
-      if (factor.conjugate) elements[index].im = -elements[index].im;
+  /// @param lines  the problem's rows or columns
+  Lines(const Side& side, Index lines)
+      : count(lines),
+        depth(side.along_rows() ? side.matrix().columns : side.matrix().rows),
+        shared(side.batches() == 1),
+        elements(side.batches() * count * depth) {
+    in_parallel(std::ssize(elements), [&](Index index) {
+      elements[index] = side.at(index / depth / count, index / depth % count, index % depth);
     });
   }
 
@@ -23,9 +60,9 @@ struct Lines {
     return elements.data() + ((shared ? 0 : batch) * count + number) * depth;
   }
 
-  std::vector<Value> elements;
   Index count, depth;
   bool shared;
+  std::vector<Value> elements;
 };
 
 /// The number of the element at @p place in a packed batch of matrices of @p size.
@@ -113,19 +150,17 @@ void Reference::multiply(const Node& product) {
   if (products_.contains(&product)) return;
   const Factor left(product[0]), right(product[1]);
   if (part_of(operands_[left.operand].type) == Type::f64) accuracy_ = in_double;
-  const Lines a(operands_[left.operand], left, true), b(operands_[right.operand], right, false);
+  const Type wide =
+      conformance::Types{operands_[left.operand].type, operands_[right.operand].type, {}}.wide();
+  const Lines a({left, true, formula_, operands_, wide}, size_.row);
+  const Lines b({right, false, formula_, operands_, wide}, size_.column);
   std::vector<Value>& sums = products_[&product];
   sums.resize((by_rows_ ? std::ssize(group_of_) : size_.batch * size_.row) * size_.column);
-  const std::vector<Value> zeros(a.depth);
-  const auto row_at = [&](Place place) {
-    const Index row = left.index < 0 ? place.row : Index(operands_[left.index].load(place).re);
-    return row >= 0 && row < a.count ? a.line(place.batch, row) : zeros.data();
-  };
   const auto one_sum = [&](Index number) {
     Place place = place_of(number, size_);
     if (by_rows_) place.batch = group_of_[place.row];
     const Stretch steps = by_rows_ || groups_.empty() ? Stretch{0, a.depth} : groups_[place.batch];
-    const Value *row = row_at(place), *column = b.line(place.batch, place.column);
+    const Value *row = a.line(place.batch, place.row), *column = b.line(place.batch, place.column);
     Value total;
     for (Index step = steps.begin; step < steps.end; ++step)
       total = total + row[step] * column[step];
@@ -177,8 +212,11 @@ Estimate Reference::evaluate(const Node& node, Place place, Kind output) const {
   if (node.word == Word::operand) return load(node.whole(), place);
   if (node.word <= Word::whole_literal) return {{node.number}, 0, node.word == Word::whole_literal};
   if (node.word == Word::matmul) {
-    const bool whole = is_integer(operands_[Factor(node[0]).operand].type);
-    return {products_.at(&node)[number_of_sum(place)], 0, whole};
+    const auto is_whole = [this](const Factor& factor) {
+      return is_integer(operands_[factor.operand].type) && factor.scale < 0;
+    };
+    return {products_.at(&node)[number_of_sum(place)], 0,
+            is_whole(Factor(node[0])) && is_whole(Factor(node[1]))};
   }
   if (node.word == Word::partner) {
     return evaluate(node[0], {place.batch, place.row, place.column ^ node.whole()}, output);

@@ -26,8 +26,8 @@ using All = boost::mp11::mp_append<
                          FarPartners, Mapped, Backward, Gram, Saved, Swapped, Eight, EightAlike,
                          Integers, Gated, GatedSaved, SharedRight, Unlike, Added, AddedUnlike,
                          AddedShared, AddedAndApart, Scaled, OwnDepth, EachRow, EachColumn, Whole,
-                         Statistics, OldTotals, Silenced, CrossEntropy, Nearest, ColumnSum,
-                         Gathered, Scattered, Permuted, TwoIndices>>;
+                         Statistics, OldTotals, Silenced, CrossEntropy, Nearest, ColumnSum, Product,
+                         Residual, Gathered, Scattered, Permuted, TwoIndices>>;
 
 /// The number by which a row names the formula @p F.
 template <class F>

@@ -37,9 +37,12 @@ std::pair<Index, Index> shape_of(const Formula& formula, int operand, const Case
                         : depth_of(formula.operands[(*product)[2].whole()], problem);
     for (const int side : {0, 1}) {
       const Factor factor((*product)[side]);
-      if (factor.operand != operand) continue;
-      const Index length = side == 0 ? m : problem.n;
-      return factor.transposed == (side == 0) ? std::pair{k, length} : std::pair{length, k};
+      if (!factor.has(operand)) continue;
+      Index rows = side == 0 ? m : k, columns = side == 0 ? k : problem.n;
+      if (factor.transposed) std::swap(rows, columns);
+      if (factor.operand == operand) return {rows, columns};
+      const Extents block = formula.operands[operand].block;
+      return {(rows + block.m - 1) / block.m, (columns + block.n - 1) / block.n};
     }
   }
   const Kind kind = formula.operands[operand].kind;
@@ -135,7 +138,8 @@ void Trial::lay_out(int operand, Dice& dice) {
   view.batches = shared ? 1 : case_.batch;
 
   const int width = bits(view.type);
-  const bool aligned = !spec.unaligned || case_.memory == Memory::padded;
+  const bool aligned =
+      (!spec.unaligned && !declared.is_per_block()) || case_.memory == Memory::padded;
   const Index step = std::max((aligned ? 128 : 8) / width, 1);
   const auto extra = [&] { return crooked ? dice.between(0, 3) : Index{packed ? 0 : 1}; };
   view.ld = matrix ? rounded_up(std::max<Index>(view.extent() + extra(), 1), step) : view.extent();

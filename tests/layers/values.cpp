@@ -29,6 +29,10 @@ const Check specials(
           if (operand.kind >= Kind::scalar || !subject.formula.reads(i) ||
               !has_infinities(operand.type_in(subject.spec)) || (split && operand.like <= Role::b))
             continue;
+          // An infinite scale on a sum is not the same as one on each of its terms.
+          if (operand.is_per_block() && subject.spec.types.wide() == Type::none &&
+              values.size() > 1)
+            continue;
           const View& view = trial.view(operand.name);
           for (const double value : values) {
             trial.store(operand.name, view.place(dice.between(0, view.count() - 1)), value);
@@ -43,7 +47,7 @@ const Check one_sign("ProductsOfOneSign", reduces, [](const Subject& subject) {
   for (const Fill right : {integers(-2, -1), integers(1, 2)}) {
     Trial trial(subject, {.m = 130, .n = right.first < 0 ? 257 : 9, .k = 64});
     for (const Operand& operand : subject.formula.operands) {
-      if (operand.like <= Role::b)
+      if (operand.like <= Role::b && !operand.is_per_block())
         trial.fill(operand.name, operand.like == Role::a ? integers(1, 2) : right);
     }
     trial.verify();

@@ -19,8 +19,8 @@ template <auto Which, class... Ts>
 using Pick = std::tuple_element_t<static_cast<std::size_t>(Which), std::tuple<Ts...>>;
 
 template <Type T>
-using ElementOf = Pick<T, float, hd::f16, hd::bf16, hd::e4m3, hd::e5m2, float, double,
-                       cuda::std::complex<float>, cuda::std::complex<double>, std::int8_t,
+using ElementOf = Pick<T, float, hd::f16, hd::bf16, hd::e4m3, hd::e5m2, hd::e2m1, hd::e8m0, float,
+                       double, cuda::std::complex<float>, cuda::std::complex<double>, std::int8_t,
                        std::uint8_t, std::int32_t, hd::s4, hd::u4, hd::b1>;
 
 template <char Letter, int N>

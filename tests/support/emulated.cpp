@@ -16,6 +16,8 @@ void become(Backend backend) {
                                                         : emulator::ampere;
 }
 
+void become_ada() { emulator::settings().gpu = emulator::ada; }
+
 void reshuffle(unsigned seed) { emulator::settings().seed = seed; }
 
 }  // namespace conformance::machine

@@ -32,6 +32,7 @@ bool runs(Backend backend) {
 
 bool alive() { return architecture() == 0 || cudaDeviceSynchronize() == cudaSuccess; }
 void become(Backend) {}
+void become_ada() {}
 void reshuffle(unsigned) {}
 void wait() { check(cudaDeviceSynchronize()); }
 

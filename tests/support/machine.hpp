@@ -23,6 +23,9 @@ bool alive();
 /// Lets the emulator be the oldest card that has @p backend.
 void become(Backend backend);
 
+/// Lets the emulator be Ada, on which Ampere's backend has an instruction for fp8.
+void become_ada();
+
 /// Gives the emulator's threads another order.
 void reshuffle(unsigned seed);
 

@@ -6,6 +6,7 @@ namespace conformance::machine {
 int architecture() { return 0; }
 bool runs(Backend backend) { return backend == Backend::host; }
 void become(Backend) {}
+void become_ada() {}
 void reshuffle(unsigned) {}
 
 }  // namespace conformance::machine

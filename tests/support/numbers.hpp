@@ -12,7 +12,11 @@ namespace conformance {
 
 using Index = std::int64_t;
 
-enum class Type { none, f16, bf16, e4m3, e5m2, f32, f64, c32, c64, s8, u8, s32, s4, u4, b1 };
+// clang-format off
+enum class Type {
+  none, f16, bf16, e4m3, e5m2, e2m1, e8m0, f32, f64, c32, c64, s8, u8, s32, s4, u4, b1
+};
+// clang-format on
 
 __host__ __device__ constexpr bool is_integer(Type type) { return type >= Type::s8; }
 __host__ __device__ constexpr bool is_complex(Type type) {
@@ -21,7 +25,7 @@ __host__ __device__ constexpr bool is_complex(Type type) {
 
 /// The width of an element.
 __host__ __device__ constexpr int bits(Type type) {
-  constexpr int widths[] = {0, 16, 16, 8, 8, 32, 64, 64, 128, 8, 8, 32, 4, 4, 1};
+  constexpr int widths[] = {0, 16, 16, 8, 8, 4, 8, 32, 64, 64, 128, 8, 8, 32, 4, 4, 1};
   return widths[static_cast<int>(type)];
 }
 
@@ -54,10 +58,12 @@ struct Minifloat {
   int exponent_bits, fraction_bits;
   std::uint64_t largest;  ///< The pattern of the largest finite number.
   bool saturates;         ///< Whether what is too large becomes that number, and not infinity.
+  bool has_nan = true;    ///< Without one, NaN becomes that number too.
 
   __host__ __device__ static constexpr Minifloat of(Type type) {
     if (type == Type::f16) return {5, 10, 0x7bff, false};
     if (type == Type::bf16) return {8, 7, 0x7f7f, false};
+    if (type == Type::e2m1) return {2, 1, 0x7, true, false};
     return type == Type::e4m3 ? Minifloat{4, 3, 0x7e, true} : Minifloat{5, 2, 0x7b, true};
   }
 
@@ -81,7 +87,7 @@ struct Minifloat {
 
   [[nodiscard]] __host__ __device__ double decode(std::uint64_t pattern) const {
     const std::uint64_t size = pattern & (sign() - 1);
-    if (size > largest + 1 || size == sign() - 1) return NAN;
+    if (size > largest + 1 || (has_nan && size == sign() - 1)) return NAN;
     const int exponent = static_cast<int>(size >> fraction_bits);
     const int steps = exponent > 0 ? exponent - 1 : 0;
     const auto digits = static_cast<double>(size - (std::uint64_t(steps) << fraction_bits));
@@ -111,6 +117,9 @@ __host__ __device__ inline std::uint64_t encode(Type type, double x) {
   }
   if (type == Type::f64) return __builtin_bit_cast(std::uint64_t, x);
   if (type == Type::f32) return __builtin_bit_cast(std::uint32_t, static_cast<float>(x));
+  if (type == Type::e8m0) {  // It has neither a sign nor a zero.
+    return std::isnan(x) ? 255 : std::uint64_t(fmin(fmax(rint(log2(fabs(x))), -127), 127) + 127);
+  }
   return Minifloat::of(type).encode(x);
 }
 
@@ -122,6 +131,7 @@ __host__ __device__ inline double decode(Type type, std::uint64_t pattern) {
   }
   if (type == Type::f64) return __builtin_bit_cast(double, pattern);
   if (type == Type::f32) return __builtin_bit_cast(float, static_cast<std::uint32_t>(pattern));
+  if (type == Type::e8m0) return pattern == 255 ? NAN : two_to(static_cast<int>(pattern) - 127);
   return Minifloat::of(type).decode(pattern);
 }
 

@@ -11,8 +11,8 @@ std::string word(Enum value, const char* const (&words)[Count]) {
 
 std::string word(const char* prefix, Type type) {
   if (type == Type::none) return "";
-  return prefix + word(type, {"", "f16", "bf16", "e4m3", "e5m2", "f32", "f64", "c32", "c64", "s8",
-                              "u8", "s32", "s4", "u4", "b1"});
+  return prefix + word(type, {"", "f16", "bf16", "e4m3", "e5m2", "e2m1", "e8m0", "f32", "f64",
+                              "c32", "c64", "s8", "u8", "s32", "s4", "u4", "b1"});
 }
 
 std::string word(const char* prefix, Extents extents) {
@@ -24,11 +24,17 @@ std::string word(const char* prefix, Extents extents) {
   return text;
 }
 
+std::string word(const char* prefix, const Scaling& scaling) {
+  if (!scaling) return "";
+  return word(prefix, scaling.type) + word("_", Extents{scaling.rows, scaling.columns}) +
+         scaling.layouts + word("_less", scaling.zeros) + (scaling.literal ? "_less_literal" : "");
+}
+
 }  // namespace
 
 std::string name_of(const Spec& spec) {
   std::string name = word("", spec.types.a) + word("", spec.types.b) + word("", spec.types.d);
-  name += std::string("_") + spec.layouts;
+  name += std::string("_") + spec.layouts + word("_left", spec.left) + word("_right", spec.right);
   name += word(spec.formula, {"", "product", "bias_relu", "gated", "curves", "arithmetic",
                               "clamped", "indexed", "banded", "chains", "tenth", "banded_twice"});
   name += word(spec.product, {"", "conj_a", "conj_b", "conj_both", "xor"});

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <string>
 
 namespace conformance {
@@ -64,9 +65,30 @@ struct Extents {
 /// As a tile: no `tile` clause, so that the library picks one for each problem.
 inline constexpr Extents chosen{-1};
 
-/// The element types of the factors and the output. Of unlike factors, `a` holds the wider kind.
+/// The element types of the factors and the output. Of unlike factors, `a` holds the wider kind,
+/// unless the other is f16 or bf16.
 struct Types {
   Type a, b, d;
+
+  /// The type to which a narrow factor is widened and a scaled one is rounded, if there is one.
+  [[nodiscard]] constexpr Type wide() const {
+    const auto takes = [](Type half, Type other) {
+      return (half == Type::f16 || half == Type::bf16) && (other == half || bits(other) <= 8);
+    };
+    return takes(a, b) ? a : (takes(b, a) ? b : Type::none);
+  }
+};
+
+/// What makes a factor's matrix `(matrix - zero) * scale`. Only the suite of layers has these.
+struct Scaling {
+  Type type = Type::none;     ///< Of the scales, if there are any.
+  int rows = 0, columns = 0;  ///< Of a block of the matrix.
+  /// Of the scales and then of the zeros, which are like the scales if left out.
+  const char* layouts = "c";
+  Type zeros = Type::none;          ///< Their type, if each block has one.
+  std::optional<double> literal{};  ///< The zero of all blocks. A whole one is written as an `int`.
+
+  constexpr explicit operator bool() const { return type != Type::none; }
 };
 
 /// One description. By default it has a small tile and `aligned<16>`, so it compiles one kernel.
@@ -75,6 +97,7 @@ struct Spec {
   /// Of a, b, d and then c, which is like d if left out: `r` for row_major, `c` for col_major, and
   /// capitals for their interleaved forms.
   const char* layouts = "rcr";
+  Scaling left{}, right{};
   Formula formula = Formula::linear;
   Product product = Product::plain;
   Type addend = Type::none;  ///< Of c and gate, if not d's.
@@ -120,8 +143,18 @@ struct Spec {
     if (role == Role::d) return types.d;
     if (is_matrix(role)) return addend == Type::none ? types.d : addend;
     if (side != Type::none) return side;
-    if (is_integer(types.a)) return Type::s32;
+    if (is_integer(types.a) && !is_quantised()) return Type::s32;
     return bits(types.a) > 32 ? types.a : Type::f32;
+  }
+
+  /// Whether a factor has scales, or is widened.
+  [[nodiscard]] constexpr bool is_quantised() const {
+    return left || right || (types.wide() != Type::none && types.a != types.b);
+  }
+
+  /// That of the factors that play @p role.
+  [[nodiscard]] constexpr Scaling scaling_of(Role role) const {
+    return role == Role::a ? left : (role == Role::b ? right : Scaling{});
   }
 
   [[nodiscard]] constexpr char layout_of(Role role) const {

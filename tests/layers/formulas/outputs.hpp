@@ -6,6 +6,26 @@
 
 namespace layers::formulas {
 
+/// The product alone.
+struct Product {
+  static constexpr const char* name = "product";
+  static constexpr std::array operands{x, w, y};
+  static auto assignments(const auto& all) {
+    const auto& [x, w, y] = all;
+    return std::tuple{y = matmul(x, w)};
+  }
+};
+
+/// A linear layer with a bias and a residual, and a scalar that can silence its product.
+struct Residual {
+  static constexpr const char* name = "residual";
+  static constexpr std::array operands{x, w, alpha, bias, c, y};
+  static auto assignments(const auto& all) {
+    const auto& [x, w, alpha, bias, c, y] = all;
+    return std::tuple{y = alpha * matmul(x, w) + bias + c};
+  }
+};
+
 /// An activation, and what the backward pass needs of it.
 struct Saved {
   static constexpr const char* name = "saved";
