@@ -46,16 +46,15 @@ struct Parts<Description<hana::tuple<As...>, Settings...>> {
 
 /// The Side @p S as kernels see a matrix: as mn x k, which on the @p Right is its transpose.
 template <class S, bool Right, class Scaled = Absent>
-using OrientedAs =
-    backends::Factor<typename S::Matrix::Element,
-                     LinesOf<typename S::Matrix::Layout, (S::transposed != Right)>, S::conjugate,
-                     !std::is_void_v<typename S::Picker>, Scaled>;
+using OrientedAs = backends::Factor<typename S::Matrix::Element,
+                                    LinesOf<typename S::Matrix::Layout, (S::transposed != Right)>,
+                                    S::conjugate, !std::is_void_v<typename S::Picker>, Scaled>;
 
 /// The block of the `per_block` in the Side @p S, as mn and k.
 template <class S, bool Right, class L = typename S::Matrix::Layout>
-inline constexpr Array<int, 2> block_of = S::transposed != Right
-                                              ? Array<int, 2>{L::block_columns, L::block_rows}
-                                              : Array<int, 2>{L::block_rows, L::block_columns};
+inline constexpr Array<int, 2> block_of =
+    S::transposed != Right ? Array<int, 2>{L::block_columns, L::block_rows}
+                           : Array<int, 2>{L::block_rows, L::block_columns};
 
 /// The backends::Scaling of the Side @p S, or Absent.
 template <class S, bool Right, bool Grouped>
@@ -83,8 +82,9 @@ auto scaling_of() {
 /// The Side @p S as kernels see a factor.
 /// @tparam Groups  what the members of the batch differ in
 template <class S, bool Right, Grouping Groups = Grouping::none>
-using FactorOf = OrientedAs<
-    S, Right, decltype(detail::scaling_of<S, Right, (Groups == Grouping::rows && !Right)>())>;
+using FactorOf =
+    OrientedAs<S, Right,
+               decltype(detail::scaling_of<S, Right, (Groups == Grouping::rows && !Right)>())>;
 
 /// Anatomy, with the lists of Parts spread out.
 template <class G, class Assignments, class Nodes, class Inputs>
@@ -106,7 +106,8 @@ struct AnatomyOf<G, hana::basic_tuple<hana::basic_type<As>...>,
   using B = typename First::Right::Matrix;                  ///< Its right factor.
   using A2 = typename Last::Left::Matrix;                   ///< The last's left factor.
   using B2 = typename Last::Right::Matrix;                  ///< Its right factor.
-  using Blocks = Joined<typename First::Blocks, typename Last::Blocks>;  ///< Their scales and zeros.
+  using Blocks =
+      Joined<typename First::Blocks, typename Last::Blocks>;  ///< Their scales and zeros.
   /// Whether any factor is scaled.
   static constexpr bool scaled = !std::is_same_v<Blocks, Types<>>;
   /// Each operand once.
@@ -152,7 +153,7 @@ struct AnatomyOf<G, hana::basic_tuple<hana::basic_type<As>...>,
   using Sum =
       std::conditional_t<Schedule<G>::template has<keys::Accumulate>, typename Schedule<G>::Sum,
                          Common<typename A::Element, typename B::Element,
- std::conditional_t<scaled, float, std::int32_t>>>;
+                                std::conditional_t<scaled, float, std::int32_t>>>;
   /// The type in which the expressions are evaluated.
   using Value =
       Common<Sum, typename Is::Element..., std::conditional_t<(floats<Ns> || ...), float, Sum>>;

@@ -70,9 +70,9 @@ struct Options {
 
 /// What a pointer to elements of @p T may point to. Packed ones and `e8m0` take any kind of byte.
 template <class Pointee, class T>
-concept Holds =
-    std::is_same_v<std::remove_const_t<Pointee>, T> ||
-    ((Packed<T> || OneOf<T, e8m0>) && OneOf<std::remove_const_t<Pointee>, char, signed char, unsigned char, std::byte>);
+concept Holds = std::is_same_v<std::remove_const_t<Pointee>, T> ||
+                ((Packed<T> || OneOf<T, e8m0>) &&
+                 OneOf<std::remove_const_t<Pointee>, char, signed char, unsigned char, std::byte>);
 
 /// A `std::mdspan` or `cuda::std::mdspan` with strides, known by its shape so that its header is
 /// compiled only by those who use it.

@@ -19,7 +19,8 @@ struct LayoutRules<G, hana::basic_tuple<hana::basic_type<Ops>...>> {
   using Pieces = Rule<N == 0 || (power_of_two_in(N) == N && N >= per_chunk<typename Op::Element>),
                       errors::InterleaveUnsupported<Named<Op>, N, per_chunk<typename Op::Element>>>;
   template <class S, bool Right, class Op = typename S::Matrix>
-  using AlongK = Rule<FactorOf<S, Right>::along_k || !Packed<typename Op::Element> || !Integer<typename Is::Sum>,
+  using AlongK = Rule<FactorOf<S, Right>::along_k || !Packed<typename Op::Element> ||
+                          !Integer<typename Is::Sum>,
                       errors::PackedNotAlongK<Named<Op>, typename Op::Layout>>;
   using Verdict =
       All<AlongK<typename Is::First::Left, false>, AlongK<typename Is::First::Right, true>,

@@ -47,7 +47,7 @@ class LiteralZeros {
     using T = typename S::Matrix::Element;
     constexpr int low = Int4<T> ? -120 : (std::is_signed_v<T> ? -128 : 0);
     constexpr int high = Int4<T> ? 120 : low + 256;
-    constexpr bool limited = requires { requires whole<typename S::Zero::Matrix>&& Integer<T>; };
+    constexpr bool limited = requires { requires whole<typename S::Zero::Matrix> && Integer<T>; };
     if (limited && (zero < low || zero > high)) {
       status_ = detail::refuse(StatusCode::invalid_problem,
                                {"`", S::Matrix::name, "`: a whole number as its zero must be from ",

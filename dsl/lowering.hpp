@@ -140,6 +140,24 @@ auto extras_on() {
   }
 }
 
+/// The attempts of @p G on the @p Rows of @p Backend that it takes: on the first, and on the next
+/// if that cannot stand alone.
+template <class G, class Backend, class Rows>
+auto legal_attempts() {
+  using Taken = decltype(hana::take_front_c<StandsAlone<Front<Rows>>::value ? 1 : 2>(Rows{}));
+  using Attempts = LegalOrFirst<decltype(detail::attempts_on<G, Backend>(Taken{}))>;
+  using P = typename Anatomy<G>::Product;
+  // Clauses for 8-bit factors may have been written for simt, whose steps are smaller.
+  if constexpr (!IsLegal<Front<Attempts>>::value && IsMultistage<Back<Taken>>::value &&
+                Back<Rows>::family == backends::Family::simt && !Integer<typename P::Sum> &&
+                !P::scaled && (bits_of<typename P::A> == 8 || bits_of<typename P::B> == 8)) {
+    return LegalOrFirst<
+        Joined<Attempts, decltype(detail::attempts_on<G, Backend>(Types<Back<Rows>>{}))>>{};
+  } else {
+    return Attempts{};
+  }
+}
+
 /// The candidates of @p G on a GPU backend: those of the first row that fits. One that cannot run
 /// without a workspace brings the next along, or under `invariant` gives way to it: two
 /// instructions would not round alike.
@@ -153,8 +171,7 @@ auto candidates_on() {
     return Types<Forbidden<errors::NoInstruction<Backend, typename Is::A::Element,
                                                  typename Is::B::Element, typename Is::Sum>>>{};
   } else {
-    using Taken = decltype(hana::take_front_c<StandsAlone<Front<Rows>>::value ? 1 : 2>(Rows{}));
-    using Attempts = LegalOrFirst<decltype(detail::attempts_on<G, Backend>(Taken{}))>;
+    using Attempts = decltype(detail::legal_attempts<G, Backend, Rows>());
     if constexpr (Schedule<G>::template has<keys::Invariant>) {
       return typename Back<Attempts>::Candidates{};
     } else {

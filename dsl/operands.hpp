@@ -108,7 +108,8 @@ struct Operand : Node {
       bound.binding.has_ld = strides > 0;
       bound.binding.ld = (static_cast<Index>(rest) + ... + 0);
       return bound;
-    } else if constexpr (K == Kind::scalar && strides == 0 && ValueFor<First, T> && !Packed<T> && !OneOf<T, e8m0>) {
+    } else if constexpr (K == Kind::scalar && strides == 0 && ValueFor<First, T> && !Packed<T> &&
+                         !OneOf<T, e8m0>) {
       Bound<Operand, false> bound;
       bound.binding.by_value = true;
       if constexpr (std::is_integral_v<First>) {
@@ -239,7 +240,8 @@ inline constexpr auto matrix =
 /// a `matrix` with an element for each block, and needs no alignment, whatever is promised.
 template <detail::Name Name, class T, int Rows, int Columns, class Layout>
 inline constexpr auto per_block =
-    detail::operand_named<detail::Kind::matrix, T, detail::InBlocks<Layout, Rows, Columns>>(detail::WordOf<Name>{});
+    detail::operand_named<detail::Kind::matrix, T, detail::InBlocks<Layout, Rows, Columns>>(
+        detail::WordOf<Name>{});
 
 /// A value for each of the m rows. It binds as `v(pointer)`, as `v(pointer, batch_stride(s))`, or
 /// as `v(mdspan)`. By default the batch shares an input, and an output's results are packed.

@@ -47,8 +47,7 @@ template <class Out, class Right, class Rows>
 struct StatementRules<Assignment<Out, Right, Rows>>
     : FirstError<
           typename PlacementRule<Right>::Verdict, KindRules<Out, Right>,
-          typename PickerRule<Rows>::Verdict,
-          typename NodeRules<Out, float, false>::Verdict,
+          typename PickerRule<Rows>::Verdict, typename NodeRules<Out, float, false>::Verdict,
           Rule<std::is_void_v<Rows> || MatrixOperand<Out>, errors::GatherMisplaced<Named<Out>>>> {};
 /// @endcond
 
@@ -123,11 +122,12 @@ struct ProductRules<G, hana::basic_tuple<hana::basic_type<Ms>...>>
           FirstError<Rule<sizeof...(Ms) != 0, errors::NoProduct<Named<typename Parts<G>::Output>>>,
                      Rule<sizeof...(Ms) <= 2, errors::SeveralProducts<sizeof...(Ms)>>,
                      typename FactorRules<Ms>::Verdict...>,
-          OperandsRules<Distinct<Joined<typename Parts<G>::Outputs,
-                                        Types<typename IsMatmul<Ms>::Left::Matrix...,
-                                              typename IsMatmul<Ms>::Right::Matrix...>,
-                                        typename IsMatmul<Ms>::Blocks..., typename Parts<G>::Inputs>>,
-                        Joined<typename Parts<G>::Depths, typename Parts<G>::Ends>>> {};
+          OperandsRules<
+              Distinct<Joined<typename Parts<G>::Outputs,
+                              Types<typename IsMatmul<Ms>::Left::Matrix...,
+                                    typename IsMatmul<Ms>::Right::Matrix...>,
+                              typename IsMatmul<Ms>::Blocks..., typename Parts<G>::Inputs>>,
+              Joined<typename Parts<G>::Depths, typename Parts<G>::Ends>>> {};
 /// @endcond
 
 /// The rules on the types of @p G's operands, sums and nodes.
@@ -208,7 +208,8 @@ struct GroupRules<G, hana::basic_tuple<hana::basic_type<Outs>...>> {
                (!Right && !S::transposed && !Packed<T> &&
                 std::is_same_v<LinesOf<typename Op::Layout>, PlainLines<true>>),
            errors::GatherMisplaced<Named<Op>>>,
-      Rule<!Cut || (Op::Layout::interleave == 0 && (!Packed<T> || (Is::groups == Grouping::rows) == FactorOf<S, Right>::along_k)),
+      Rule<!Cut || (Op::Layout::interleave == 0 &&
+                    (!Packed<T> || (Is::groups == Grouping::rows) == FactorOf<S, Right>::along_k)),
            errors::GroupsCutPieces<Named<Op>, T, typename Op::Layout>>>;
 
   using Verdict =
@@ -229,7 +230,7 @@ struct Later : Rules<G> {};
 
 /// All the rules of this file.
 template <class G>
-using LanguageRules =
-    InTurn<FormRules<G>, Later<ProductRules, G>, Later<ScaleRules, G>, Later<TypeRules, G>, Later<GroupRules, G>>;
+using LanguageRules = InTurn<FormRules<G>, Later<ProductRules, G>, Later<ScaleRules, G>,
+                             Later<TypeRules, G>, Later<GroupRules, G>>;
 
 }  // namespace heddle::detail

@@ -32,14 +32,14 @@ struct BlockRules {
   /// @endcond
 
   /// The first that is broken.
-  using Verdict = All<
-      Rule<(across == 1 || across == 128) &&
-               (deep == 32 || deep == 64 || (deep > 0 && deep % 128 == 0)),
-           errors::BlockShape<Named<Op>, deep, across>>,
-      Rule<OneOf<typename Op::Element, float, f16, bf16, e8m0>,
-           errors::ScaleType<Named<Op>, typename Op::Element>>,
-      Rule<detail::zero_suits<typename S::Zero, Scale>(),
-           errors::ZeroUnlikeScale<typename Shown<typename Zero::Matrix>::type, Named<Op>>>>;
+  using Verdict =
+      All<Rule<(across == 1 || across == 128) &&
+                   (deep == 32 || deep == 64 || (deep > 0 && deep % 128 == 0)),
+               errors::BlockShape<Named<Op>, deep, across>>,
+          Rule<OneOf<typename Op::Element, float, f16, bf16, e8m0>,
+               errors::ScaleType<Named<Op>, typename Op::Element>>,
+          Rule<detail::zero_suits<typename S::Zero, Scale>(),
+               errors::ZeroUnlikeScale<typename Shown<typename Zero::Matrix>::type, Named<Op>>>>;
 };
 /// A factor without scales has none.
 template <class S, bool Right>
@@ -69,21 +69,22 @@ struct ScaleRules {
   template <class S, bool Right>
   using Format = typename FormatOf<typename FactorOf<S, Right>::Blocks>::type;
   template <class S, class Other, bool Right>
-  using Alike = Rule<std::is_same_v<Format<S, Right>, Format<Other, Right>>,
-                     errors::ScalesDiffer<Named<typename S::Matrix>, Named<typename Other::Matrix>>>;
+  using Alike =
+      Rule<std::is_same_v<Format<S, Right>, Format<Other, Right>>,
+           errors::ScalesDiffer<Named<typename S::Matrix>, Named<typename Other::Matrix>>>;
   /// @endcond
 
   /// The first that is broken.
-  using Verdict = All<
-      Rule<!std::is_same_v<A, e8m0>, errors::TypeMisplaced<Named<typename Is::A>, A>>,
-      Rule<!std::is_same_v<B, e8m0>, errors::TypeMisplaced<Named<typename Is::B>, B>>,
-      Rule<!(Is::scaled || OneOf<e2m1, A, B>) ||
-               (scalable<A> && scalable<B> && std::is_same_v<typename Is::Sum, float>),
-           errors::ScaledTypes<A, B, typename Is::Sum>>,
-      Alike<typename Is::First::Left, typename Is::Last::Left, false>,
-      Alike<typename Is::First::Right, typename Is::Last::Right, true>,
-      Rule<!Is::scaled || Is::groups != Grouping::depth,
-           errors::GroupsCutBlocks<typename Shown<typename Is::GroupEnds>::type>>>;
+  using Verdict =
+      All<Rule<!std::is_same_v<A, e8m0>, errors::TypeMisplaced<Named<typename Is::A>, A>>,
+          Rule<!std::is_same_v<B, e8m0>, errors::TypeMisplaced<Named<typename Is::B>, B>>,
+          Rule<!(Is::scaled || OneOf<e2m1, A, B>) ||
+                   (scalable<A> && scalable<B> && std::is_same_v<typename Is::Sum, float>),
+               errors::ScaledTypes<A, B, typename Is::Sum>>,
+          Alike<typename Is::First::Left, typename Is::Last::Left, false>,
+          Alike<typename Is::First::Right, typename Is::Last::Right, true>,
+          Rule<!Is::scaled || Is::groups != Grouping::depth,
+               errors::GroupsCutBlocks<typename Shown<typename Is::GroupEnds>::type>>>;
 };
 
 }  // namespace heddle::detail

@@ -107,7 +107,9 @@ struct Side<Call<functions::Times, X, Y>, Conjugate, Transposed>
 
 /// Whether the Side @p S, which may be void, is an operand.
 template <class S>
-struct HasOperand : std::bool_constant<requires { requires IsOperand<typename S::Matrix>::value; }> {};
+    struct HasOperand : std::bool_constant < requires {
+  requires IsOperand<typename S::Matrix>::value;
+}>{};
 
 /// The operands of some @p Sides.
 template <class... Sides>
@@ -127,10 +129,10 @@ struct IsMatmul<Matmul<A, B, Xor, Own>> : std::true_type {
   using Length = std::conditional_t<IsDepth<Own>::value, Own, void>;
   static constexpr bool xor_bits = Xor;  ///< Whether it is `xor_popcount`.
   /// The operands that are its factors' scales and zeros.
-  using Blocks = decltype(detail::operands_of(
-      Filtered<Types<typename Left::Scale, typename Left::Zero, typename Right::Scale,
-                     typename Right::Zero>,
-               HasOperand>{}));
+  using Blocks =
+      decltype(detail::operands_of(Filtered<Types<typename Left::Scale, typename Left::Zero,
+                                                  typename Right::Scale, typename Right::Zero>,
+                                            HasOperand>{}));
 };
 
 }  // namespace heddle::detail

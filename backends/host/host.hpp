@@ -218,7 +218,8 @@ class HostGemm {
         const float scale = element(view.blocks.scales, batch, down, along);
         const float zero = element(view.blocks.zeros, batch, down, along);
         for (int p = 0; p < depth; ++p)
-          tile[p][i] = detail::widen(detail::convert<typename P::Wide>((tile[p][i] - zero) * scale));
+          tile[p][i] =
+              detail::widen(detail::convert<typename P::Wide>((tile[p][i] - zero) * scale));
       }
     }
     return tile;

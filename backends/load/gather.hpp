@@ -98,16 +98,18 @@ struct ShiftedChunk {
 };
 
 /// A chunk of @p count elements of @p T that lie @p step bytes apart, followed by zeros.
+/// @param place  their place along their own lines, which says which half of a byte 4 bits are in
 template <class T>
-HEDDLE_DEVICE Chunk gather_strided(const char* from, Index step, int count) {
-  static_assert(!Packed<T> && sizeof(T) <= 4);
-  constexpr int per_word = 4 / sizeof(T);
-  using Bits = std::conditional_t<per_word == 4, std::uint8_t,
+HEDDLE_DEVICE Chunk gather_strided(const char* from, Index step, int count, Index place) {
+  static_assert(bits_of<T> >= 4 && bits_of<T> <= 32);
+  constexpr int per_word = 32 / bits_of<T>;
+  using Bits = std::conditional_t<per_word >= 4, std::uint8_t,
                                   std::conditional_t<per_word == 2, std::uint16_t, std::uint32_t>>;
   Chunk chunk{};
   HEDDLE_UNROLL
   for (int i = 0; i < per_chunk<T>; ++i) {
-    const std::uint32_t value = i < count ? ptx::load_global<Bits>(from + i * step) : 0;
+    std::uint32_t value = i < count ? ptx::load_global<Bits>(from + i * step) : 0;
+    if constexpr (Packed<T>) value = value >> (place & 1) * 4 & 0xF;
     chunk[i / per_word] |= value << (i % per_word * bits_of<T>);
   }
   return chunk;

@@ -102,7 +102,7 @@ struct RegisterLoader : HeldTile<RegisterLoader<F, Stage, Threads, How, Parts, T
       const int count = Whole && Stage::along_k ? per_chunk<T> : walk.count(i, depth);
       if constexpr (How == Reading::strided) {
         const Index step = F::indexed ? sizeof(T) : backends::line_step(walk.view());
-        held = backends::gather_strided<T>(from, step, reads ? count : 0);
+        held = backends::gather_strided<T>(from, step, reads ? count : 0, walk.row());
       } else if constexpr (Whole && How == Reading::chunks) {
         ptx::load_global_if(held, from, reads);
       } else if constexpr (Whole) {

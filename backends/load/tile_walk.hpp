@@ -142,6 +142,9 @@ class TileWalk {
     return Stage::offset(mn_ + move.mn, k_ + move.k) + move.bytes;
   }
 
+  /// The tile's row in which its first access lies. The others are an even number of rows on.
+  [[nodiscard]] HEDDLE_DEVICE int row() const { return mn_; }
+
   /// The factor.
   [[nodiscard]] HEDDLE_DEVICE const View<T, typename F::Layout>& view() const { return view_; }
 

@@ -4,6 +4,7 @@
 
 #include <heddle/backends/load/async_loader.hpp>
 #include <heddle/backends/load/pair_loader.hpp>
+#include <heddle/backends/load/scale_loader.hpp>
 #include <heddle/backends/load/shifted_loader.hpp>
 #include <heddle/backends/multistage/cost.hpp>
 #include <heddle/backends/multistage/gemm_kernel.hpp>
@@ -26,8 +27,9 @@ struct FactorPolicies {
   /// Whether the kernel reads a turned copy.
   static constexpr bool turned =
       !General && reading_of<Given, R::along_k, true> == Reading::strided;
-  /// The Factor that the kernel reads.
-  using Read = std::conditional_t<turned, Factor<T, PlainLines<R::along_k>>, Given>;
+  /// The Factor whose elements the kernel reads.
+  using Read =
+      std::conditional_t<turned, Factor<T, PlainLines<R::along_k>>, typename Given::Unscaled>;
   using Stage = typename R::template Stage<MN, K>;  ///< The StageLayout.
   /// Whether the tile is so small that pairs of elements are the quickest way in.
   static constexpr bool by_pairs = reading_of<Read, R::along_k, !General> == Reading::shifted &&
@@ -37,14 +39,19 @@ struct FactorPolicies {
   static constexpr Reading reading =
       by_pairs ? Reading::pairs : reading_of<Read, R::along_k, !General>;
 
-  /// The Loader. With two stages a copy has no time to spare, and with one it has nowhere to land.
-  using Copier = std::conditional_t<
+  /// What copies the elements. With two stages a copy has no time to spare, and with one it has
+  /// nowhere to land.
+  using Elements = std::conditional_t<
       Asynchronous && (Stages > 1) &&
           (reading == Reading::chunks || (reading == Reading::elements && bits_of<T> >= 32)),
       AsyncLoader<Read, Stage, Threads, reading, (Stages > 2 ? KSteps : 1)>,
       std::conditional_t<
           by_pairs, PairLoader<Read, Stage, Threads>,
           ThroughRegisters<Read, Stage, Threads, reading, (Stages > 1 ? KSteps : 1)>>>;
+  /// The Loader.
+  using Copier =
+      std::conditional_t<is_scaled<Given>,
+                         ScaledLoader<Elements, typename Given::Blocks, Stage, Threads>, Elements>;
   static_assert(StageLayout<Stage> && Loader<Copier>);
 
   using Source = typename Copier::Source;              ///< The View that it reads.

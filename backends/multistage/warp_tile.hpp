@@ -49,17 +49,13 @@ struct WarpTile {
     Fragments fragments;
     HEDDLE_UNROLL
     for (int i = 0; i < fragments.a.size; ++i) {
-      const Move move = Move::by<typename P::StageA>(i % steps_m * Mma::m, k);
-      fragments.a[i] = Mma::ReaderA::template read<typename P::StageA>(
-          stage + i / steps_m * P::StageA::bytes + move.bytes, row + move.mn,
-          layer * Mma::k + move.k);
+      fragments.a[i] = read<typename Mma::ReaderA, typename P::StageA>(
+          stage + i / steps_m * P::StageA::bytes, row, i % steps_m * Mma::m, k);
     }
     HEDDLE_UNROLL
     for (int j = 0; j < fragments.b.size; ++j) {
-      const Move move = Move::by<typename P::StageB>(j % steps_n * Mma::n, k);
-      fragments.b[j] = Mma::ReaderB::template read<typename P::StageB>(
-          stage + P::a_bytes + j / steps_n * P::StageB::bytes + move.bytes, column + move.mn,
-          layer * Mma::k + move.k);
+      fragments.b[j] = read<typename Mma::ReaderB, typename P::StageB>(
+          stage + P::a_bytes + j / steps_n * P::StageB::bytes, column, j % steps_n * Mma::n, k);
     }
     return fragments;
   }
@@ -93,6 +89,20 @@ struct WarpTile {
       for (int j = 0; j < steps_n; ++j)
         Mma::store(sums[i][j], staging.at(i / steps_m * Mma::m, j * Mma::n, layer),
                    Staging::stride);
+    }
+  }
+
+ private:
+  // The fragment of one factor's `tile` that is the constants (`mn`, `k`) from the warp's `first`.
+  template <class R, class Stage>
+  HEDDLE_DEVICE auto read(const char* tile, int first, int mn, int k) const {
+    const Move move = Move::by<Stage>(mn, k);
+    const int deep = layer * Mma::k;
+    if constexpr (requires { typename Stage::Table; }) {
+      return R::template read<Stage>(tile + move.bytes, first + move.mn, deep + move.k,
+                                     Stage::blocks(tile, first + mn, deep + k));
+    } else {
+      return R::template read<Stage>(tile + move.bytes, first + move.mn, deep + move.k);
     }
   }
 };

@@ -96,7 +96,7 @@ struct RepackKernel {
     for (int c = 0; c < in_flight; ++c) {
       if constexpr (turns) {
         chunks[c].low =
-            backends::gather_strided<Given>(source(c), backends::line_step(from), count(c));
+            backends::gather_strided<Given>(source(c), backends::line_step(from), count(c), i(c));
       } else {
         chunks[c].fetch(source(c), misalignment(source(c)), wide(c));
       }

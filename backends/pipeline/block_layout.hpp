@@ -33,7 +33,7 @@ inline constexpr int box_bytes = 16 * line_bytes;
 constexpr int panel_rows(int rows, bool along_k) { return along_k ? rows : round_up(rows, 64); }
 
 /// A block's tile and its shared memory: the stages, then each multiplying warp's space for its
-/// results, then any BlockFolds, then each stage's label.
+/// results, then any BlockFolds, then each stage's label, then any stage's ScaleTable%s.
 /// @ingroup pipeline
 struct BlockLayout {
   /// More stages than this only make DRAM jump between more rows.
@@ -49,7 +49,9 @@ struct BlockLayout {
   int a_bytes;      ///< The size of the left factor's panel. The right one's follows it.
   int pair_bytes;   ///< The size of both. The panel of a twin follows them.
   int panel_bytes;  ///< The size of all of those.
-  int stage_bytes;  ///< The size of a stage, which holds one or more such sets.
+  /// The size of a stage, which holds one or more such sets. But a narrow left factor has one panel
+  /// for the whole stage. The right one's then follow each other, `panel_bytes` apart.
+  int stage_bytes;
   int stages;       ///< Stages in the ring.
   int boxes;        ///< A warp's boxes of results, or 0 if it has a StagingTile instead.
   int warp_bytes;   ///< The size of those.
@@ -60,8 +62,9 @@ struct BlockLayout {
   /// Whether a block knows its first tile, and that it reads the factors, before earlier kernels
   /// are done.
   bool looks_ahead = true;
-  bool one_wave = false;  ///< Whether no block has a second tile.
-  int warm_pieces = 0;    ///< The pieces of k, two panels deep, that L2 fetches ahead at the start.
+  bool one_wave = false;          ///< Whether no block has a second tile.
+  std::uint16_t table_bytes = 0;  ///< The size of each stage's ScaleTable%s.
+  int warm_pieces = 0;  ///< The pieces of k, two panels deep, that L2 fetches ahead at the start.
 
   /// Blocks that share their loads.
   [[nodiscard]] HEDDLE_HOST_DEVICE int sharers() const { return cluster_m * cluster_n; }
@@ -79,8 +82,10 @@ struct BlockLayout {
   [[nodiscard]] HEDDLE_HOST_DEVICE constexpr int scratch() const {
     return labels + label_bytes * stages;
   }
+  /// The offset of the first stage's ScaleTable%s.
+  [[nodiscard]] HEDDLE_HOST_DEVICE constexpr int tables() const { return scratch() + 16; }
   /// The size of it all.
-  [[nodiscard]] constexpr int bytes() const { return scratch() + 16; }
+  [[nodiscard]] constexpr int bytes() const { return tables() + stages * table_bytes; }
 };
 
 }  // namespace heddle::backends::pipeline

@@ -37,7 +37,7 @@ template <class M>
 concept AsyncMma =
     Instruction<M> && requires(Array<std::uint32_t, M::template Form<M::n>::words>& sums,
                                std::uint32_t address, int number) {
-      { M::a_along_k && M::b_along_k && M::splits } -> std::same_as<bool>;
+      { M::a_along_k && M::b_along_k && M::splits && M::widens && M::scales } -> std::same_as<bool>;
       { M::products + M::run_length } -> std::same_as<int>;
       M::template multiply<M::n>(sums, address, address, true);
       { M::pair(sums, number, number) } -> std::same_as<Array<typename M::Sum, 2>>;

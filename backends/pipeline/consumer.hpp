@@ -27,7 +27,7 @@ class Consumer {
   // Whether a twin's panel goes on where the right factor's ends, so that one instruction of twice
   // the width takes both. That reads the left factor once. ptxas wants an instruction to fit the
   // registers that a thread starts with, whatever it takes later.
-  static constexpr bool fuses = Second::rights * Second::planes == 4 &&
+  static constexpr bool fuses = Second::rights * Second::planes == 4 && !Mma::scales &&
                                 2 * P::tile_n <= (P::registers > 128 ? 256 : 128) &&
                                 (Mma::b_along_k || (!P::fitted && P::tile_n % 64 == 0));
 
@@ -104,7 +104,9 @@ class Consumer {
     do {
       const bool first = left == k_tiles;
       const Count length = least(left, run);
-      if constexpr (promotes) {
+      if constexpr (Mma::scales) {
+        if (length > 0) with_width(columns, [&]<int N>() { run_and_scale<N>(sums, length); });
+      } else if constexpr (promotes) {
         const Count low = first ? (Mma::products - 1) * k_tiles : 0;
         if (length > 0)
           with_width(columns, [&]<int N>() { run_and_promote<N>(sums, low, length); });
@@ -152,7 +154,13 @@ class Consumer {
  private:
   // Left alone, two warpgroups that promote finish their runs together, and then both add while the
   // tensor cores stand idle. Taking turns, one adds while the other multiplies.
-  [[nodiscard]] HEDDLE_DEVICE bool takes_turns() const { return promotes && cooperate(layout_); }
+  [[nodiscard]] HEDDLE_DEVICE bool takes_turns() const {
+#ifdef NO_TURNS
+    return false;
+#else
+    return promotes && cooperate(layout_);
+#endif
+  }
 
   // Visits the registers of `N` columns of each plane, which follow each other if they are `Fused`.
   template <int N, bool Fused = false, class Visit>
@@ -170,6 +178,13 @@ class Consumer {
   }
   HEDDLE_DEVICE static void pass_turn(int group) {
     ptx::named_barrier_arrive<2 * warpgroup_threads>(first_turn_barrier + group);
+  }
+
+  template <class Issue>
+  HEDDLE_DEVICE void in_turn(Issue issue_some) const {
+    if (takes_turns()) wait_for_turn(group_);
+    issue_some();
+    if (takes_turns()) pass_turn(group_ ^ 1);
   }
 
   // The width is part of the instruction, so a kernel whose tiles are fitted to each problem holds
@@ -231,18 +246,25 @@ class Consumer {
       ring_.wait_until_full();
       // Rows that came by cp.async. The producer would have to wait for them to fence them itself.
       if constexpr (P::indexed) ptx::fence_proxy_async();
-      if (takes_turns()) wait_for_turn(group_);
-      ptx::wgmma_fence();
-      detail::repeat<(N == 0 ? 0 : P::panels * P::row_blocks)>([&](int i) {
-        const int block = i % P::row_blocks;
-        const std::uint32_t panel = ring_.local_address() + i / P::row_blocks * layout_.panel_bytes;
-        issue<most(N, Mma::n), Plane>(sums[block], panel, (top_ + block * wgmma_rows) * line_bytes,
-                                      switches || i != block || k_tile > 0);
-      });
-      if (takes_turns()) pass_turn(group_ ^ 1);
-      ptx::wgmma_commit();
-      ptx::wgmma_wait<1>();
-      release(in_use_, k_tile > 0);
+      const auto last_is_done = [&] { release(in_use_, k_tile > 0); };
+      if constexpr (Mma::widens && N > 0) {
+        Mma::template multiply_stage<P, N>(sums, ring_, layout_, top_, k_tile > 0, last_is_done);
+      } else {
+        in_turn([&] {
+          ptx::wgmma_fence();
+          detail::repeat<(N == 0 ? 0 : P::panels * P::row_blocks)>([&](int i) {
+            const int block = i % P::row_blocks;
+            const std::uint32_t panel =
+                ring_.local_address() + i / P::row_blocks * layout_.panel_bytes;
+            issue<most(N, Mma::n), Plane>(sums[block], panel,
+                                          (top_ + block * wgmma_rows) * line_bytes,
+                                          switches || i != block || k_tile > 0);
+          });
+        });
+        ptx::wgmma_commit();
+        ptx::wgmma_wait<1>();
+        last_is_done();
+      }
       in_use_ = ring_.empty();
       ring_.advance();
     } while (++k_tile < to);
@@ -314,6 +336,22 @@ class Consumer {
       length = least(left, longest);
       scale = 1;
     } while (left > 0);
+  }
+
+  // Sums some `k_tiles` that each have their own scales.
+  template <int N>
+  HEDDLE_DEVICE void run_and_scale(Sums& total, Count k_tiles) {
+    total = {};
+    typename Mma::Scratch scratch{};
+    HEDDLE_NO_UNROLL
+    do {
+      ring_.wait_until_full();
+      Mma::template add_stage<P, N>(total, scratch, ring_, layout_, top_,
+                                    [&](auto issue_some) { in_turn(issue_some); });
+      ptx::sync_warp();
+      release(ring_.empty(), true);
+      ring_.advance();
+    } while (--k_tiles > 0);
   }
 
   HEDDLE_DEVICE void release(std::uint32_t barrier, bool wanted) const {

@@ -69,9 +69,9 @@ class Cost {
 
   [[nodiscard]] double k_tile(double width, double busy) const {
     const int passes = a_.parts + b_.parts - 1;
-    const double line = choice_.tile.k * a_.bits / 8.0 * passes;
-    const double a = lefts_ * line * (a_.along_k ? rows_ : choice_.tile.m);
-    const double b = rights_ * line * (b_.along_k ? width : std::ceil(width / 64) * 64);
+    const double line = choice_.tile.k / 8.0 * passes;
+    const double a = lefts_ * line * a_.bits * (a_.along_k ? rows_ : choice_.tile.m);
+    const double b = rights_ * line * b_.bits * (b_.along_k ? width : std::ceil(width / 64) * 64);
     const double ragged = !b_.along_k && choice_.tile.n % 64 != 0 ? gpu_.off_square : 0;
     const double from_l2 =
         (a * straddling(a_, size_.m) / layout_.cluster_n +

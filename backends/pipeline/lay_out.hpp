@@ -24,38 +24,47 @@ constexpr bool has_boxes(const Plan& plan, int bits, int inputs) {
 
 /// The layout of @p plan for @p choice, in a problem that it sees with @p m rows.
 /// @param boxes  a warp's boxes of results
-constexpr BlockLayout layout_of(const Plan& plan, const Choice& choice, Index m, int boxes) {
+/// @param inputs  the expression's matrices, for whose strips narrow factors leave room in a stage
+constexpr BlockLayout layout_of(const Plan& plan, const Choice& choice, Index m, int boxes,
+                                int inputs = 0) {
   const Shape& tile = choice.tile;
   const FactorPlan& a = plan.exchanged ? plan.b : plan.a;
   const FactorPlan& b = plan.exchanged ? plan.a : plan.b;
-  const int panels = tile.k * a.bits / (8 * line_bytes);
+  const bool widens = a.bits < b.bits;
+  const int panels = tile.k * b.bits / (8 * line_bytes);
   // Of a few rows only those are loaded, which leaves room for more stages. The instruction reads
   // on into other data, for sums that are never stored.
-  const bool trims = plan.fitted && a.along_k && m < tile.m;
+  const bool trims = plan.fitted && a.along_k && !widens && m < tile.m;
   const int rows = trims ? round_up(static_cast<int>(m), 8 * choice.cluster.n) : tile.m;
   const int columns = panel_rows(tile.n, b.along_k);
-  const int panel = ((plan.exchanged ? plan.rights() : plan.lefts()) * rows +
-                     (plan.exchanged ? plan.lefts() : plan.rights()) * columns) *
-                    line_bytes;
+  const int lefts = plan.exchanged ? plan.rights() : plan.lefts();
+  const int rights = plan.exchanged ? plan.lefts() : plan.rights();
+  const int a_bytes = rows * (widens ? tile.k * a.bits / 8 : line_bytes);
+  const int b_bytes = columns * line_bytes;
+  const int panel = (widens ? 0 : lefts * a_bytes) + rights * b_bytes;
+  const int stage = widens ? most(lefts * a_bytes + panels * panel, inputs * tile.m * line_bytes)
+                           : panels * panel;
   const int warp = boxes == 0 ? staging_bytes(plan) : boxes * box_bytes;
   const int warps = tile.m == wgmma_rows ? 4 : plan.warps.m;
   const int results =
       most(warps * warp + (boxes == 0 ? plan.fold_bytes : 0), (tile.m - rows) * line_bytes);
-  return {tile.m,
-          tile.n,
-          choice.cluster.m,
-          choice.cluster.n,
-          choice.cluster.k,
-          rows * line_bytes,
-          (rows + columns) * line_bytes,
-          panel,
-          panels * panel,
-          choice.stages,
-          boxes,
-          warp,
-          choice.stages * panels * panel + results,
-          tile.n / width_step / choice.cluster.k,
-          tile.n / width_step % choice.cluster.k};
+  BlockLayout layout{tile.m,
+                     tile.n,
+                     choice.cluster.m,
+                     choice.cluster.n,
+                     choice.cluster.k,
+                     a_bytes,
+                     a_bytes + (widens ? panels : 1) * b_bytes,
+                     panel,
+                     stage,
+                     choice.stages,
+                     boxes,
+                     warp,
+                     choice.stages * stage + results,
+                     tile.n / width_step / choice.cluster.k,
+                     tile.n / width_step % choice.cluster.k};
+  layout.table_bytes = static_cast<std::uint16_t>(plan.table_bytes);
+  return layout;
 }
 
 /// The layout in which @p plan runs @p call in the way of @p choice: as many stages as fit beside
@@ -68,13 +77,13 @@ inline BlockLayout lay_out(const Plan& plan, Choice choice, const CallProfile& c
     const Index m =
         call.request.groups == Grouping::rows ? INT32_MAX : choice.oriented(call.size).m;
     choice.stages = 0;
-    const BlockLayout bare = layout_of(plan, choice, m, boxes);
-    const int fitting =
-        (call.shared_bytes - bare.bytes()) / (bare.stage_bytes + BlockLayout::label_bytes);
+    const int inputs = boxes > 0 ? call.inputs : 0;
+    const BlockLayout bare = layout_of(plan, choice, m, boxes, inputs);
+    const int fitting = (call.shared_bytes - bare.bytes()) /
+                        (bare.stage_bytes + BlockLayout::label_bytes + plan.table_bytes);
     choice.stages =
         plan.stages != 0 ? plan.stages : most(least(fitting, BlockLayout::most_stages), 2);
-    BlockLayout layout = layout_of(plan, choice, m, boxes);
-    return layout;
+    return layout_of(plan, choice, m, boxes, inputs);
   };
   // The expression's matrices come through the ring, which a ClusterSum takes for itself. Beside a
   // BoxWriter, BlockFolds borrow the boxes.

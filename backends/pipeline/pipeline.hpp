@@ -36,18 +36,27 @@ struct Pipeline {
       pipeline::fits_boxes(B::uniform_bits, B::inputs) && B::asked.warps.m == 0 &&
       B::request.slices <= 1 && !B::request.serial;
 
+  /// Whether the kernel that exchanges can run @p B. It cannot honour clauses or words that speak
+  /// of rows or columns.
+  template <class B>
+  static constexpr bool may_exchange =
+      boxes_suffice<B> && B::Mma::a_along_k && !B::Mma::splits && B::uniform_bits >= 16 &&
+      B::request.cluster.m == 0 && B::request.band == 0 && B::request.reach == 1 &&
+      !B::request.folds.any();
+
+  /// Whether any narrow factor of @p B comes to be on wgmma's left, and any scales can be brought.
+  template <class B>
+  static constexpr bool decodes =
+      (!B::Mma::widens || (exchanges<B> ? may_exchange<B> : Narrow<typename B::Mma::A>)) &&
+      !(B::Product::scaled && B::request.serial);
+
   /// Two consumers take tiles of 64 rows too, so the kernel with one is for `warps<4, 1>` alone.
-  /// The one that exchanges cannot honour clauses or words that speak of rows or columns. The one
-  /// that alternates is for expressions that take long, and whose operands do not come through the
-  /// ring. It counts its tiles beforehand, which groups do not allow, and reductions are faster
-  /// without it, as its tiles are half as wide.
+  /// The one that alternates is for expressions that take long, and whose operands do not come
+  /// through the ring. It counts its tiles beforehand, which groups do not allow, and reductions
+  /// are faster without it, as its tiles are half as wide.
   template <class B>
   static constexpr bool wants = [] {
-    if (exchanges<B>) {
-      return boxes_suffice<B> && B::Mma::a_along_k && !B::Mma::splits && B::uniform_bits >= 16 &&
-             B::request.cluster.m == 0 && B::request.band == 0 && B::request.reach == 1 &&
-             !B::request.folds.any();
-    }
+    if (exchanges<B>) return may_exchange<B> || B::Mma::widens;
     if (alternates<B>) {
       return boxes_suffice<B> && B::laborious && B::inputs == 0 && B::Mma::run_length == 0 &&
              B::Product::Second::planes == 1 && !B::request.ends_in_kernel() &&
@@ -68,7 +77,7 @@ struct Pipeline {
 
   /// Its rules.
   template <class B>
-  using Rules = pipeline::Rules<B, exchanges<B>>;
+  using Rules = pipeline::Rules<B, exchanges<B>, decodes<B>>;
   /// Its policies.
   template <class B>
   using Bundle = std::conditional_t<
@@ -79,9 +88,9 @@ struct Pipeline {
       pipeline::Policies<typename B::Backend, typename B::Mma, typename B::Product,
                          typename B::Tile, typename B::Warps, B::geometry.stages, variant<B>,
                          BlockFolds::bytes(B::request.folds, B::geometry.tile, B::geometry.warps)>>;
-  /// Floats are split in the workspace.
+  /// Floats are split in the workspace, and only TMA loads narrow or scaled factors.
   template <class Mma>
-  static constexpr bool needs_workspace = Mma::splits;
+  static constexpr bool needs_workspace = Mma::splits || Mma::widens || Mma::scales;
   static constexpr auto offer = &pipeline::offer;  ///< Its choices and their costs.
 };
 

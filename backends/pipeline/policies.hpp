@@ -2,11 +2,13 @@
 /// The bundle of policies that makes one Hopper kernel, and its launch.
 #pragma once
 
+#include <heddle/backends/pipeline/block_scaling_mma.hpp>
 #include <heddle/backends/pipeline/choices.hpp>
 #include <heddle/backends/pipeline/gather_loader.hpp>
 #include <heddle/backends/pipeline/indexed_loader.hpp>
 #include <heddle/backends/pipeline/specialised_kernel.hpp>
 #include <heddle/backends/pipeline/tma_loader.hpp>
+#include <heddle/backends/pipeline/widening_mma.hpp>
 
 namespace heddle::backends::pipeline {
 
@@ -16,6 +18,30 @@ namespace heddle::backends::pipeline {
 template <class P>
 inline constexpr bool takes = P::plain && !(P::indexed && P::Second::has_left) &&
                               !(P::groups == Grouping::depth && P::Second::in_turn);
+
+/// Whether it can also decode them. The warps that would gather rows bring the scales.
+template <class P>
+inline constexpr bool takes_coded =
+    takes<P> && !P::indexed && !P::Second::in_turn && P::groups != Grouping::depth;
+
+/// Whether a WideningMma can multiply them: only one side may need it, and only that have a twin.
+template <class P, class W = typename P::Wide>
+inline constexpr bool takes_widened =
+    takes_coded<P> && Float16<W> && P::template widens_to<W> &&
+    (Narrow<typename P::A>
+         ? !is_coded<typename P::Right> && !P::Second::has_right
+         : Narrow<typename P::B> && !is_coded<typename P::Left> && !P::Second::has_left);
+
+/// Whether no block of the Factor @p F ends within a panel of 8-bit elements.
+template <class F>
+inline constexpr bool has_deep_blocks = !requires { requires F::Blocks::deep < line_bytes; };
+
+/// Whether a BlockScalingMma can multiply them.
+template <class P>
+inline constexpr bool takes_scaled =
+    takes_coded<P> && P::scaled && P::narrow_pair &&
+    (P::fp8 || (Int8<typename P::A> && Int8<typename P::B>)) && has_deep_blocks<typename P::Left> &&
+    has_deep_blocks<typename P::Right>;
 
 /// The kinds of SpecialisedKernel.
 enum class Variant : std::uint8_t {
@@ -49,6 +75,7 @@ struct Policies {
   static constexpr bool indexed = P::indexed && !general;
   /// Whether all the producer's threads work, and not just one.
   static constexpr bool manned = general || indexed;
+  static constexpr bool scaled = P::scaled;      ///< Whether it has a ScaleProducer.
   static constexpr Grouping groups = P::groups;  ///< What the members of the batch differ in.
   using Mma = MmaPolicy;                         ///< The instruction.
   using Second = typename P::Second;             ///< The SecondProduct.
@@ -71,25 +98,27 @@ struct Policies {
   /// Without TMA each factor has a warpgroup, if that leaves the sums enough of them.
   static constexpr int loaders = general && sums <= 128 && tile_n <= 128
                                      ? 2 * warpgroup_threads
-                                     : (manned || warps == 8 ? warpgroup_threads : 32);
+                                     : (manned || scaled || warps == 8 ? warpgroup_threads : 32);
   static constexpr int threads = 32 * warps + loaders;  ///< Threads in a block.
 
   /// The most registers that threads can start with: an SM's 65536, shared out in eights.
   static constexpr int registers = least(65536 / threads / 8 * 8, 256);
   /// Those that consumers then take by `setmaxnreg`. Beside a producer that drives TMA they take
-  /// all but its 24, or its 56 if it also follows an index or groups. Beside one that gathers they
-  /// take 120, and 32 for each 64 of their sums.
-  static constexpr int consumer_registers =
-      most(general ? 120 + 32 * least(ceil_div(sums, 64), 3)
-                   : (indexed || groups != Grouping::none ? 224 : 240),
-           registers);
+  /// all but its 24, its 40 if it also brings scales, or its 56 if it follows an index or groups.
+  /// Beside one that gathers they take 120, and 32 for each 64 of their sums.
+  static constexpr int consumer_registers = most(
+      general
+          ? 120 + 32 * least(ceil_div(sums, 64), 3)
+          : (indexed || groups != Grouping::none || (scaled && Mma::widens) ? 224
+                                                                            : (scaled ? 232 : 240)),
+      registers);
   /// Those that are left for each loading thread.
   static constexpr int loader_registers =
       registers - (consumer_registers - registers) * 32 * warps / loaders;
   /// What a multiplying thread has beyond its sums and addresses, to hold the last tile's results.
   /// To choose among widths and clusters takes 16 of them.
   static constexpr int spare_registers =
-      warps == 4 || alternates || Mma::run_length > 0
+      warps == 4 || alternates || Mma::run_length > 0 || Mma::widens
           ? 0
           : most_sum_registers - sums - (fitted ? 16 : 0) - (240 - consumer_registers);
 
@@ -110,10 +139,10 @@ struct Policies {
       GatherLoader<F, AlongK, panel_rows(Rows, AlongK),
                    (loaders > warpgroup_threads && loader_registers >= 104 ? 64 : 32),
                    Sort == Variant::general_aligned>,
-      std::conditional_t<
-          F::indexed, IndexedLoader<F, Rows>,
-          TmaLoader<T, AlongK, Parts,
-                    (groups == Grouping::depth || Grouped ? groups : Grouping::none)>>>;
+      std::conditional_t<F::indexed, IndexedLoader<F, Rows>,
+                         TmaLoader<T, AlongK, Parts,
+                                   (groups == Grouping::depth || Grouped ? groups : Grouping::none),
+                                   (Mma::widens && Narrow<T> ? bytes_of<T>(tile_k) : line_bytes)>>>;
   /// How it reads the Factor @p F, on the @p Left or the right.
   template <class F, bool Left>
   struct Reads {
@@ -121,8 +150,14 @@ struct Policies {
     /// Whether the lines of its panels run along k.
     static constexpr bool along_k = Left ? Mma::a_along_k : Mma::b_along_k;
     static constexpr int parts = Left ? parts_a : parts_b;  ///< As how many matrices.
+    /// By what, without its scales.
+    using Elements = LoaderOf<F, T, along_k, Left ? tile_m : tile_n, parts, Left != exchanged>;
+    /// By what, with them.
     using Loader =
-        LoaderOf<F, T, along_k, Left ? tile_m : tile_n, parts, Left != exchanged>;  ///< By what.
+        std::conditional_t<is_scaled<F>, ScaledPanels<Elements, typename F::Blocks>, Elements>;
+    /// Where they lie, or Absent.
+    using Table = std::conditional_t<
+        is_scaled<F>, ScaleTable<F, typename Mma::Decoded, Left ? tile_m : tile_n, tile_k>, Absent>;
     using Source = typename Loader::Source;  ///< From which View.
     /// Whether TMA can take it as it is.
     static constexpr bool as_given =
@@ -146,6 +181,7 @@ struct Policies {
   struct Reads<Absent, Left> {
     using Loader = Absent;               ///< It has no loader.
     using Source = Absent;               ///< It has no View.
+    using Table = Absent;                ///< It has no scales.
     static constexpr FactorPlan plan{};  ///< It has no plan.
   };
   using A = Reads<typename P::Left, true>;          ///< The left factor.
@@ -157,6 +193,14 @@ struct Policies {
   /// Those of all factors.
   using Loaders = Factors<LoaderA, LoaderB, typename A2::Loader, typename B2::Loader>;
   static_assert(PanelLoader<LoaderA> && PanelLoader<LoaderB>);
+  /// Where the table of factor number @p i starts, among a stage's.
+  HEDDLE_HOST_DEVICE static constexpr int table_at(int i) {
+    return (i > 0 ? size_of_table<typename A::Table> : 0) +
+           (i > 1 ? size_of_table<typename B::Table> : 0) +
+           (i > 2 ? size_of_table<typename A2::Table> : 0) +
+           (i > 3 ? size_of_table<typename B2::Table> : 0);
+  }
+  static constexpr int table_bytes = table_at(most_factors);  ///< The size of them all.
   /// The Views in which it reads the factors, in the call's order.
   using Sources = std::conditional_t<
       exchanged,
@@ -190,7 +234,8 @@ struct Policies {
              Second::planes,
              exchanged ? B2::plan : A2::plan,
              exchanged ? A2::plan : B2::plan,
-             FoldRoom};
+             FoldRoom,
+             table_bytes};
     Choice choice;
     choice.tile = {tile_m, narrowest, tile_k};
     choice.stages = most(Stages, 2);
@@ -219,7 +264,7 @@ struct Policies {
       if constexpr (requires { leaf.pointer; }) layout.looks_ahead &= leaf.pointer == nullptr;
     });
     const Extents size = choice.oriented(call.size);
-    const int rows_a = layout.a_bytes / line_bytes;
+    const int rows_a = Mma::widens ? choice.tile.m : layout.a_bytes / line_bytes;
     const int narrowest_n = choice.tile.n - (choice.narrow > 0 ? choice.narrow_by : 0);
     const Index wide_columns =
         (choice.columns(call.size) - choice.narrow) * choice.tile.n * choice.cluster.n;
@@ -234,7 +279,7 @@ struct Policies {
         size.n,
         size.k,
         size.batch,
-        layout.pair_bytes / line_bytes - rows_a,
+        panel_rows(choice.tile.n, Mma::b_along_k),
         (size.n - (choice.narrow > 0 ? wide_columns : 0) - 1) % narrowest_n + 1,
         choice.cluster.m,
         choice.rows(call.size) * Mma::products};

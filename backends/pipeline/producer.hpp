@@ -3,7 +3,7 @@
 #pragma once
 
 #include <heddle/backends/pipeline/concepts.hpp>
-#include <heddle/backends/pipeline/ring.hpp>
+#include <heddle/backends/pipeline/scale_producer.hpp>
 #include <heddle/backends/ptx/arithmetic.hpp>
 #include <heddle/backends/ptx/thread.hpp>
 #include <heddle/backends/ptx/tma.hpp>
@@ -37,8 +37,10 @@ class Producer {
   /// Whether this thread does what only one of the producer's threads may.
   HEDDLE_DEVICE static bool leads() { return !P::manned || ptx::thread_index() == 32 * P::warps; }
 
-  /// The arrivals that fill a stage: each thread's, and one more that comes with TMA's bytes.
-  static constexpr int arrivals = P::manned ? P::loaders + (P::indexed ? 1 : 0) : 1;
+  /// The arrivals that fill a stage: each thread's, one more that comes with TMA's bytes, and any
+  /// of a ScaleProducer.
+  static constexpr int arrivals =
+      P::manned ? P::loaders + (P::indexed ? 1 : 0) : 1 + (P::scaled ? scale_warps : 0);
 
   /// This block's tile of item number @p item of @p locator.
   template <class L>
@@ -66,7 +68,8 @@ class Producer {
     const float reader =
         (static_cast<float>(first) + 0.5F) * ptx::fast_reciprocal(static_cast<float>(length));
     const auto piece = static_cast<int>(reader);
-    const int k = least(piece, layout_.warm_pieces) * 2 * Mma::k;
+    using T = std::conditional_t<Side == 0, typename Mma::A, typename Mma::B>;
+    const int k = least(piece, layout_.warm_pieces) * 2 * (8 * line_bytes / bits_of<T>);
     if (piece >= layout_.warm_pieces || k >= first_depth(tile, k_begin)) return;
     loader<Side>().prefetch(boxes<Side>(tile, k_begin + k, Side == 0 ? P::parts_a - 1 : 0, planes));
     if constexpr (has_twin && twin % 2 == Side)
@@ -190,17 +193,22 @@ class Producer {
       HEDDLE_NO_UNROLL
       for (Count k_tile = 0; k_tile < k_tiles; ++k_tile) {
         ring_.wait_until_empty();
-        ptx::mbarrier_arrive_expect_tx(ring_.full(), P::panels * (a.bytes + b.bytes + c.bytes));
+        ptx::mbarrier_arrive_expect_tx(ring_.full(),
+                                       Mma::widens ? a.bytes + P::panels * b.bytes + c.bytes
+                                                   : P::panels * (a.bytes + b.bytes + c.bytes));
         HEDDLE_UNROLL
-        for (int i = 0; i < P::panels; ++i, left.advance(a), right.advance(b)) {
+        for (int i = 0; i < P::panels; ++i, right.advance(b)) {
           const std::uint32_t to = ring_.address() + i * layout_.panel_bytes;
-          left.template load<SharesA>(to, a, same_row, ring_.full());
+          const bool has_left = i == 0 || !Mma::widens;  // A narrow factor has one panel.
+          if (has_left) left.template load<SharesA>(to, a, same_row, ring_.full());
           right.template load<SharesB>(to + layout_.a_bytes, b, same_column, ring_.full());
+          if (!has_left) continue;
           if constexpr (has_twin) {
             loader<twin>().template load<(twin == 2 ? SharesA : SharesB)>(
                 to + layout_.pair_bytes, c, twin == 2 ? same_row : same_column, ring_.full());
             loader<twin>().advance(c);
           }
+          left.advance(a);
         }
         ring_.advance();
       }

@@ -68,6 +68,11 @@ class Ring {
     return ptx::shared_memory() + label(stage_) + 2 * mbarrier_bytes;
   }
 
+  /// The stage's ScaleTable%s, which have so many @p bytes.
+  [[nodiscard]] HEDDLE_DEVICE char* tables(int bytes) const {
+    return ptx::shared_memory() + layout_.tables() + stage_ * bytes;
+  }
+
   /// Waits until this lap's contents have landed in the stage.
   HEDDLE_DEVICE void wait_until_full() const { ptx::mbarrier_wait(full(), parity_); }
   /// Waits until all blocks that share loads are done with the last lap's. On the first lap it is.

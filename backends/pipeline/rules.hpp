@@ -29,6 +29,14 @@ HEDDLE_ERROR(ClusterTakesTurns,
   "blocks of a cluster cannot wait for their turn, as slices do under split_k_serial or beside a "
   "reduction: use split_k without a reduction, or remove cluster",
   int blocks);
+HEDDLE_ERROR(WgmmaCannotDecode,
+  "wgmma takes scales only if slices need not take turns, and a narrow factor along the output's "
+  "lines only without tile, warps, cluster, raster, split_k, partner or reductions, into plain "
+  "outputs of 16 or 32 bits: remove wgmma and cluster, and mma.sync runs it",
+  class a, class b);
+HEDDLE_ERROR(WgmmaNarrowDepth,
+  "for wgmma, a tile's K of a narrow factor must fill 32, 64 or 128 bytes: change tile",
+  class tile);
 // clang-format on
 }  // namespace heddle::errors
 /// @endcond
@@ -37,18 +45,24 @@ namespace heddle::backends::pipeline {
 
 /// The first rule of the warp-specialised kernel that the detail::Blueprint @p B breaks.
 /// @tparam Exchanged  whether the kernel exchanges the factors
+/// @tparam Decodes    whether it can decode them, if they need it
 /// @ingroup pipeline
-template <class B, bool Exchanged>
+template <class B, bool Exchanged, bool Decodes>
 class Rules {
   using Mma = typename B::Mma;
   static constexpr Shape tile = B::geometry.tile.transposed(Exchanged);
   static constexpr Shape warps = B::geometry.warps.transposed(Exchanged);
   static constexpr Shape cluster = B::request.cluster;
   static constexpr int stages = B::geometry.stages;
+  static constexpr int narrow_line =
+      tile.k * least(bits_of<typename Mma::A>, bits_of<typename Mma::B>) / 8;
 
  public:
   /// The verdict.
   using Verdict = All<
+      Rule<Decodes, errors::WgmmaCannotDecode<typename B::Product::A, typename B::Product::B>>,
+      Rule<!Mma::widens || narrow_line == 32 || narrow_line == 64 || narrow_line == 128,
+           errors::WgmmaNarrowDepth<typename B::TileFact>>,
       Rule<(tile.m == 64 || tile.m == 128 || tile.m == 256) && tile.n % Mma::n == 0 &&
                tile.n <= 256 && tile.k % Mma::k == 0,
            errors::WgmmaTile<typename B::TileFact, typename B::template Fact<64, Mma::n, Mma::k>>>,

@@ -51,8 +51,11 @@ struct SpecialisedKernel {
         warm_up<0>(producer, first, warp);
         warm_up<1>(producer, first, warp);
       }
-      if (!P::manned && warp != P::warps) return;
+      if (!all_stay && warp != P::warps) return;
       wait_for_set_up();
+      if constexpr (P::scaled) {
+        if (warp != P::warps) return produce_scales(producer);
+      }
       if (P::manned || ptx::elect_one()) produce(producer, first);
     } else {
       set_up(warp);
@@ -69,6 +72,8 @@ struct SpecialisedKernel {
   static constexpr bool has_boxes = writes_boxes<P, E>;
   // Whether the first tile is found before the roles part. With groups that takes their ends.
   static constexpr bool foresees = !P::manned && S::groups == Grouping::none;
+  // Whether the whole of the producer's warpgroup has work after the start.
+  static constexpr bool all_stay = P::manned || P::scaled;
   // The other warps of the producer's warpgroup, or its own if it has none.
   template <int I>
   static constexpr int helper = least(P::warps + 1 + I, threads / 32 - 1);
@@ -97,7 +102,7 @@ struct SpecialisedKernel {
     if (layout.cluster() > 1) {
       ptx::cluster_wait();
     } else {
-      ptx::named_barrier_sync<P::manned ? threads : 32 * (P::warps + 1)>(start_barrier);
+      ptx::named_barrier_sync<all_stay ? threads : 32 * (P::warps + 1)>(start_barrier);
     }
   }
 
@@ -157,6 +162,21 @@ struct SpecialisedKernel {
     scheduler.template for_each<Count>(scratch, producer.leads(), sync, ptx::cluster_index(),
                                        ptx::cluster_count(), send);
     producer.finish();
+  }
+
+  // Follows `produce` from stage to stage. Such a kernel's items are never drawn.
+  HEDDLE_DEVICE void produce_scales(const Producer<P, Maps>& producer) const {
+    ScaleProducer<P> scales(factors, layout);
+    if (!layout.looks_ahead) ptx::wait_for_earlier_kernels();
+    const auto send = [&](const auto& locator, Count item) {
+      Tile<Count> tile = producer.tile_of(locator, item);
+      if (!nodes::needs_product(writer.epilogue.tree)) tile.depth = 0;
+      scales.send(tile, locator.template k_begin<Count>(tile.slice), live_planes());
+      if (live_inputs() != 0) scales.pass(ceil_div(layout.tile_n, Maps::strip));
+    };
+    scheduler.template for_each<Count>(
+        nullptr, false, [] {}, ptx::cluster_index(), ptx::cluster_count(), send);
+    scales.pass(1);
   }
 
   HEDDLE_DEVICE void consume(const Producer<P, Maps>& producer) const {

@@ -30,12 +30,14 @@ namespace heddle::backends::pipeline {
 /// at every k. A short last panel starts above the first of those, where TMA gives zeros.
 /// @tparam Parts   2 if each matrix of high parts is followed by one of low parts
 /// @tparam Groups  what groups share out of this factor
+/// @tparam Line    the bytes in a line of a panel
 /// @ingroup pipeline
-template <class T, bool AlongK, int Parts, Grouping Groups = Grouping::none>
+template <class T, bool AlongK, int Parts, Grouping Groups = Grouping::none, int Line = line_bytes>
 struct TmaLoader {
-  using Source = View<T, PlainLines<AlongK>>;           ///< What it reads.
-  static constexpr const char* name = "TMA";            ///< For `explain`.
-  static constexpr int depth = line_bytes / sizeof(T);  ///< The depth of a panel.
+  using Source = View<T, PlainLines<AlongK>>;  ///< What it reads.
+  static constexpr const char* name = "TMA";   ///< For `explain`.
+  /// The depth of a panel, as TMA counts it. It knows nothing smaller than a byte.
+  static constexpr int depth = Line / sizeof(T);
   static constexpr int square = 64;  ///< The side of a box whose lines do not run along k.
   /// Whether its lines are rows that groups share out.
   static constexpr bool stacked = AlongK && Groups == Grouping::rows;
@@ -74,25 +76,32 @@ struct TmaLoader {
     matrix_step = view.batch_stride == 0 ? 0 : Parts;
     streams = tiling.reads == 1 && (tiling.batch == 1 || view.batch_stride != 0 || view.table);
     const Index real_lines = AlongK ? tiling.extent : tiling.k;
+    const Index ld = counted(view.ld);
     const ptx::Axis matrices{(view.batch_stride == 0 ? 1 : tiling.batch) * Parts,
-                             Parts == 1 ? view.batch_stride : real_lines * view.ld};
+                             Parts == 1 ? counted(view.batch_stride) : real_lines * ld};
     // Reading ahead suits DRAM, but only burdens L2 in a long run of panels that are mostly there.
     ptx::Boxes<4> boxes{view.data,
                         sizeof(T),
                         std::is_same_v<T, float>,
                         lines,
-                        AlongK ? tiling.k : tiling.extent,
-                        {{{real_lines, view.ld}, matrices, {1, 0}}},
-                        tiling.reads < 4 || bytes_of<T>(tiling.k) < 4096};
-    if (clipped) boxes.axes = {{{depth, view.ld}, {tiling.k, view.ld}, {1, 0}}};
+                        counted(AlongK ? tiling.k : tiling.extent),
+                        {{{real_lines, ld}, matrices, {1, 0}}},
+                        tiling.reads < 4 || bytes_of<T>(tiling.k) < 4096,
+                        Line};
+    if (clipped) boxes.axes = {{{depth, ld}, {tiling.k, ld}, {1, 0}}};
     if (view.table) {
       boxes.data = origin();
-      boxes.axes[1] = {(Index{1} << low_bits) / 16, per_chunk<T>};
+      boxes.axes[1] = {(Index{1} << low_bits) / 16, counted(per_chunk<T>)};
       boxes.axes[2] = {Index{1} << (64 - low_bits), (Index{1} << low_bits) / Index{sizeof(T)}};
     }
     const cudaError_t error = ptx::encode(map, boxes);
     boxes.box_lines = edge_lines;
     return error == cudaSuccess && edge_lines > 0 ? ptx::encode(edge, boxes) : error;
+  }
+
+  /// So many @p elements, as TMA counts them.
+  HEDDLE_HOST_DEVICE static Index counted(Index elements) {
+    return Packed<T> ? (elements + 1) >> 1 : elements;
   }
 
   /// Where the map of a table starts.
@@ -110,7 +119,7 @@ struct TmaLoader {
   /// Share number @p share of @p panel, of whose rows the first @p wanted are needed.
   [[nodiscard]] HEDDLE_DEVICE Boxes boxes_of(const Panel& panel, int wanted, int share) const {
     const auto first = static_cast<int>(panel.first);
-    const auto k = static_cast<int>(panel.k);
+    const auto k = static_cast<int>(counted(panel.k));
     int matrix = static_cast<int>(panel.batch) * matrix_step + panel.part;
     int high = 0;
     if (view.table) {
@@ -123,8 +132,7 @@ struct TmaLoader {
     const int skipped = share * lines;
     if constexpr (stacked) {
       const int count = ceil_div(wanted, square);
-      return {
-          &map, {k, first + skipped, matrix, high}, skipped, count, count * box_rows * line_bytes};
+      return {&map, {k, first + skipped, matrix, high}, skipped, count, count * box_rows * Line};
     } else if constexpr (AlongK) {
       // The boxes that hold the wanted rows end at a multiple of `lines`, or else at the edge.
       const int left = extent - first;
@@ -134,11 +142,15 @@ struct TmaLoader {
               {k, first + skipped, matrix, high},
               skipped,
               wanted > skipped ? 1 : 0,
-              brought * line_bytes};
+              brought * Line};
     } else {
       const int squares = ceil_div(wanted, square);
-      return {&map,    {first, k + skipped, matrix, high}, skipped,
-              squares, squares * square * line_bytes,      static_cast<int>(panel.k_end)};
+      return {&map,
+              {first, k + skipped, matrix, high},
+              skipped,
+              squares,
+              squares * square * Line,
+              static_cast<int>(panel.k_end)};
     }
   }
 
@@ -155,10 +167,9 @@ struct TmaLoader {
                           std::uint32_t barrier) const {
     for_each_box(boxes, [&](ptx::Corner corner, int line) {
       if constexpr (Multicast) {
-        ptx::tma_load_multicast(to + line * line_bytes, *boxes.shape, corner, barrier, blocks,
-                                streams);
+        ptx::tma_load_multicast(to + line * Line, *boxes.shape, corner, barrier, blocks, streams);
       } else {
-        ptx::tma_load(to + line * line_bytes, *boxes.shape, corner, barrier, streams);
+        ptx::tma_load(to + line * Line, *boxes.shape, corner, barrier, streams);
       }
     });
   }
@@ -183,6 +194,21 @@ struct TmaLoader {
       visit(corner, boxes.skipped + i * square);
       if (AlongK && !stacked) break;
     }
+  }
+};
+
+/// The loader @p Elements of a factor with the Scaling @p S. It only holds the blocks, for a
+/// ScaleProducer. Models PanelLoader.
+/// @ingroup pipeline
+template <class Elements, class S>
+struct ScaledPanels : Elements {
+  using Source = ScaledView<typename Elements::Source, S>;  ///< What it reads.
+  BlockViews<S> blocks;                                     ///< The scales and zeros.
+
+  /// Prepares to load from @p source.
+  cudaError_t prepare(const Source& source, const FactorTiling& tiling) {
+    blocks = source.blocks;
+    return Elements::prepare(source, tiling);
   }
 };
 

@@ -40,7 +40,10 @@ struct PanelDescriptor {
 template <class P, class Part = void>
 struct WarpgroupMma {
   static constexpr bool splits = !std::is_void_v<Part>;  ///< Whether it multiplies split floats.
-  using Sum = typename P::Sum;                           ///< The sums' type.
+  static constexpr bool widens = false;                  ///< Whether it is a WideningMma.
+  static constexpr bool scales = false;                  ///< Whether it is a BlockScalingMma.
+  using Decoded = float;        ///< What the entries of any ScaleTable are for.
+  using Sum = typename P::Sum;  ///< The sums' type.
   using A = std::conditional_t<splits, Part, typename P::A>;  ///< What it reads of the left factor.
   using B = std::conditional_t<splits, Part, typename P::B>;  ///< What it reads of the right one.
   /// Whether the left factor's lines must run along k. Only 16-bit values can be transposed.

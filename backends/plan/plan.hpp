@@ -212,7 +212,8 @@ struct Plan {
   int planes = 1;           ///< Its accumulators.
   FactorPlan a2{};  ///< How it reads a second product's own left factor. Without one, `bits` is 0.
   FactorPlan b2{};  ///< The same for the right one.
-  int fold_bytes = 0;  ///< The shared memory that its BlockFolds take.
+  int fold_bytes = 0;   ///< The shared memory that its BlockFolds take.
+  int table_bytes = 0;  ///< That of each stage's scales, if its stages leave them out.
 
   /// How it reads factor number @p i.
   [[nodiscard]] constexpr const FactorPlan& factor(int i) const {

@@ -19,6 +19,18 @@ HEDDLE_DEVICE std::uint32_t funnel_shift(std::uint32_t low, std::uint32_t high, 
   return __funnelshift_r(low, high, static_cast<unsigned>(bits));
 }
 
+/// Four of the eight bytes of @p high : @p low. Each nibble of @p selector is the number of one.
+HEDDLE_DEVICE std::uint32_t prmt(std::uint32_t low, std::uint32_t high, std::uint32_t selector) {
+  asm("prmt.b32 %0, %0, %1, %2;" : "+r"(low) : "r"(high), "r"(selector));
+  return low;
+}
+
+/// (@p x & @p mask) ^ @p flip, as one `lop3`. With two constants, the compiler would make two.
+HEDDLE_DEVICE std::uint32_t and_xor(std::uint32_t x, std::uint32_t mask, std::uint32_t flip) {
+  asm("lop3.b32 %0, %0, %1, %2, (0xF0 & 0xCC) ^ 0xAA;" : "+r"(x) : "r"(mask), "r"(flip));
+  return x;
+}
+
 /// @p pointer, moved by @p count times @p bytes. The compiler would take several instructions.
 HEDDLE_DEVICE const char* advanced(const char* pointer, int count, int bytes) {
   asm("mad.wide.s32 %0, %1, %2, %0;" : "+l"(pointer) : "r"(count), "r"(bytes));

@@ -95,6 +95,11 @@ HEDDLE_DEVICE void load_global_if(Array<std::uint32_t, 2>& words, const char* fr
                : "l"(from), "r"(static_cast<int>(wanted)));
 }
 
+/// Starts to fetch the sector at @p address into L2, which is safe while others still write there.
+HEDDLE_DEVICE void prefetch_l2(const char* address) {
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+}
+
 /// Writes global memory.
 template <class Value>
 HEDDLE_DEVICE void store_global(char* to, const Value& value) {

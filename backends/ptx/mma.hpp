@@ -6,6 +6,16 @@
 
 namespace heddle::backends::ptx {
 
+/// Whether this code is for Ada or later, where single instructions multiply and convert fp8.
+/// @ingroup ptx
+HEDDLE_DEVICE constexpr bool has_fp8_mma() {
+#if __CUDA_ARCH__ >= 890
+  return true;
+#else
+  return false;
+#endif
+}
+
 /// Runs the instruction that @p Form (an MmaForm) names: @p c += @p a * @p b.
 ///
 /// Each array holds this lane's registers in the order of the PTX manual. Factors are 32-bit words,
@@ -15,7 +25,9 @@ template <class Form, class Sum, int Sums, class Register, int As, int Bs>
 HEDDLE_DEVICE void mma(Array<Sum, Sums>& c, const Array<Register, As>& a,
                        const Array<Register, Bs>& b) {
   using Opcode = WordOf<Form::opcode>;
-  if constexpr (std::is_same_v<Sum, f16>) {
+  if constexpr (Float8<typename Form::A> && !has_fp8_mma()) {
+    __trap();  // The assembler would refuse it even where it cannot be reached.
+  } else if constexpr (std::is_same_v<Sum, f16>) {
     auto h = detail::bit_cast<Array<std::uint32_t, Sums / 2>>(c);
     if constexpr (Sums == 8) {
       asm volatile("%8 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%0, %1, %2, %3};"

@@ -82,6 +82,42 @@ HEDDLE_DEVICE void wgmma([[maybe_unused]] Array<std::uint32_t, Words>& d,
   // clang-format on
 #undef HEDDLE_WGMMA
 #undef HEDDLE_CHAIN
+#endif
+}
+
+/// The same for a chain of two, whose left factors are in registers: the first four of @p a, and
+/// then the others. Each warp has its own 16 rows there, laid out as for `mma.sync`.
+template <class Form, int First = 0, int Words>
+HEDDLE_DEVICE void wgmma_from_registers([[maybe_unused]] Array<std::uint32_t, Words>& d,
+                                        [[maybe_unused]] const Array<std::uint32_t, 8>& a,
+                                        [[maybe_unused]] std::uint64_t b,
+                                        [[maybe_unused]] bool add) {
+#ifdef __CUDA_ARCH_FEAT_SM90_ALL
+  using Opcode = WordOf<Form::opcode>;
+  using Options = WordOf<Form::options>;
+  // After the n words of d come the opcode, the options, add and the first b, then the two fours of
+  // a, and last the second b.
+  // clang-format off
+#define HEDDLE_ONE(n, a, b, add)                                                                   \
+  HEDDLE_AT(n) " {" BOOST_PP_REPEAT(BOOST_PP_DEC(n), HEDDLE_PLACE, ~) HEDDLE_AT(BOOST_PP_DEC(n))   \
+  "}, {" HEDDLE_AT(a) ", " HEDDLE_AT(HEDDLE_1(a)) ", " HEDDLE_AT(HEDDLE_2(a)) ", "                 \
+  HEDDLE_AT(HEDDLE_3(a)) "}, " HEDDLE_AT(b) ", " add HEDDLE_AT(HEDDLE_1(n)) ";"
+#define HEDDLE_WGMMA(n)                                                                            \
+  if constexpr (Form::words == n) {                                                                \
+    asm volatile("{ .reg .pred add; setp.ne.b32 add, " HEDDLE_AT(HEDDLE_2(n)) ", 0; "              \
+                 HEDDLE_ONE(n, HEDDLE_4(n), HEDDLE_3(n), "add")                                    \
+                 HEDDLE_ONE(n, HEDDLE_4(HEDDLE_4(n)), HEDDLE_4(HEDDLE_4(HEDDLE_4(n))), "1") " }"   \
+                 : BOOST_PP_REPEAT(BOOST_PP_DEC(n), HEDDLE_WORD, ~) "+r"(d[First + n - 1])         \
+                 : "C"(Opcode::letters), "C"(Options::letters), "r"(static_cast<int>(add)),        \
+                   "l"(b), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]),       \
+                   "r"(a[6]), "r"(a[7]), "l"(b + Form::b_step));                                   \
+  }
+  HEDDLE_WGMMA(8) HEDDLE_WGMMA(16) HEDDLE_WGMMA(24) HEDDLE_WGMMA(32) HEDDLE_WGMMA(40) HEDDLE_WGMMA(48)
+  HEDDLE_WGMMA(56) HEDDLE_WGMMA(64) HEDDLE_WGMMA(72) HEDDLE_WGMMA(80) HEDDLE_WGMMA(88) HEDDLE_WGMMA(96)
+  HEDDLE_WGMMA(104) HEDDLE_WGMMA(112) HEDDLE_WGMMA(120) HEDDLE_WGMMA(128)
+  // clang-format on
+#undef HEDDLE_WGMMA
+#undef HEDDLE_ONE
 #undef HEDDLE_AT
 #undef HEDDLE_4
 #undef HEDDLE_3

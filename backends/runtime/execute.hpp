@@ -153,6 +153,14 @@ struct Execution : Launching {
     }
   }
 
+  // Scales are read where they are.
+  template <int Parts, class From, class To, class S>
+  void supply(int i, const ScaledView<From, S>& from, ScaledView<To, S>& to, const Plan& plan,
+              const WorkspaceLayout& layout, cudaError_t& error) const {
+    to.blocks = from.blocks;
+    supply<Parts>(i, static_cast<const From&>(from), static_cast<To&>(to), plan, layout, error);
+  }
+
   [[nodiscard]] char* part(Index offset) const {
     const auto address = static_cast<Index>(reinterpret_cast<std::uintptr_t>(context.workspace));
     return context.workspace + (round_up(address, WorkspaceLayout::alignment) - address) + offset;

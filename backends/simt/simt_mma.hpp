@@ -6,7 +6,7 @@
 #pragma once
 
 #include <heddle/backends/multistage/multistage.hpp>
-#include <heddle/backends/tile/stage_layouts.hpp>
+#include <heddle/backends/tile/scale_table.hpp>
 
 namespace heddle::backends {
 
@@ -76,6 +76,40 @@ struct ByteReader {
   }
 };
 
+/// Reads the same rows of a packed or scaled Factor @p F one by one, and decodes them. Models
+/// Reader.
+/// @tparam Wide  the type to which their values are rounded
+/// @ingroup simt
+template <class F, bool Left, class Wide, int Run>
+struct DecodingReader : RunReader<Factor<float, PlainLines<false>>, Left, float, Run> {
+  using T = typename F::Element;         ///< The element type.
+  static constexpr bool along_k = true;  ///< The direction of the stage's lines.
+  /// The layout that it reads.
+  template <int MN, int K>
+  using Stage = WithScales<F, float, PaddedLayout<T, true, MN, K>>;
+
+  /// The fragment at (@p mn, @p k) of @p stage, which lies in @p blocks.
+  template <class Layout>
+  HEDDLE_DEVICE static Array<float, Run> read(const char* stage, int mn, int k,
+                                              FragmentBlocks blocks = {}) {
+    using Values = Decoder<F, float>;
+    Array<float, Run> fragment;
+    HEDDLE_UNROLL
+    for (int i = 0; i < Run; ++i) {
+      const int row = DecodingReader::row_of(i);
+      const auto bits = ptx::load_shared<Unpacked<T>>(stage + Layout::offset(mn + row, k));
+      const float value = Values::value(detail::value_in<T>(bits, k % 2),
+                                        Values::template read_entry<8 * Run>(blocks.entries, row));
+      fragment[i] = blocks.past_end ? 0 : detail::widen(detail::convert<Wide>(value));
+    }
+    return fragment;
+  }
+};
+
+/// Whether SIMT needs that for the Factor @p F.
+template <class F>
+inline constexpr bool needs_decoding = is_scaled<F> || Packed<typename F::Element>;
+
 /// An outer product in each lane, by fused multiply-adds or by `dp4a`. Models Mma.
 /// @tparam P  the Product
 /// @ingroup simt
@@ -84,8 +118,10 @@ class SimtMma {
   using C = Common<typename P::Sum>;
   static constexpr int run = per_chunk<C>;  // A lane's rows, and its columns.
   template <class F, bool Left>
-  using ReaderOf =
-      std::conditional_t<P::int8, ByteReader<F, Left, run>, RunReader<F, Left, C, run>>;
+  using ReaderOf = std::conditional_t<
+      P::int8, ByteReader<F, Left, run>,
+      std::conditional_t<needs_decoding<F>, DecodingReader<F, Left, typename P::Wide, run>,
+                         RunReader<F, Left, C, run>>>;
 
  public:
   using Sum = typename P::Sum;                         ///< The sums' type.
@@ -144,7 +180,11 @@ class SimtMma {
 template <class P, bool Asynchronous = true>
 using SimtRows =
     Types<Row<P::int8, Family::simt, SimtMma<P>, MediumTiles<32>>,
-          Row<!Packed<typename P::A> && bits_of<typename P::Sum> <= 32, Family::simt, SimtMma<P>,
+          Row<(needs_decoding<typename P::Left> || needs_decoding<typename P::Right>) &&
+                  !Integer<typename P::Sum>,
+              Family::simt, SimtMma<P>, SmallTiles<32>>,
+          Row<!Packed<typename P::A> && !Packed<typename P::B> && bits_of<typename P::Sum> <= 32,
+              Family::simt, SimtMma<P>,
               std::conditional_t<
                   Asynchronous,
                   std::conditional_t<bits_of<typename P::A> == 32, FloatTiles, MediumTiles<16>>,

@@ -8,7 +8,7 @@
 #include <heddle/backends/ptx/memory.hpp>
 #include <heddle/backends/ptx/mma.hpp>
 #include <heddle/backends/ptx/thread.hpp>
-#include <heddle/backends/tile/stage_layouts.hpp>
+#include <heddle/backends/tile/scale_table.hpp>
 
 namespace heddle::backends {
 
@@ -64,6 +64,34 @@ struct QuadPairReader {
   }
 };
 
+/// Reads the same fragment of a narrow or scaled Factor @p F, and decodes it to f16. Models Reader.
+/// @ingroup sm70
+template <class F, bool Left>
+struct WideningQuadPairReader : QuadPairReader<Factor<f16, PlainLines<true>>, Left> {
+  /// The layout that it reads.
+  template <int MN, int K>
+  using Stage = CodedStage<F, f16, MN, K>;
+
+  /// The fragment at (@p mn, @p k) of @p stage, which lies in @p blocks.
+  template <class Layout>
+  HEDDLE_DEVICE static Array<std::uint32_t, 8> read(const char* stage, int mn, int k,
+                                                    FragmentBlocks blocks = {}) {
+    using Values = Decoder<F, f16>;
+    const int lane = ptx::lane_index();
+    Array<std::uint32_t, 8> fragment;
+    HEDDLE_UNROLL
+    for (int instruction = 0; instruction < 2; ++instruction) {
+      const int row = WideningQuadPairReader::row_of((lane >> 4 << 2) + (lane & 3), instruction);
+      const auto eight =
+          ptx::load_shared<typename Values::Eight>(stage + Layout::offset(mn + row, k));
+      const auto entry = Values::template read_entry<32>(blocks.entries, row);
+      HEDDLE_UNROLL
+      for (int i = 0; i < 4; ++i) fragment[4 * instruction + i] = Values::pair(eight, i, entry);
+    }
+    return fragment;
+  }
+};
+
 /// A step of 32 x 32 x 8 in eight `mma.m8n8k4`. Models Mma.
 /// @tparam P  the Product
 /// @ingroup sm70
@@ -71,8 +99,14 @@ template <class P>
 struct QuadPairMma {
   using Sum = typename P::Sum;  ///< The sums' type.
   using Factor = f16;           ///< The type that the instruction multiplies.
+  /// What reads the Factor @p F.
+  template <class F, bool Left>
+  using ReaderOf =
+      std::conditional_t<is_coded<F>, WideningQuadPairReader<F, Left>, QuadPairReader<F, Left>>;
+  using ReaderA = ReaderOf<typename P::Left, true>;    ///< Reads the left factor.
+  using ReaderB = ReaderOf<typename P::Right, false>;  ///< Reads the right factor.
   /// The instruction, which has a form for each direction of each factor.
-  using Form = MmaForm<8, 8, 4, f16, f16, Sum, false, P::Left::along_k, P::Right::along_k>;
+  using Form = MmaForm<8, 8, 4, f16, f16, Sum, false, ReaderA::along_k, ReaderB::along_k>;
   static constexpr int m = 32;                           ///< Rows of a step.
   static constexpr int n = 32;                           ///< Columns of a step.
   static constexpr int k = 8;                            ///< Depth of a step.
@@ -81,8 +115,6 @@ struct QuadPairMma {
   static constexpr int sum_registers = bits_of<Sum>;     ///< The size of an accumulator.
   static constexpr int most_sums = 64;  ///< With more, a tile on its way through registers spills.
 
-  using ReaderA = QuadPairReader<typename P::Left, true>;    ///< Reads the left factor.
-  using ReaderB = QuadPairReader<typename P::Right, false>;  ///< Reads the right factor.
   using Accumulator =
       Array<Array<Sum, 8>, 4>;                ///< The sums of each instruction: across, then down.
   using Registers = Array<std::uint32_t, 8>;  ///< A fragment as the instructions take it.

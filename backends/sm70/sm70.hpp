@@ -35,6 +35,8 @@ struct Sm70 {
   template <class P>
   using Catalogue =
       Joined<Types<Row<P::template is<f16, float, f16>, Family::mma, QuadPairMma<P>, HalfTiles>,
+                   Row<P::template widens_to<f16> || (P::narrow_pair && !P::scaled), Family::mma,
+                       QuadPairMma<P>, HalfTiles>,
                    Row<P::floats_under(Precision::split_f16), Family::mma,
                        CorrectedMma<QuadPairMma<P>, P>, SplitTiles>>,
              WmmaRows<P, Generation::sm70>, SimtRows<P, asynchronous>>;

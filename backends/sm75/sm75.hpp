@@ -4,7 +4,7 @@
 
 #include <heddle/backends/simt/simt_mma.hpp>
 #include <heddle/backends/tile/corrected_mma.hpp>
-#include <heddle/backends/tile/quad_mma.hpp>
+#include <heddle/backends/tile/scaling_mma.hpp>
 #include <heddle/backends/wmma/wmma_mma.hpp>
 
 namespace heddle::backends {
@@ -25,12 +25,17 @@ struct Sm75 {
 
   /// Its instructions for the product @p P.
   template <class P>
-  using Catalogue = Joined<Types<Native<P::template is<f16, float, f16>, 16, 8, P>,
-                                 Native<P::int8, 8, 16, P>, Native<P::int4, 8, 32, P>,
-                                 Native<P::template is<b1, std::int32_t> && P::xor_bits, 8, 128, P>,
-                                 Row<P::floats_under(Precision::split_f16), Family::mma,
-                                     CorrectedMma<MmaOn<16, 8, f16, P>, P>, SmallTiles<32>>>,
-                           WmmaRows<P, Generation::sm75>, SimtRows<P, asynchronous>>;
+  using Catalogue = Joined<
+      Types<Native<P::template is<f16, float, f16>, 16, 8, P>, Native<P::int8, 8, 16, P>,
+            Native<P::int4, 8, 32, P>,
+            Native<P::template is<b1, std::int32_t> && P::xor_bits, 8, 128, P>,
+            Row<P::template widens_to<f16>, Family::mma, MmaOn<16, 8, f16, P>,
+                WideningTiles<P, false>>,
+            Row<P::narrow_pair, Family::mma, ScalingMma<MmaOn<16, 8, f16, typename P::Unscaled>, P>,
+                WideningTiles<P, false>>,
+            Row<P::floats_under(Precision::split_f16), Family::mma,
+                CorrectedMma<MmaOn<16, 8, f16, P>, P>, SmallTiles<32>>>,
+      WmmaRows<P, Generation::sm75>, SimtRows<P, asynchronous>>;
 };
 
 }  // namespace heddle::backends

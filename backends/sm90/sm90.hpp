@@ -23,7 +23,7 @@ struct Sm90 {
   template <class Mma>
   struct Tiles {
     /// Sums that are promoted need two sets of registers, so their tiles are narrower.
-    static constexpr int width = Mma::run_length > 0 ? 192 : 256;
+    static constexpr int width = Mma::run_length > 0 && !Mma::scales ? 192 : 256;
     /// The tiles. wgmma takes tf32 only along k, so `mma.sync` comes along for the other layouts.
     /// For 16 bits it takes small unaligned matrices, of which an SM must work on many at once.
     static constexpr TileSet set = [] {
@@ -41,6 +41,18 @@ struct Sm90 {
     }();
   };
 
+#ifndef T1
+#define T1 256, 128, 64
+#define T2 192, 128, 128
+#endif
+  /// The tiles of a WideningMma on the product @p P, with 128 of the narrow factor's rows. With few
+  /// tokens a stage has room for longer lines of those.
+  template <class P, bool Left = Narrow<typename P::A>>
+  struct NarrowTiles {
+    /// The tiles.
+    static constexpr TileSet set{{Shape{T1}.transposed(Left), Shape{T2}.transposed(Left)}, {}};
+  };
+
   /// The row of one form of wgmma.
   /// @tparam Part  what floats are split into, or void
   template <bool Accepts, class P, class Part = void>
@@ -55,7 +67,11 @@ struct Sm90 {
   template <class P>
   using Catalogue = Joined<
       Types<Wgmma<P::template is<f16, float, f16> || P::template is<bf16, float> || P::int8, P>,
-            Wgmma<P::fp8, P>,
+            Wgmma<P::fp8 && !P::scaled, P>,
+            KernelRow<Pipeline, pipeline::takes_widened<P>, Family::wgmma, pipeline::WideningMma<P>,
+                      NarrowTiles<P>>,
+            KernelRow<Pipeline, pipeline::takes_scaled<P>, Family::wgmma,
+                      pipeline::BlockScalingMma<P>, Tiles<pipeline::BlockScalingMma<P>>>,
             Wgmma<P::template is<float, float> && one_under<P, Precision::tf32>, P>,
             Wgmma<one_under<P, Precision::split_f16>, P, f16>,
             Wgmma<one_under<P, Precision::split_tf32>, P, float>>,

@@ -25,7 +25,8 @@ concept StageLayout = requires(int i, int p, unsigned nth) {
 /// Reads one factor of one Mma step from shared memory into an opaque `Fragment`.
 ///
 /// It chooses the direction of the stage's lines, and the `Stage<MN, K>` layout that it can read
-/// without bank conflicts. A whole warp calls `read` together.
+/// without bank conflicts. A whole warp calls `read` together. If that is a ScaledLayout, `read` is
+/// also given the FragmentBlocks.
 /// @ingroup concepts
 template <class R>
 concept Reader =

@@ -165,8 +165,8 @@ struct Product {
       (is_coded<Left> || is_coded<Right>) && !(has_zeros<Left> && has_zeros<Right>);
   /// Whether both factors are narrow, and tensor cores can multiply their elements as they are. Any
   /// scales then apply to the sums.
-  static constexpr bool narrow_pair = Narrow<A> && Narrow<B> && std::is_same_v<Sum, float> &&
-                                      !has_zeros<Left> && !has_zeros<Right>;
+  static constexpr bool narrow_pair =
+      Narrow<A> && Narrow<B> && std::is_same_v<Sum, float> && !has_zeros<Left> && !has_zeros<Right>;
   /// The same product without its scales.
   using Unscaled = Product<typename Left::Unscaled, typename Right::Unscaled, SumType>;
 };

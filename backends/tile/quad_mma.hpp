@@ -14,7 +14,8 @@ namespace heddle::backends {
 ///
 /// The step is what one `ldmatrix` of each factor feeds: two instructions of 16 rows, or four of 8.
 /// @tparam Form  the MmaForm
-/// @tparam P     the Product. If its factors are not the form's, a wrapper converts the fragments
+/// @tparam P     the Product. If its factors are not the form's, its readers widen them, or a
+///               wrapper converts the fragments
 /// @ingroup tile
 template <class Form, class P>
 class QuadMma {
@@ -31,9 +32,13 @@ class QuadMma {
   template <class F>
   static constexpr bool along_k = F::along_k || 16 > bits_of<typename F::Element>;
   template <class F, bool Left, class T = typename F::Element>
-  using ReaderOf = std::conditional_t<run * bits_of<T> == 32 && (along_k<F> || bits_of<T> == 16),
-                                      MatrixReader<T, Left, along_k<F>, blocks>,
-                                      ElementReader<T, Left, along_k<F>, run, blocks>>;
+  using PlainReader = std::conditional_t<run * bits_of<T> == 32 && (along_k<F> || bits_of<T> == 16),
+                                         MatrixReader<T, Left, along_k<F>, blocks>,
+                                         ElementReader<T, Left, along_k<F>, run, blocks>>;
+  template <class F, bool Left>
+  using ReaderOf =
+      std::conditional_t<Float16<Element> && is_coded<F>, WideningReader<F, Element, Left, blocks>,
+                         PlainReader<F, Left>>;
 
  public:
   using Sum = typename Form::Sum;             ///< The sums' type.

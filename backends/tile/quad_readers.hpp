@@ -8,7 +8,7 @@
 
 #include <heddle/backends/ptx/ldmatrix.hpp>
 #include <heddle/backends/ptx/thread.hpp>
-#include <heddle/backends/tile/stage_layouts.hpp>
+#include <heddle/backends/tile/scale_table.hpp>
 
 namespace heddle::backends {
 
@@ -83,6 +83,60 @@ struct ElementReader {
       }
     }
     return detail::bit_cast<Fragment>(runs);  // Complex elements would bring cuda::std's.
+  }
+};
+
+/// Reads a narrow or scaled Factor @p F, and decodes it to the 16-bit floats @p W. Models Reader.
+///
+/// A lane needs two of each eight elements along k. All lanes of a quad load the same eights, which
+/// shared memory broadcasts, and each picks its pair out of them. So the factor can stay as it is.
+/// @ingroup tile
+template <class F, class W, bool Left, int Blocks>
+struct WideningReader {
+  using Values = Decoder<F, W>;                      ///< What decodes it.
+  static constexpr bool along_k = true;              ///< The direction of the stage's lines.
+  static constexpr int registers = 2 * Blocks;       ///< The size of a fragment.
+  using Fragment = Array<std::uint32_t, registers>;  ///< Pairs of values.
+  /// The layout that it reads.
+  template <int MN, int K>
+  using Stage = CodedStage<F, W, MN, K>;
+
+  /// A fragment that is not yet decoded.
+  struct Coded {
+    Array<typename Values::Eight, registers> eights;  ///< Of the upper row, and then of the lower.
+    Array<typename Values::Entry, 2> entries;         ///< The blocks of those rows.
+  };
+
+  /// Starts to read the fragment at (@p mn, @p k) of @p stage, which lies in @p blocks.
+  template <class Layout>
+  HEDDLE_DEVICE static Coded load(const char* stage, int mn, int k, FragmentBlocks blocks) {
+    constexpr int at_once = least(Blocks, per_chunk<typename F::Element> / 8);
+    Array<Array<typename Values::Eight, at_once>, registers / at_once> loads;
+    const int row = ptx::lane_index() >> 2;
+    HEDDLE_UNROLL
+    for (int i = 0; i < registers; i += at_once) {
+      loads[i / at_once] = ptx::load_shared<Array<typename Values::Eight, at_once>>(
+          stage + Layout::offset(mn + row + i / Blocks * 8, k + i % Blocks * 8));
+    }
+    return {detail::bit_cast<decltype(Coded::eights)>(loads),
+            {Values::read_entry(blocks.entries, row), Values::read_entry(blocks.entries, row + 8)}};
+  }
+
+  /// The values of such a fragment.
+  HEDDLE_DEVICE static Fragment decode(const Coded& coded) {
+    Fragment fragment;
+    HEDDLE_UNROLL
+    for (int i = 0; i < registers; ++i) {
+      fragment[register_of<Left, Blocks>(i / Blocks, i % Blocks)] =
+          Values::pair(coded.eights[i], ptx::lane_index() & 3, coded.entries[i / Blocks]);
+    }
+    return fragment;
+  }
+
+  /// Both at once.
+  template <class Layout>
+  HEDDLE_DEVICE static Fragment read(const char* stage, int mn, int k, FragmentBlocks blocks = {}) {
+    return decode(load<Layout>(stage, mn, k, blocks));
   }
 };
 

@@ -79,7 +79,7 @@ struct PaddedLayout : StageLines<T, AlongK, MN, K> {
   static constexpr int bytes = round_up(Lines::lines * stride, 128);  ///< The size of the tile.
 
   static constexpr int period_mn = 1;  ///< Any move changes every offset by the same amount.
-  static constexpr int period_k = 1;   ///< Along k too.
+  static constexpr int period_k = ceil_div(8, bits_of<T>);  ///< Along k, any of whole bytes does.
   /// The line that is stored @p nth. Runs of 64 bytes pair up with a line in the other 16 banks.
   HEDDLE_HOST_DEVICE static constexpr unsigned store_order(unsigned nth) {
     constexpr unsigned apart = most(64 / power_of_two_in(stride), 1);

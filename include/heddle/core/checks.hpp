@@ -60,7 +60,8 @@ class UseCheck {
     Status status = check_sharing();
     if (status.ok()) status = check_extents();
     if (status.ok()) status = check_strides();
-    if (status.ok() && use_.live && !binding_.by_value) status = check_memory(promised && use_.block_rows == 0);
+    if (status.ok() && use_.live && !binding_.by_value)
+      status = check_memory(promised && use_.block_rows == 0);
     return status;
   }
 

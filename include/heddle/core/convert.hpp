@@ -138,6 +138,16 @@ HEDDLE_HOST_DEVICE constexpr Common<T> unpack(std::uint8_t byte, int position) {
   }
 }
 
+/// The real element of @p T that @p bits are, or for a packed type hold at @p position.
+template <class T>
+HEDDLE_HOST_DEVICE float value_in(Unpacked<T> bits, [[maybe_unused]] int position) {
+  if constexpr (Packed<T>) {
+    return static_cast<float>(detail::unpack<T>(bits, position));
+  } else {
+    return detail::convert<float>(bits);
+  }
+}
+
 /// @p a + @p b in their own type. Integers wrap.
 template <class T>
 HEDDLE_HOST_DEVICE T add(T a, T b) {

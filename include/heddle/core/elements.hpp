@@ -86,7 +86,8 @@ template <class T>
 concept Complex = OneOf<T, c32, c64>;
 /// Any type that an operand may hold.
 template <class T>
-concept Element = Integer<T> || Narrow<T> || Float16<T> || Complex<T> || OneOf<T, e8m0, float, double>;
+concept Element =
+    Integer<T> || Narrow<T> || Float16<T> || Complex<T> || OneOf<T, e8m0, float, double>;
 
 /// The width of one element.
 template <class T>

@@ -19,6 +19,10 @@ inline std::uint32_t prmt(std::uint32_t low, std::uint32_t high, std::uint32_t s
   return emulator::prmt(low, high, selector);
 }
 
+inline std::uint32_t and_xor(std::uint32_t x, std::uint32_t mask, std::uint32_t flip) {
+  return (x & mask) ^ flip;
+}
+
 inline const char* advanced(const char* pointer, int count, int bytes) {
   return pointer + Index{count} * bytes;
 }
