@@ -1,5 +1,5 @@
-// The harness on several outputs, two products, reductions, groups and indices. `host` computes
-// the right results, and then each test spoils them.
+// The harness on several outputs, two products, reductions, groups, indices and scales. `host`
+// computes the right results, and then each test spoils them.
 #include <heddle/tune.hpp>
 
 #include <gtest/gtest.h>
@@ -204,6 +204,88 @@ TEST(Groups, EachDepthGroupIsCheckedAndTheTunerTakesThem) {
   ASSERT_EQ(tuning.ranking.size(), 1) << out.str();
   EXPECT_NEAR(tuning.ranking[0].tops * 1e12 * 100e-6, 2 * 70 * 24 * 40, 0.1);
   expect_start(tuning.failures.at(0), "wrong failed: wrong result at (");
+}
+
+constexpr hd::Problem blocked{7, 6, 75, 3};  // The last block along k is partial.
+
+// Why the harness rejects a contender, once `change` has changed what it expects of the products.
+std::string objection_if(bench::Contender contender, void (*change)(bench::Product* products),
+                         hd::Problem size = blocked) {
+  change(contender.signature.products.data());
+  return objection(contender, {}, size).substr(0, 12);
+}
+
+TEST(Scales, ATransposedFactorHasItsZerosAndScalesAndTheTunerNamesThem) {
+  constexpr auto q = hd::matrix<"q", hd::u4, hd::col_major>;
+  constexpr auto zero = hd::per_block<"zero", std::uint8_t, 1, 32, Row>;
+  constexpr auto scale = hd::per_block<"scale", hd::f16, 1, 32, hd::col_major>;
+  bench::Contender contender =
+      on_host(hd::gemm(y = matmul(x, transpose((q - zero) * scale))), blocked);
+  EXPECT_EQ(objection(contender, {}, blocked, hd::Data::integers), "");
+  EXPECT_EQ(objection_if(contender, [](bench::Product* p) { p->b.zeros.rows = 33; }),
+            "wrong result");
+  EXPECT_EQ(objection_if(contender, [](bench::Product* p) { p->b.scales.rows = 33; }),
+            "wrong result");
+  EXPECT_EQ(traffic_of(contender.signature, blocked),
+            3 * (7 * 6 * 4 + 7 * 75 * 2 + 6 * 75 / 2 + 6 * 3 * (1 + 2)));
+
+  // Each copy has scales of its own, which bring 4-bit elements to about (-1, 1).
+  const bench::Operands operands(bench::shared_gpu(), "test", contender, blocked, {});
+  const int position = contender.signature.products[0].b.scales.operand;
+  const bench::Tensor last = operands.call(operands.copies() - 1).operands[position];
+  EXPECT_NE(last.data, operands.call(0).operands[position].data);
+  for (int column = 0; column < 3; ++column) EXPECT_NEAR(read(last, {2, 5, column}).x, 0.15, 0.1);
+
+  contender.variants[0].launch = [run = contender.variants[0].launch](const bench::Call& call) {
+    run(call);
+    fake_gpu::spend(100);
+  };
+  const auto make = [&](const hd::Problem&, const hd::BenchmarkOptions&) { return contender; };
+  std::ostringstream out;
+  EXPECT_TRUE(hd::tune({{{"", make}}}, blocked, {.seconds = 1e-4}, out).ok()) << out.str();
+  EXPECT_NE(out.str().find("Factors: matmul(bf16, (u4 - u8) * f16[32x1])\n"), std::string::npos);
+}
+
+TEST(Scales, EachOfTwoProductsHasItsOwnLiteralZero) {
+  constexpr auto gate = hd::matrix<"gate", hd::e2m1, hd::col_major>;
+  constexpr auto up = hd::matrix<"up", hd::e2m1, Row>;
+  constexpr auto scale = hd::per_block<"scale", hd::e8m0, 64, 1, Row>;
+  const bench::Contender contender = on_host(
+      hd::gemm(y = matmul(x, (gate - 0.3) * scale) * matmul(x, (up - 1.5) * scale)), blocked);
+  EXPECT_EQ(objection(contender, {}, blocked), "");
+  EXPECT_EQ(objection_if(contender, [](bench::Product* p) { p[1].b.zero = 0.3F; }), "wrong result");
+  EXPECT_EQ(label_of(contender.signature), "matmul(bf16, (e2m1 - 0.3) * e8m0[64x1])");
+}
+
+TEST(Scales, ThoseOfAGatheredFactorFollowTheProblemsRows) {
+  constexpr hd::Problem size{9, 130, 130, 4};
+  constexpr auto left = hd::matrix<"x", hd::e4m3, Row>[hd::per_row<"token", std::int32_t>] *
+                        hd::per_block<"sx", float, 1, 128, hd::col_major>;
+  constexpr auto right = hd::matrix<"w", hd::e4m3, hd::col_major> *
+                         hd::per_block<"sw", float, 128, 128, hd::col_major>;
+  const auto contender = on_host(hd::gemm(y = matmul(left, right, hd::row_groups<"ends">)), size);
+  EXPECT_EQ(objection(contender, {}, size), "");
+  EXPECT_EQ(objection_if(
+                contender, [](bench::Product* p) { p->b.scales.columns = 129; }, size),
+            "wrong result");
+  const int by_row = 130 + 2 * 4 + 4 + 130 * 4, by_weight = 130 * 130 + 2 * 2 * 4;
+  EXPECT_EQ(traffic_of(contender.signature, size),
+            9 * by_row + 4 * 4 + 3 * by_weight);  // One group is empty.
+}
+
+TEST(Scales, TheFactorsTypesDecideTheRoundingAndTheTolerance) {
+  using enum bench::Type;
+  const auto rules = [](bench::Type a, bench::Type b) {
+    const bench::Signature s{{{"a", a}, {"b", b}}, {{{0}, {1}}}, {}};
+    const bool lenient = sum_tolerance(s, s.products[0], blocked) > 1e-3;
+    return std::tuple(s.wide(s.products[0]), lenient, label_of(s));
+  };
+  EXPECT_EQ(rules(e4m3, bf16), std::tuple(bf16, false, "matmul(e4m3, bf16)"));
+  EXPECT_EQ(rules(f16, s4), std::tuple(f16, false, "matmul(f16, s4)"));
+  EXPECT_EQ(rules(f32, u8), std::tuple(f32, false, "matmul(f32, u8)"));
+  EXPECT_EQ(rules(f16, f16), std::tuple(f16, false, ""));
+  EXPECT_EQ(rules(f16, bf16), std::tuple(f32, false, ""));
+  EXPECT_EQ(rules(e5m2, e4m3), std::tuple(f32, true, ""));
 }
 
 }  // namespace

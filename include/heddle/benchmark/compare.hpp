@@ -2,16 +2,19 @@
 /// Turns a measurement into named figures.
 #pragma once
 
+#include <heddle/benchmark/label.hpp>
 #include <heddle/benchmark/measure.hpp>
 #include <heddle/benchmark/report.hpp>
 
 namespace heddle::detail::bench {
 
-/// One line about @p results: the first one's failure and plan, then each peer's choice or failure.
-inline std::string remarks_on(std::span<const Result> results) {
+/// One line about @p results: the first one's failure and plan, the @p label of its factors if
+/// they have one, then each peer's choice or failure.
+inline std::string remarks_on(std::span<const Result> results, const std::string& label = "") {
   const Result& subject = results[0];
   std::string remarks = subject.failure.empty() ? "" : subject.failure + " | ";
   remarks += subject.plan.substr(0, subject.plan.find('\n'));
+  if (!label.empty()) remarks += subject.plan.empty() ? label : " | " + label;
   for (const Result& peer : results.subspan(1)) {
     if (!peer.failure.empty()) {
       remarks += text({" | ", peer.name, " failed: ", peer.failure});
@@ -31,7 +34,8 @@ inline Report compare(Gpu& gpu, std::span<const Contender> contenders, const Pro
                       const BenchmarkOptions& options, bool explain = false) {
   const std::vector<Result> results = measure(gpu, contenders, problem, options);
   const Result& subject = results[0];
-  const std::string remarks = remarks_on(results) + (explain ? "\n" + subject.plan : "");
+  const std::string remarks =
+      remarks_on(results, label_of(contenders[0].signature)) + (explain ? "\n" + subject.plan : "");
   if (!subject.failure.empty()) return {{}, remarks};
 
   const auto number = [](Index count) { return static_cast<double>(count); };

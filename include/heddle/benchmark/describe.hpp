@@ -78,7 +78,10 @@ class Subject<G, hana::basic_tuple<hana::basic_type<Ops>...>,
     ((result.parameters[position<Ops>].picks_rows = among<Ops, typename Is::Pickers>), ...);
     hana::unpack(typename Parts<G>::Products{},
                  [&](auto... each) { result.products = {product(each, options)...}; });
-    hana::unpack(g.statements, [&](const auto&... each) { result.outputs = {output(each)...}; });
+    hana::unpack(g.statements, [&](const auto&... each) {
+      result.outputs = {output(each)...};
+      (find_zeros(each.expression, result), ...);
+    });
     hana::unpack(typename Parts<G>::Nodes{}, [&](auto... each) { (note(each, result), ...); });
     return result;
   }
@@ -129,9 +132,26 @@ class Subject<G, hana::basic_tuple<hana::basic_type<Ops>...>,
   template <class D, class Products = typename Parts<G>::Products>
   static constexpr std::size_t user_of = position_of<Products, Found<Products, void, HasDepth, D>>;
 
-  template <class Factor, class S = detail::Side<Factor>>
-  static constexpr Side side{position<typename S::Matrix>, S::conjugate, S::transposed,
-                             picker<typename S::Picker>()};
+  // The scales or the zeros in the Side `S`, which may be void or a literal.
+  template <class S>
+  static constexpr Blocks blocks() {
+    if constexpr (HasOperand<S>::value) {
+      constexpr int rows = S::Matrix::Layout::block_rows;
+      constexpr int columns = S::Matrix::Layout::block_columns;
+      return {position<typename S::Matrix>, S::transposed, S::transposed ? columns : rows,
+              S::transposed ? rows : columns};
+    } else {
+      return {};
+    }
+  }
+
+  template <class F, class S = detail::Side<F>>
+  static constexpr Side side{position<typename S::Matrix>,
+                             S::conjugate,
+                             S::transposed,
+                             picker<typename S::Picker>(),
+                             blocks<typename S::Scale>(),
+                             blocks<typename S::Zero>()};
 
   template <class L, class R, bool Xor, class D>
   static Product product(hana::basic_type<Matmul<L, R, Xor, D>> /*product*/,
@@ -139,6 +159,19 @@ class Subject<G, hana::basic_tuple<hana::basic_type<Ops>...>,
     Product result{side<L>, side<R>, Xor};
     if constexpr (IsDepth<D>::value) result.depth = bench::depth_in(options, D::name);
     return result;
+  }
+
+  // Copies the literal zeros of the products in `node`. They are data, and not part of its type.
+  template <class N>
+  static void find_zeros([[maybe_unused]] const N& node, [[maybe_unused]] Signature& signature) {
+    if constexpr (IsMatmul<N>::value) {
+      Product& own = signature.products[position_of<typename Parts<G>::Products, N>];
+      own.a.zero = node.zeros[0];
+      own.b.zero = node.zeros[1];
+    } else if constexpr (Is::scaled && requires { node.arguments; }) {
+      hana::unpack(node.arguments,
+                   [&](const auto&... each) { (find_zeros(each, signature), ...); });
+    }
   }
 
   template <class Out, class Right, class Rows>

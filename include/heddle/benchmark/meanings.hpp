@@ -15,7 +15,7 @@ namespace heddle::detail::bench {
 template <class T>
 inline constexpr auto type_of =
     static_cast<Type>(position_of<Types<f16, bf16, e4m3, e5m2, float, double, c32, c64, std::int8_t,
-                                        std::uint8_t, std::int32_t, s4, u4, b1>,
+                                        std::uint8_t, std::int32_t, e8m0, e2m1, s4, u4, b1>,
                                   T>);
 
 /// A function that a GPU may approximate.

@@ -81,7 +81,15 @@ class Operands {
     if (parameter.holds_ends) return upload(operand, groups_of(problem_, signature_.groups).ends());
     const Index indices =
         most(parameter.holds_rows * problem_.m, parameter.holds_columns * problem_.n);
-    const Fill words{tensor.data, tensor.type, parameter.holds_halves, data_, seed, indices};
+    Fill words{tensor.data, tensor.type, parameter.holds_halves, data_, seed, indices};
+    for (const Product& product : signature_.products) {
+      for (const Side& side : {product.a, product.b}) {
+        if (side.operand == operand || !side.uses(operand)) continue;
+        const bool scales = std::cmp_equal(side.scales.operand, operand);
+        words.purpose = scales ? Purpose::scales : Purpose::zeros;
+        words.factor = signature_.element(side);
+      }
+    }
     require(bench::for_each(count * pitch(tensor) / words.word_bytes(), words, stream_),
             "fill the operands");
   }

@@ -10,6 +10,8 @@ namespace heddle {
 ///
 /// 8- and 32-bit integers get the same values times 127, unsigned ones their magnitudes, and packed
 /// types random bits. An `int32_t` operand that is compared with `row` or `column` gets indices.
+/// Scales bring their factor's values to about (-1, 1), and zeros that are not packed are near
+/// the middle of its elements. With `integers`, scales are 1 or 2 and zeros are whole.
 /// @ingroup benchmarking
 enum class Data : std::uint8_t {
   uniform,   ///< Uniform in (-1, 1).

@@ -2,8 +2,7 @@
 /// The GPU's side of a check: double-precision sums and elements, at a sample of places.
 #pragma once
 
-#include <heddle/benchmark/signature.hpp>
-#include <heddle/benchmark/values.hpp>
+#include <heddle/benchmark/factor.hpp>
 
 namespace heddle::detail::bench {
 
@@ -67,17 +66,10 @@ struct Places {
 struct SampleProduct {
   Places places;    ///< Where.
   Product product;  ///< Which.
-  Tensor a;         ///< The left factor.
-  Tensor b;         ///< The right factor.
+  Factor a;         ///< The left factor.
+  Factor b;         ///< The right factor.
   Index parts;      ///< Threads for each place.
   Value* sums;      ///< Receives the parts, place by place.
-
-  /// The element of @p factor at @p place, as its @p side of the product sees it.
-  HEDDLE_HOST_DEVICE static Value element(const Tensor& factor, Side side, Place place) {
-    const Value x =
-        read(factor, side.transposed ? Place{place.batch, place.column, place.row} : place);
-    return {x.x, side.conjugate ? -x.y : x.y};
-  }
 
   /// Sums part number @p i.
   HEDDLE_HOST_DEVICE void operator()(Index i) const {
@@ -87,8 +79,8 @@ struct SampleProduct {
                            ? groups_of(places.problem, places.groups).span(place.batch)
                            : Span{0, product.k(places.problem)};
     for (Index k = terms.begin + i % parts; k < terms.end; k += parts) {
-      const Value x = element(a, product.a, {place.batch, place.row, k});
-      const Value y = element(b, product.b, {place.batch, k, product.first_column + place.column});
+      const Value x = a[{place.batch, place.row, k}];
+      const Value y = b[{place.batch, k, product.first_column + place.column}];
       sum.x += product.exclusive_or ? std::fabs(x.x - y.x) : x.x * y.x - x.y * y.y;
       sum.y += x.x * y.y + x.y * y.x;
     }

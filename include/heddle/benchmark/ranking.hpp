@@ -2,6 +2,7 @@
 /// The tuner's work at run time: check each candidate, time them in turn, and rank them.
 #pragma once
 
+#include <heddle/benchmark/label.hpp>
 #include <heddle/benchmark/measure.hpp>
 
 #include <iomanip>
@@ -41,6 +42,8 @@ inline std::string line_of(const Standing& standing) {
 /// Throws if there is no GPU, no memory for the operands, or no variant that works.
 inline void rank(const Contender& field, const Problem& problem, const BenchmarkOptions& options,
                  std::ostream& out, Tuning& tuning) {
+  const std::string label = label_of(field.signature);
+  if (!label.empty()) out << "Factors: " << label << '\n';
   Gpu& gpu = shared_gpu();
   const Trial trial(gpu, "0", field, problem, options);
   const auto standings = [&](std::span<const Runner> runners, int rounds, double seconds) {

@@ -17,8 +17,10 @@ inline double sum_tolerance(const Signature& signature, const Product& product,
                             const Problem& problem) {
   const auto terms = static_cast<double>(product.k(problem));
   const double sum = facts_of(signature.sum).roundoff * (32 + 8 * std::sqrt(terms) + terms / 4);
-  const Type factor = signature.parameters[product.a.operand].type;
-  const bool fp8 = factor == Type::e4m3 || factor == Type::e5m2;
+  const Type a = signature.element(product.a), b = signature.element(product.b);
+  const auto is_fp8 = [](Type type) { return type == Type::e4m3 || type == Type::e5m2; };
+  // Against a wider factor, fp8 is widened, and is summed as that type is.
+  const bool fp8 = is_narrow(a) && is_narrow(b) && (is_fp8(a) || is_fp8(b));
   const double products = signature.tf32 || fp8 ? 0x1p-8 : 0;  // fp8 is summed in short runs.
   return least(sum + products, 0.25);
 }
@@ -82,8 +84,9 @@ class Sampler {
     const Index parts = most<Index>(
         least(threads / count, least<Index>(product.k(places.problem) / fewest_terms, 32)), 1);
     const std::vector<Value> partial = collect(count * parts, [&](Value* out) {
-      const Tensor a = picked(operands, product.a.operand, product.a.picker);
-      return SampleProduct{places, product, a, operands[product.b.operand], parts, out};
+      const Factor a(product.a, operands, signature.wide(product));
+      const Factor b(product.b, operands, signature.wide(product));
+      return SampleProduct{places, product, a, b, parts, out};
     });
     std::vector<Estimate> sums(count);
     for (Index part = 0; part < count * parts; ++part) {

@@ -8,6 +8,7 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <utility>
 
 namespace heddle::detail::bench {
 
@@ -31,12 +32,32 @@ struct Parameter {
   [[nodiscard]] bool is_matrix() const { return has_rows && has_columns; }
 };
 
+/// The scales or the zeros of a factor: one for each block, as the product sees the factor.
+struct Blocks {
+  int operand = -1;         ///< Their position among the parameters, or -1 if there are none.
+  bool transposed = false;  ///< Whether their indices are exchanged.
+  int rows = 1;             ///< The rows of a block.
+  int columns = 1;          ///< Its columns.
+};
+
 /// One side of a product.
 struct Side {
   std::size_t operand = 0;  ///< Its position among the parameters.
   bool conjugate = false;   ///< Whether it is conjugated.
   bool transposed = false;  ///< Whether its indices are exchanged.
   int picker = -1;          ///< The position of the index that gathers its rows, or -1.
+  Blocks scales{};          ///< What its elements are multiplied by. They are never gathered.
+  Blocks zeros{};           ///< What is subtracted from them first, if that is an operand.
+  float zero = 0;           ///< What is subtracted otherwise.
+
+  /// Whether it has scales.
+  [[nodiscard]] HEDDLE_HOST_DEVICE bool scaled() const { return scales.operand >= 0; }
+
+  /// Whether the parameter at @p position holds its elements, its scales or its zeros.
+  [[nodiscard]] bool uses(std::size_t position) const {
+    return operand == position || std::cmp_equal(scales.operand, position) ||
+           std::cmp_equal(zeros.operand, position);
+  }
 };
 
 /// One product of a Signature.
@@ -86,11 +107,24 @@ struct Signature {
   [[nodiscard]] bool single(std::size_t position) const {
     bool left = false, right = false;
     for (const Product& product : products) {
-      left |= product.a.operand == position;
-      right |= product.b.operand == position;
+      left |= product.a.uses(position);
+      right |= product.b.uses(position);
     }
     if (groups == Grouping::rows) return parameters[position].has_rows && !right;
     return groups == Grouping::depth && (left || right);
+  }
+
+  /// The type of the elements on one @p side of a product.
+  [[nodiscard]] Type element(const Side& side) const { return parameters[side.operand].type; }
+
+  /// What the scaled values in @p product are rounded to: the type of an f16 or bf16 factor that
+  /// meets its like or a narrow one, and otherwise f32.
+  [[nodiscard]] Type wide(const Product& product) const {
+    const Type a = element(product.a), b = element(product.b);
+    for (const Type half : {Type::f16, Type::bf16}) {
+      if ((a == half && (b == half || is_narrow(b))) || (b == half && is_narrow(a))) return half;
+    }
+    return Type::f32;
   }
 };
 
@@ -112,7 +146,8 @@ inline std::vector<Tensor> tensors_of(const Signature& signature, const Problem&
   tensors.reserve(signature.parameters.size());
   for (const Parameter& each : signature.parameters)
     tensors.push_back({each.type, each.order, 1, 1, each.is_matrix() ? batch : 1});
-  const auto cover = [&](Side use, Index rows, Index columns) {  // An operand may have several.
+  // An operand may have several uses.
+  const auto cover = [&](const Side& use, Index rows, Index columns) {
     const Parameter& parameter = signature.parameters[use.operand];
     Tensor& tensor = tensors[use.operand];
     if (use.transposed) std::swap(rows, columns);
@@ -120,13 +155,21 @@ inline std::vector<Tensor> tensors_of(const Signature& signature, const Problem&
     if (parameter.has_rows) tensor.rows = most(tensor.rows, rows);
     if (parameter.has_columns) tensor.columns = most(tensor.columns, columns);
   };
+  const auto cover_factor = [&](const Side& side, Index rows, Index columns) {
+    cover(side, rows, columns);
+    for (const Blocks& blocks : {side.scales, side.zeros}) {
+      if (blocks.operand < 0) continue;
+      cover({static_cast<std::size_t>(blocks.operand), false, blocks.transposed},
+            ceil_div(rows, blocks.rows), ceil_div(columns, blocks.columns));
+    }
+  };
   for (const Product& product : signature.products) {
     const Index k = product.k(problem);
     if ((elements(m, n) + elements(m, k) + elements(k, n)) * batch > 0x1p44) {
       throw std::runtime_error("no GPU has the memory for " + shape_of({m, n, k, batch}));
     }
-    cover(product.a, m, k);
-    cover(product.b, k, product.first_column + n);
+    cover_factor(product.a, m, k);
+    cover_factor(product.b, k, product.first_column + n);
   }
   for (const Output& output : signature.outputs) {
     cover({output.operand}, m, n);
@@ -144,14 +187,18 @@ inline std::vector<Tensor> tensors_of(const Signature& signature, const Problem&
 }
 
 /// The fewest bytes that solving @p problem moves: each input once, and each output. The right
-/// factor of a group with no rows is not moved.
+/// factor of a group with no rows is not moved, and nor are its scales and zeros.
 inline Index traffic_of(const Signature& signature, const Problem& problem) {
   std::vector<Tensor> tensors = tensors_of(signature, problem);
   if (signature.groups == Grouping::rows) {
     const UnevenGroups groups = groups_of(problem, signature.groups);
     Index used = 0;
     for (Index i = 0; i < groups.count; ++i) used += groups.end(i - 1) < groups.end(i) ? 1 : 0;
-    for (const Product& product : signature.products) tensors[product.b.operand].batch = used;
+    for (const Product& product : signature.products) {
+      for (std::size_t i = 0; i < tensors.size(); ++i) {
+        if (product.b.uses(i)) tensors[i].batch = used;
+      }
+    }
   }
   Index bytes = 0;
   for (const Tensor& tensor : tensors) bytes += tensor.bytes();

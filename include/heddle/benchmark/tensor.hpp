@@ -25,6 +25,8 @@ enum class Type : std::uint8_t {
   s8,
   u8,
   s32,
+  e8m0,
+  e2m1,
   s4,
   u4,
   b1
@@ -41,7 +43,7 @@ struct TypeFacts {
 
 /// The facts about @p type.
 constexpr TypeFacts facts_of(Type type) {
-  constexpr std::array<TypeFacts, 14> table{{
+  constexpr std::array<TypeFacts, 16> table{{
       {"f16", 16, 0x1p-11, -65504, 65504},
       {"bf16", 16, 0x1p-8, -0x1.fep127, 0x1.fep127},
       {"e4m3", 8, 0x1p-4, -448, 448},
@@ -53,6 +55,8 @@ constexpr TypeFacts facts_of(Type type) {
       {"s8", 8, 0, -128, 127},
       {"u8", 8, 0, 0, 255},
       {"s32", 32, 0, INT32_MIN, INT32_MAX},
+      {"e8m0", 8, 0.5, 0x1p-127, 0x1p127},
+      {"e2m1", 4, 0x1p-2, -6, 6},
       {"s4", 4, 0, -8, 7},
       {"u4", 4, 0, 0, 15},
       {"b1", 1, 0, 0, 1},
@@ -66,10 +70,15 @@ HEDDLE_HOST_DEVICE constexpr bool is_complex(Type type) {
 }
 
 /// Whether @p type holds whole numbers.
-HEDDLE_HOST_DEVICE constexpr bool is_integer(Type type) { return type >= Type::s8; }
+HEDDLE_HOST_DEVICE constexpr bool is_integer(Type type) {
+  return type >= Type::s8 && type != Type::e8m0 && type != Type::e2m1;
+}
 
 /// Whether several elements of @p type share a byte.
-HEDDLE_HOST_DEVICE constexpr bool is_packed(Type type) { return type >= Type::s4; }
+HEDDLE_HOST_DEVICE constexpr bool is_packed(Type type) { return type >= Type::e2m1; }
+
+/// Whether @p type is a number of 4 or 8 bits.
+constexpr bool is_narrow(Type type) { return facts_of(type).bits == 4 || facts_of(type).bits == 8; }
 
 /// A layout: rows or columns, one after another, alone or woven together in groups.
 struct Order {

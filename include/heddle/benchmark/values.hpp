@@ -27,6 +27,12 @@ HEDDLE_HOST_DEVICE Value read(const Tensor& tensor, Place place) {
   const Index i = tensor.offset(place);
   const auto real = [](auto x) { return Value{static_cast<double>(x), 0}; };
   const auto nibble = [&] { return (at<std::uint8_t>(data, i / 2) >> (i % 2 * 4)) & 15; };
+  const auto tiny = [](int code) {  // A sign, two bits of exponent and one of mantissa.
+    const int exponent = code >> 1 & 3, mantissa = code & 1;
+    const int quarters = exponent == 0 ? 2 * mantissa : (2 + mantissa) << exponent;
+    return code < 8 ? quarters / 4.0 : quarters / -4.0;
+  };
+  const auto power = [](int code) { return code == 255 ? NAN : std::ldexp(1.0, code - 127); };
   // clang-format off
   switch (tensor.type) {
     case Type::f16:  return real(__half2float(at<__half>(data, i)));
@@ -37,6 +43,8 @@ HEDDLE_HOST_DEVICE Value read(const Tensor& tensor, Place place) {
     case Type::f64:  return real(at<double>(data, i));
     case Type::c32:  return {at<float>(data, 2 * i), at<float>(data, 2 * i + 1)};
     case Type::c64:  return {at<double>(data, 2 * i), at<double>(data, 2 * i + 1)};
+    case Type::e8m0: return real(power(at<std::uint8_t>(data, i)));
+    case Type::e2m1: return real(tiny(nibble()));
     case Type::s8:   return real(at<std::int8_t>(data, i));
     case Type::u8:   return real(at<std::uint8_t>(data, i));
     case Type::s32:  return real(at<std::int32_t>(data, i));
@@ -59,6 +67,15 @@ HEDDLE_HOST_DEVICE double draw(Data data, std::uint64_t bits) {
   return std::sqrt(-2 * std::log(unit)) * std::cos(angle);  // Box and Muller's transform.
 }
 
+/// What an operand is to a factor.
+enum class Purpose : std::uint8_t { elements, scales, zeros };
+
+/// About the largest magnitude that Fill gives to the elements of a factor of @p type.
+HEDDLE_HOST_DEVICE constexpr double reach_of(Type type) {
+  if (is_packed(type)) return 8;
+  return is_integer(type) ? 128 : 1;
+}
+
 /// Fills an array with random values, one word a call: a real number, or a byte of a packed type.
 struct Fill {
   void* array;         ///< The array.
@@ -67,10 +84,28 @@ struct Fill {
   Data data;           ///< The values' distribution.
   std::uint64_t seed;  ///< Picks the values.
   Index indices;  ///< If it is not 0, the values are whole and uniform in [0, indices) instead.
+  Purpose purpose = Purpose::elements;  ///< What the values are for.
+  Type factor = Type::f32;  ///< For scales and zeros, the type of their factor's elements.
 
   /// The width of a word.
   [[nodiscard]] int word_bytes() const {
     return most(facts_of(type).bits / (is_complex(type) ? 16 : 8), 1);
+  }
+
+  /// The scale that the random @p bits stand for. It brings the factor's values to about (-1, 1),
+  /// and varies enough that another block's would show.
+  [[nodiscard]] HEDDLE_HOST_DEVICE double scale(std::uint64_t bits) const {
+    if (data == Data::integers) return static_cast<double>(1 + bits % 2);
+    return std::exp2(draw(Data::uniform, bits)) / reach_of(factor);
+  }
+
+  /// The zero that they stand for. It is near the middle of the factor's elements.
+  [[nodiscard]] HEDDLE_HOST_DEVICE double zero(std::uint64_t bits) const {
+    const double middle = factor == Type::u4 ? 8 : 0;
+    if (data == Data::integers) return middle + draw(data, bits);
+    const double spread = most(reach_of(factor) / 4, is_integer(type) ? 1 : 0);
+    const double x = (factor == Type::u8 ? 64 : middle) + spread * draw(Data::uniform, bits);
+    return is_integer(type) ? std::rint(x) : x;
   }
 
   /// Writes word number @p i.
@@ -80,6 +115,10 @@ struct Fill {
     if (halves) x = __half2float(__float2half_rn(static_cast<float>(x)));
     if (is_integer(type) && data != Data::integers) x = std::rint(127 * most(least(x, 1), -1));
     if (indices != 0) x = static_cast<double>(bits % static_cast<std::uint64_t>(indices));
+    if (purpose != Purpose::elements) x = purpose == Purpose::scales ? scale(bits) : zero(bits);
+    const auto exponent = [x] {
+      return static_cast<std::uint8_t>(127 + std::rint(std::log2(most(std::fabs(x), 0x1p-8))));
+    };
     const auto single = static_cast<float>(x);
     // clang-format off
     switch (type) {
@@ -91,9 +130,11 @@ struct Fill {
       case Type::c32:  at<float>(array, i) = single; break;
       case Type::f64:
       case Type::c64:  at<double>(array, i) = x; break;
+      case Type::e8m0: at<std::uint8_t>(array, i) = exponent(); break;
       case Type::s8:   at<std::int8_t>(array, i) = static_cast<std::int8_t>(x); break;
       case Type::u8:   at<std::uint8_t>(array, i) = static_cast<std::uint8_t>(std::fabs(x)); break;
       case Type::s32:  at<std::int32_t>(array, i) = static_cast<std::int32_t>(x); break;
+      case Type::e2m1:
       case Type::s4:
       case Type::u4:
       case Type::b1:   at<std::uint8_t>(array, i) = static_cast<std::uint8_t>(bits); break;
