@@ -17,6 +17,11 @@ def test_llama(device):
     assert output_of("examples/python/llama.py", "--device", device).endswith("They agree.\n")
 
 
+def test_quantised_llama(device):
+    output = output_of("examples/python/quantised_llama.py", "--device", device)
+    assert output.endswith("They agree.\n")
+
+
 def test_tensor_parallel_on_two_processes():
     torchrun = ["-m", "torch.distributed.run", "--standalone", "--local-addr=127.0.0.1"]
     output = output_of(
@@ -35,4 +40,5 @@ def test_the_manuals_code():
     assert names["y"].allclose((x @ weight.T + bias).relu(), atol=1e-4)
     assert names["routed"][70:].allclose(x[names["token"][70:]] @ names["stack"][2], atol=1e-4)
     assert names["mixed"].shape == x.shape
+    assert names["widened"].shape == names["projected"].shape == names["y"].shape
     assert names["nearest"][:, 0].tolist() == names["torch"].cdist(x, weight).argmin(1).tolist()

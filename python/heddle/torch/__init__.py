@@ -15,9 +15,11 @@ from ._gated_mlp import gated_mlp
 from ._grouped_mm import grouped_mm
 from ._linear import linear
 from ._operator import Operator, gemm
+from ._quantised_linear import QuantisedLinear
 
 __all__ = [
     "Operator",
+    "QuantisedLinear",
     "Routing",
     "expert_mlp",
     "gated_mlp",
