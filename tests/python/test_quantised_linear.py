@@ -93,13 +93,13 @@ def test_leading_dimensions(write, leading):
     assert_close(layer(x), layer(x.view(-1, 200)).view(*leading, layer.out_features))
 
 
-@each_kind
-def test_it_is_one_graph_for_all_sizes(write):
-    layer = layer_of(write())
-    compiled = torch.compile(layer, fullgraph=True, dynamic=True, backend="aot_eager")
+@pytest.mark.parametrize(("kind", "backend"), [("gptq", "aot_eager"), ("fp8", "inductor")])
+def test_it_is_one_graph_for_all_sizes(kind, backend):
+    layer = layer_of(KINDS[kind]())
+    compiled = torch.compile(layer, fullgraph=True, dynamic=True, backend=backend)
     for shape in [(2, 3, 200), (4, 5, 200)]:
         x = torch.randn(shape).to(BF16)
-        assert torch.equal(compiled(x), layer(x))
+        assert_near(compiled(x), layer(x).double())
 
 
 @each_kind

@@ -42,23 +42,27 @@ def operator_for(
     )
 
 
+def padded(rows: Tensor, multiple: int) -> Tensor:
+    missing = -rows.shape[1] % multiple
+    return F.pad(rows, (0, missing)) if missing else rows
+
+
 def packed(codes: Tensor, bits: int) -> Tensor:
     """Rows of a byte for each code, as Heddle stores them."""
     if bits == 4:
-        codes = F.pad(codes, (0, codes.shape[1] % 2))
+        codes = padded(codes, 2)
         codes = codes[:, ::2] | codes[:, 1::2] << 4
     return codes
 
 
 def in_fp8(x: Tensor, whole_powers: bool) -> tuple[Tensor, Tensor]:
-    """Its values in e4m3, and a scale for each 1 x 128 that makes them fill the range."""
-    k = x.shape[1]
-    blocks = (F.pad(x, (0, -k % 128)) if k % 128 else x).unflatten(1, (count(k, 128), 128)).float()
+    """Its values in e4m3, padded, and a scale for each 1 x 128 that makes them fill the range."""
+    blocks = padded(x, 128).unflatten(1, (count(x.shape[1], 128), 128)).float()
     scales = blocks.abs().amax(2).clamp(min=LEAST_RANGE) / LARGEST_E4M3
     if whole_powers:
         scales = scales.log2().ceil().exp2()
     values = (blocks / scales[..., None]).to(torch.float8_e4m3fn)
-    return values.flatten(1)[:, :k], scales.T.contiguous().T
+    return values.flatten(1), scales.T.contiguous().T
 
 
 class QuantisedLinear(nn.Module):
@@ -92,8 +96,10 @@ class QuantisedLinear(nn.Module):
             zero = str(2 ** (bits - 1))
             if (weights.zeros != int(zero)).any():
                 zero, zeros = "zeros", packed(weights.zeros[groups], bits)
+        # In PyTorch 2.10, torch.compile miscompiles cutting the padding off x, so fp8 keeps it.
+        codes = padded(weights.codes, 128 if self.element == "e4m3" else 1)
         buffers = {
-            "weight": packed(weights.codes, bits),
+            "weight": packed(codes, bits),
             "scales": weights.scales[groups],
             "zeros": zeros,
             "order": weights.order,
