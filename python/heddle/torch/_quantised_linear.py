@@ -106,7 +106,10 @@ class QuantisedLinear(nn.Module):
             "bias": bias,
         }
         for name, each in buffers.items():
-            self.register_buffer(name, None if each is None else dense(each.to(device)))
+            if each is None:  # torch.export trips over a buffer that is None.
+                setattr(self, name, None)
+            else:
+                self.register_buffer(name, dense(each.to(device)))
         self.operators = {
             dtype: operator_for(self.element, self.block, zero, bias is not None, dtype)
             for dtype in WIDE_TYPES
