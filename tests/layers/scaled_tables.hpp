@@ -49,7 +49,7 @@ inline constexpr Table scaled_older = Table{"scaled_older"}
     {of<Experts::Up>, {.types = {f16, u4, f16}, .right = offset_f16, .wide = true}},
   })
   .on(Backend::sm75, Family::simt, {
-    {of<Product>, {.types = {u4, u8, f32}, .left = {f32, 1, 32, "r", u4}, .right = {.type = bf16, .rows = 64, .columns = 128, .literal = 100}, .tile = {64, 64, 16}}},
+    {of<Product>, {.types = {u4, u8, f32}, .left = {f32, 1, 32, "r", u4}, .right = {.type = bf16, .rows = 64, .columns = 128, .literal = 100}, .tile = {64, 64, 32}}},
     {of<Residual>, {.types = {bf16, u4, f32}, .layouts = "rrr", .right = offset_bf16, .tile = {64, 64, 32}, .unaligned = true, .wide = true}},
     {of<Gathered>, {.types = {f32, e2m1, f32}, .left = {f16, 1, 32, "c", f32}, .right = mx, .tile = {64, 64, 32}, .wide = true}},
   })

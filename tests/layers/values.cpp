@@ -29,10 +29,8 @@ const Check specials(
           if (operand.kind >= Kind::scalar || !subject.formula.reads(i) ||
               !has_infinities(operand.type_in(subject.spec)) || (split && operand.like <= Role::b))
             continue;
-          // An infinite scale on a sum is not the same as one on each of its terms.
-          if (operand.is_per_block() && subject.spec.types.wide() == Type::none &&
-              values.size() > 1)
-            continue;
+          // An infinite scale may give NaN where each term alone would be infinite.
+          if (operand.is_per_block() && std::isinf(values[0])) continue;
           const View& view = trial.view(operand.name);
           for (const double value : values) {
             trial.store(operand.name, view.place(dice.between(0, view.count() - 1)), value);
