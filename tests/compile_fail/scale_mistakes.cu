@@ -94,6 +94,14 @@ void with_other_words() {
   BAD_DESCRIPTION(gemm(y = matmul(x, q * s, depth_groups<"spans">)));
 }
 
+void on_hopper() {
+  // WgmmaCannotDecode: a=f16, b=u4
+  BAD_DESCRIPTION(gemm(y = matmul(x, q * s)) | sm90 | wgmma | split_k<2>);
+  // WgmmaNarrowDepth: tile=
+  BAD_DESCRIPTION(gemm(y = matmul(transpose(q * s), transpose(x))) | sm90 | wgmma |
+                  tile<64, 64, 192>);
+}
+
 void calls(const f16* halves, const std::uint8_t* bytes, float* out) {
   constexpr auto layer = gemm(y = matmul(x, (q - z) * s));
   // ArgumentMissing: operand="z"

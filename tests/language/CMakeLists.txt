@@ -10,7 +10,8 @@ set_tests_properties(language.words PROPERTIES ENVIRONMENT CUDA_VISIBLE_DEVICES=
 
 # What the library answers and chooses. The emulator poses as each card, and no kernel is compiled.
 if(TARGET heddle_emulator)
-  add_executable(language_plans lowering.cpp explain.cpp choices.cpp cards.cpp overlap.cpp layers.cpp)
+  add_executable(language_plans
+    lowering.cpp explain.cpp choices.cpp cards.cpp overlap.cpp layers.cpp narrow.cpp)
   set_target_properties(language_plans PROPERTIES UNITY_BUILD ON)
   target_compile_definitions(language_plans PRIVATE "HEDDLE_EMULATED_ARCHITECTURES=700,750,800,900")
   target_compile_options(language_plans PRIVATE

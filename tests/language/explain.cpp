@@ -51,7 +51,7 @@ TEST(Explain, NamesTheMissingFlag) {
   const Question question{h100_without_flag, cube};
   EXPECT_THAT(ask(halves, question), AllOf(StartsWith("sm80 mma"), HasSubstr("sm_90a")));
   EXPECT_THAT(ask(product<e4m3, e5m2, float>, question),
-              AllOf(StartsWith("sm80 simt"), HasSubstr("sm_90a")));
+              AllOf(StartsWith("sm80 mma"), HasSubstr("sm_90a")));
   EXPECT_THAT(ask(halves | sm90, question), AllOf(StartsWith("refused"), HasSubstr("sm_90a")));
   EXPECT_THAT(ask(halves, {a100, cube}), Not(HasSubstr("sm_90a")));
 }

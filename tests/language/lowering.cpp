@@ -34,7 +34,7 @@ TEST(Instructions, SixteenBitFloats) {
 
 TEST(Instructions, EightBits) {
   expect_instructions(product<s8, u8, s32>, {"dp4a", "m8n8k16", "m16n8k32", "wgmma"});
-  expect_instructions(product<e4m3, e5m2, float>, {fma, fma, fma, "wgmma"});
+  expect_instructions(product<e4m3, e5m2, float>, {"m8n8k4", "m16n8k8", "m16n8k32", "wgmma"});
 }
 
 TEST(Instructions, PackedTypes) {

@@ -17,6 +17,14 @@ const Check partial_blocks("PartialBlocks", is_quantised, [](const Subject& subj
   verify(subject, {.m = 32, .n = 160, .k = 352, .batch = 2, .memory = Memory::packed});
 });
 
+// Each seed puts other operands in pointer arrays.
+const Check pointer_arrays("BlocksInPointerArrays", is_quantised, [](const Subject& subject) {
+  for (unsigned seed = 2; seed <= 5; ++seed) {
+    verify(subject,
+           {.m = 16, .n = 32, .k = 160, .batch = 2, .memory = Memory::tables, .seed = seed});
+  }
+});
+
 // The tile follows the number of tokens, which are the lines of the wider factor.
 const Check tokens(
     "EachCountOfTokens",

@@ -17,6 +17,11 @@ inline constexpr Scaling squares{f32, 128, 128};
 inline constexpr Scaling strips{f32, 1, 128};
 inline constexpr Scaling mx_rows{e8m0, 1, 32, "r"};
 
+// How `explain` tells Hopper's kernels apart.
+inline constexpr const char* widening = "widened in registers";
+inline constexpr const char* scaling = "by the scales of their blocks";
+inline constexpr const char* left_to_mma = "sm90 mma";
+
 // clang-format off
 inline constexpr Table scaled_host = Table{"scaled_host"}
   .on(Backend::host, Family::any, {
@@ -85,6 +90,15 @@ inline constexpr Table scaled_sm80 = Table{"scaled_sm80"}
     {of<Product>, {.types = {s8, u8, f32}, .left = {f16, 1, 256}, .right = {f32, 256, 1}, .wide = true}},
     {of<Product>, {.types = {s8, s8, f32}, .right = {f32, 64, 1}, .long_k = true, .wide = true}},
     {of<Experts::Routed>, {.types = {e4m3, e4m3, f32}, .left = strips, .right = squares, .wide = true}},
+    // Tiles that do not line up with blocks, and interleaved factors.
+    {of<Product>, {.types = {f16, s8, f32}, .right = {f16, 64, 128, "c", s8}, .tile = {48, 96, 96}, .warps = {1, 3}, .split_k = 2, .wide = true}},
+    {of<Product>, {.types = {e4m3, e4m3, f32}, .left = squares, .right = squares, .tile = {96, 48, 192}, .warps = {2, 1, 2}, .wide = true}},
+    {of<Product>, {.types = {bf16, u8, f32}, .right = {bf16, 32, 1}, .tile = {32, 256, 32}, .stages = 1, .wide = true}},
+    {of<Product>, {.types = {f16, s8, f32}, .layouts = "CRr", .right = squares, .wide = true}},
+    {of<Product>, {.types = {u4, f16, f32}, .layouts = "Ccr", .left = strips, .unaligned = true, .wide = true}},
+    {of<Product>, {.types = {f16, u4, f32}, .right = gptq, .sweep = 1, .wide = true}},
+    {of<Product>, {.types = {bf16, e4m3, f32}, .right = {f32, 64, 128}, .sweep = 2, .wide = true}},
+    {of<Product>, {.types = {s8, e5m2, f32}, .left = {f32, 128, 32}, .right = {f32, 256, 1}, .sweep = 3, .wide = true}},
     // With the other words.
     {of<GatedSaved>, {.types = {f16, u4, f32}, .right = gptq, .split_k = 2, .serial = true, .wide = true}},
     {of<SharedRight>, {.types = {s8, bf16, f32}, .left = strips, .wide = true}},
@@ -109,53 +123,59 @@ inline constexpr Table scaled_sm90 = Table{"scaled_sm90"}
   .on(Backend::sm90, Family::wgmma, {
     {of<Residual>, {.types = {e4m3, e4m3, bf16}, .left = strips, .right = squares, .cluster = {2, 1}}},
     {of<Product>, {.types = {s8, u8, f32}, .left = {f16, 128, 256, "r"}, .right = {e8m0, 256, 1}, .tile = {64, 64}, .long_k = true}},
-    {of<Product>, {.types = {e5m2, e4m3, f32}, .layouts = "rcc", .left = {e8m0, 1, 128, "r"}, .right = {bf16, 128, 1, "r"}, .tile = {128, 80}, .wide = true}},
+    {of<Product>, {.types = {e5m2, e4m3, f32}, .layouts = "rcc", .left = {e8m0, 1, 128, "r"}, .right = {bf16, 128, 1, "r"}, .tile = {80, 128}, .wide = true}},
     {of<Product>, {.types = {e4m3, e5m2, f32}, .right = squares, .tile = {64, 192}, .long_k = true, .wide = true}},
     {of<Product>, {.types = {s8, s8, f32}, .left = strips, .tile = {256, 64}, .cluster = {1, 2}, .wide = true}},
     {of<Product>, {.types = {e4m3, e4m3, f32}, .left = {f32, 1, 256}, .right = squares, .split_k = 3, .wide = true}},
+    {of<Product>, {.types = {e4m3, e4m3, f32}, .left = {f32, 128, 384}, .right = squares, .tile = {128, 96, 256}, .wide = true}},
+    {of<Product>, {.types = {e4m3, e4m3, f32}, .left = strips, .right = squares, .sweep = 4, .wide = true}},
+    {of<Product>, {.types = {u8, s8, f32}, .left = squares, .right = {f16, 256, 1}, .sweep = 5, .wide = true}},
     {of<Statistics>, {.types = {s8, s8, f32}, .left = strips, .right = squares, .wide = true}},
     {of<Experts::Down>, {.types = {e4m3, e4m3, bf16}, .left = squares, .right = squares, .wide = true}},
   })
   // A narrow factor that is widened in registers.
   .on(Backend::sm90, Family::wgmma, {
     {of<Product>, {.types = {u4, f16, f32}, .left = {f16, 1, 64, "cr", u4}, .tile = {128, 32, 128}, .cluster = {1, 2}}},
-    {of<Product>, {.types = {s4, bf16, f32}, .layouts = "rrc", .left = {f32, 1, 32}, .tile = {64, 64, 128}, .long_k = true, .wide = true}},
+    {of<Product>, {.types = {s4, bf16, f32}, .layouts = "rrr", .left = {f32, 1, 32}, .tile = {64, 64, 128}, .long_k = true, .wide = true}},
     {of<Product>, {.types = {e2m1, bf16, f32}, .left = mx_rows, .tile = {128, 256, 64}, .wide = true}},
     {of<Residual>, {.types = {s8, f16, f16}, .tile = {128, 16, 128}, .split_k = 2, .wide = true}},
     {of<Product>, {.types = {u8, bf16, f32}, .left = {.type = bf16, .rows = 128, .columns = 256, .literal = 128}, .tile = {128, 128, 64}, .cluster = {2, 1}, .wide = true}},
     {of<Product>, {.types = {e4m3, bf16, f32}, .left = squares, .tile = {128, 64, 64}, .wide = true}},
     {of<Product>, {.types = {e5m2, f16, f32}, .tile = {64, 32, 128}, .wide = true}},
     {of<EachRow>, {.types = {s8, bf16, f32}, .left = strips, .tile = {128, 64, 64}, .wide = true}},
+    {of<SharedRight>, {.types = {u4, bf16, f32}, .left = strips, .tile = {128, 32, 64}, .wide = true}},
+    {of<Product>, {.types = {s4, f16, f32}, .left = {f16, 128, 64}, .sweep = 6, .wide = true}},
+    {of<Product>, {.types = {e4m3, bf16, f32}, .left = {f32, 1, 384}, .sweep = 7, .wide = true}},
   })
   // What is left to mma.sync.
   .on(Backend::sm90, Family::any, {
-    {of<Product>, {.types = {bf16, u4, f32}, .right = offset_bf16, .tile = {64, 64, 128}, .split_k = 2, .wide = true}},
-    {of<Added>, {.types = {e4m3, e4m3, f32}, .left = strips, .right = squares, .tile = {64, 64, 128}, .wide = true}},
-    {of<Gathered>, {.types = {e4m3, e4m3, f32}, .left = strips, .right = squares, .tile = {64, 64, 128}, .wide = true}},
+    {of<Product>, {.types = {bf16, u4, f32}, .right = offset_bf16, .tile = {64, 64, 128}, .split_k = 2, .wide = true}, {left_to_mma}},
+    {of<Added>, {.types = {e4m3, e4m3, f32}, .left = strips, .right = squares, .tile = {64, 64, 128}, .wide = true}, {left_to_mma}},
+    {of<Gathered>, {.types = {e4m3, e4m3, f32}, .left = strips, .right = squares, .tile = {64, 64, 128}, .wide = true}, {left_to_mma}},
   });
 
 // As most are written: the library picks the kernel, the tile and the slices for each problem.
 inline constexpr Table scaled_defaults = Table{"scaled_defaults"}
   .on(Backend::sm90, Family::any, {
-    {of<Residual>, {.types = {bf16, u4, bf16}, .right = offset_bf16, .tile = chosen}},
-    {of<Product>, {.types = {e4m3, e4m3, bf16}, .left = strips, .right = squares, .tile = chosen, .unaligned = true, .wide = true}},
-    {of<Product>, {.types = {f16, u4, f32}, .right = gptq, .tile = chosen, .unaligned = true, .long_k = true, .wide = true}},
-    {of<Product>, {.types = {f16, u4, f16}, .layouts = "rrr", .right = gptq, .tile = chosen, .wide = true}},
-    {of<Product>, {.types = {bf16, e2m1, f32}, .right = mx, .tile = chosen, .wide = true}},
-    {of<Product>, {.types = {f16, s4, f32}, .layouts = "ccr", .right = {f16, 64, 1}, .tile = chosen, .wide = true}},
-    {of<Product>, {.types = {bf16, s8, bf16}, .tile = chosen, .unaligned = true, .wide = true}},
-    {of<Product>, {.types = {bf16, e4m3, f32}, .layouts = "rcc", .right = squares, .tile = chosen, .wide = true}},
-    {of<Residual>, {.types = {u4, bf16, bf16}, .left = {bf16, 1, 128, "r", bf16}, .tile = chosen, .wide = true}},
-    {of<Saved>, {.types = {f16, u8, f16}, .right = {f16, 32, 1, "c", u8}, .tile = chosen, .wide = true}},
-    {of<Gated>, {.types = {bf16, u4, bf16}, .right = offset_bf16, .tile = chosen, .wide = true}},
-    {of<Gated>, {.types = {e4m3, e4m3, bf16}, .left = strips, .right = squares, .tile = chosen, .wide = true}},
-    {of<Rotary<1>>, {.types = {bf16, u4, bf16}, .right = offset_bf16, .tile = chosen, .wide = true}},
-    {of<CrossEntropy>, {.types = {bf16, s4, bf16}, .right = {bf16, 128, 1}, .tile = chosen, .wide = true}},
-    {of<Residual>, {.types = {e4m3, e4m3, f32}, .left = strips, .right = squares, .tile = chosen, .invariant = true, .wide = true}},
-    {of<Product>, {.types = {f16, u4, f32}, .right = gptq, .tile = chosen, .unaligned = true, .invariant = true, .wide = true}},
-    {of<Experts::Plain>, {.types = {e4m3, e4m3, bf16}, .left = strips, .right = squares, .tile = chosen, .wide = true}},
-    {of<Experts::Up>, {.types = {bf16, e2m1, bf16}, .right = mx, .tile = chosen, .wide = true}},
-    {of<Experts::Down>, {.types = {f16, u4, f16}, .right = gptq, .tile = chosen, .wide = true}},
+    {of<Residual>, {.types = {bf16, u4, bf16}, .right = offset_bf16, .tile = chosen}, {widening, "in the cluster"}},
+    {of<Product>, {.types = {e4m3, e4m3, bf16}, .left = strips, .right = squares, .tile = chosen, .unaligned = true, .wide = true}, {scaling, left_to_mma}},
+    {of<Product>, {.types = {f16, u4, f32}, .right = gptq, .tile = chosen, .unaligned = true, .long_k = true, .wide = true}, {widening, left_to_mma}},
+    {of<Product>, {.types = {f16, u4, f16}, .layouts = "rrr", .right = gptq, .tile = chosen, .wide = true}, {widening}},
+    {of<Product>, {.types = {bf16, e2m1, f32}, .right = mx, .tile = chosen, .wide = true}, {widening}},
+    {of<Product>, {.types = {f16, s4, f32}, .layouts = "ccr", .right = {f16, 64, 1}, .tile = chosen, .wide = true}, {widening}},
+    {of<Product>, {.types = {bf16, s8, bf16}, .tile = chosen, .unaligned = true, .wide = true}, {widening, left_to_mma}},
+    {of<Product>, {.types = {bf16, e4m3, f32}, .layouts = "rcc", .right = squares, .tile = chosen, .wide = true}, {widening}},
+    {of<Residual>, {.types = {u4, bf16, bf16}, .left = {bf16, 1, 128, "r", bf16}, .tile = chosen, .wide = true}, {widening}},
+    {of<Saved>, {.types = {f16, u8, f16}, .right = {f16, 32, 1, "c", u8}, .tile = chosen, .wide = true}, {widening}},
+    {of<Gated>, {.types = {bf16, u4, bf16}, .right = offset_bf16, .tile = chosen, .wide = true}, {widening}},
+    {of<Gated>, {.types = {e4m3, e4m3, bf16}, .left = strips, .right = squares, .tile = chosen, .wide = true}, {scaling}},
+    {of<Rotary<1>>, {.types = {bf16, u4, bf16}, .right = offset_bf16, .tile = chosen, .wide = true}, {left_to_mma}},
+    {of<CrossEntropy>, {.types = {bf16, s4, bf16}, .right = {bf16, 128, 1}, .tile = chosen, .wide = true}, {left_to_mma}},
+    {of<Residual>, {.types = {e4m3, e4m3, f32}, .left = strips, .right = squares, .tile = chosen, .invariant = true, .wide = true}, {left_to_mma}},
+    {of<Product>, {.types = {f16, u4, f32}, .right = gptq, .tile = chosen, .unaligned = true, .invariant = true, .wide = true}, {left_to_mma}},
+    {of<Experts::Plain>, {.types = {e4m3, e4m3, bf16}, .left = strips, .right = squares, .tile = chosen, .wide = true}, {scaling}},
+    {of<Experts::Up>, {.types = {bf16, e2m1, bf16}, .right = mx, .tile = chosen, .wide = true}, {left_to_mma}},
+    {of<Experts::Down>, {.types = {f16, u4, f16}, .right = gptq, .tile = chosen, .wide = true}, {widening}},
   });
 // clang-format on
 

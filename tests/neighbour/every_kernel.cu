@@ -20,6 +20,16 @@ bool use(auto clauses) {
   return hd::run(g, {}, a(nullptr), b(nullptr), bias(nullptr), d(span)).ok();
 }
 
+template <class A, class B>
+bool use_scales(auto clauses) {
+  constexpr auto a = hd::matrix<"a", A, hd::row_major>;
+  constexpr auto b = hd::matrix<"b", B, hd::col_major>;
+  constexpr auto s = hd::per_block<"s", hd::f16, 1, 128, hd::row_major>;
+  constexpr auto d = hd::matrix<"d", float, hd::row_major>;
+  const auto g = hd::gemm(d = hd::matmul(a * s, b)) | clauses;
+  return hd::run(g, {}, a(nullptr), b(nullptr), s(nullptr), d(nullptr)).ok();
+}
+
 bool use_front_doors(auto clauses, const float* x, const hd::f16* h, float* y) {
   constexpr auto op_n = hd::blas::fixed<hd::shgemm::op_n>;
   constexpr auto op_t = hd::blas::fixed<hd::blas::Op::t>;
@@ -38,6 +48,7 @@ bool use_all() {
          use<float>(hd::sm80 | hd::split_f16 | one) && use<hd::f16>(hd::sm70 | one) &&
          use<hd::f16>(hd::sm75 | hd::wmma | general) &&
          use<cuda::std::complex<float>>(hd::sm80 | hd::tile<64, 64, 8> | hd::aligned<16>) &&
-         use<hd::s4, std::int32_t>(hd::host) &&
+         use<hd::s4, std::int32_t>(hd::host) && use_scales<hd::u4, hd::f16>(hd::sm90 | one) &&
+         use_scales<hd::e4m3, hd::e4m3>(hd::sm90 | hd::tile<64, 64, 128> | hd::aligned<16>) &&
          use_front_doors(hd::sm80 | one, nullptr, nullptr, nullptr);
 }

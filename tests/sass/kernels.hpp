@@ -54,4 +54,29 @@ struct Gemm {
   }
 };
 
+/// `d = a * (b * s)`, labelled @p Name. An @p A of 8 bits has scales too.
+template <class Name, class A, class B>
+struct ScaledGemm {
+  static constexpr auto a = matrix<"a", A, row_major>;
+  static constexpr auto b = matrix<"b", B, col_major>;
+  static constexpr auto d = matrix<"d", bf16, row_major>;
+
+  /// Compiles every kernel that it has under the clauses @p schedule.
+  static bool all(auto schedule) {
+    const auto call = [schedule](auto product, auto... scales) {
+      return run(gemm(d = map(Label<Name>{}, product)) | schedule, {}, a(nullptr), b(nullptr),
+                 d(nullptr), scales(nullptr)...)
+          .ok();
+    };
+    if constexpr (sizeof(A) == 1) {
+      constexpr auto sa = per_block<"sa", float, 1, 128, col_major>;
+      constexpr auto sb = per_block<"sb", float, 128, 128, col_major>;
+      return call(matmul(a * sa, b * sb), sa, sb);
+    } else {
+      constexpr auto s = per_block<"s", A, 128, 1, col_major>;
+      return call(matmul(a, (b - 8) * s), s);
+    }
+  }
+};
+
 }  // namespace sass

@@ -34,6 +34,8 @@ extern const bool compiled[] = {
 #elif ARCHITECTURE == 90
     Gemm<struct WgmmaBf16, bf16>::all(sm90 | wgmma | aligned<16>),
     Gemm<struct MmaF64, double>::largest(sm90, mma),
+    ScaledGemm<struct WgmmaWidening, bf16, u4>::all(sm90 | wgmma | aligned<16>),
+    ScaledGemm<struct WgmmaScaling, e4m3, e4m3>::all(sm90 | wgmma | aligned<16>),
 #else
     Gemm<struct Any, f16>::all(small),
     Gemm<struct Turing, f16>::all(small | sm75),

@@ -47,6 +47,8 @@ INSTRUCTIONS = {
     },
     "90a": {
         "WgmmaBf16": ["HGMMA.64x", "UTMALDG"],
+        "WgmmaWidening": ["HGMMA.64x", "UTMALDG"],
+        "WgmmaScaling": ["QGMMA.64x", "UTMALDG"],
         "MmaF64": ["DMMA.16x8x", "LDGSTS"],
     },
 }

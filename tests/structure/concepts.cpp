@@ -97,6 +97,20 @@ static_assert(pipeline::AsyncMma<Hopper::Mma> && !pipeline::AsyncMma<Ampere::Mma
 static_assert(!pipeline::AsyncMma<Lacks_multiply<Hopper::Mma>> &&
               !pipeline::AsyncMma<Lacks_pair<Hopper::Mma>>);
 
+/// The policies of a product whose left factor has scales.
+template <class A, class B, class Gpu>
+using Scaled =
+    hd::lowered_t<decltype(hd::gemm(hd::matrix<"d", float, hd::row_major> = hd::matmul(
+                                        hd::matrix<"a", A, hd::row_major> *
+                                            hd::per_block<"s", float, 1, 128, hd::row_major>,
+                                        hd::matrix<"b", B, hd::col_major>))),
+                  Gpu>;
+static_assert(Mma<Scaled<hd::u4, f16, Sm70>::Mma> && Mma<Scaled<hd::u4, f16, Sm80>::Mma> &&
+              Mma<Scaled<hd::u4, float, Sm80>::Mma> && Mma<Scaled<hd::e4m3, hd::e4m3, Sm80>::Mma>);
+static_assert(pipeline::AsyncMma<Scaled<hd::u4, f16, Sm90>::Mma> &&
+              pipeline::AsyncMma<Scaled<hd::e4m3, hd::e4m3, Sm90>::Mma>);
+static_assert(Bundle<Scaled<hd::u4, f16, Sm80>, E> && Bundle<Scaled<hd::u4, f16, Sm90>, E>);
+
 using Copier = AsyncLoader<P::Left, Stage, 128, Reading::chunks, 1>;
 static_assert(Loader<Copier> && Loader<RegisterLoader<P::Left, Stage, 128, Reading::chunks, 1>> &&
               Loader<ShiftedLoader<P::Left, Stage, 128, 1>> &&
