@@ -183,7 +183,8 @@ struct Spec {
 
   /// Whether a call without a workspace is refused.
   [[nodiscard]] constexpr bool needs_workspace() const {
-    return split_k > 1 || (family == Family::wgmma && precision >= Precision::split_f16);
+    return split_k > 1 ||
+           (family == Family::wgmma && (precision >= Precision::split_f16 || is_quantised()));
   }
 
   [[nodiscard]] constexpr bool pins_tile() const { return tile.m != chosen.m; }
