@@ -118,7 +118,8 @@ __host__ __device__ inline std::uint64_t encode(Type type, double x) {
   if (type == Type::f64) return __builtin_bit_cast(std::uint64_t, x);
   if (type == Type::f32) return __builtin_bit_cast(std::uint32_t, static_cast<float>(x));
   if (type == Type::e8m0) {  // It has neither a sign nor a zero.
-    return std::isnan(x) ? 255 : std::uint64_t(fmin(fmax(rint(log2(fabs(x))), -127), 127) + 127);
+    return std::isnan(x) ? 255
+                         : std::uint64_t(fmin(fmax(rint(log2(fabs(x))), -127.0), 127.0) + 127);
   }
   return Minifloat::of(type).encode(x);
 }

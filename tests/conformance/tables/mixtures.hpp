@@ -31,7 +31,7 @@ inline constexpr Table mixtures = Table{"mixtures"}
     {.types = {s8, s8, s8}, .layouts = "CRC", .sweep = 17, .wide = true},
     {.types = {e4m3, e4m3, f16}, .sweep = 18, .wide = true},
     {.types = {bf16, s8, f32}, .sweep = 26, .wide = true},
-    {.types = {f16, u4, f16}, .layouts = "rrr", .unaligned = true, .thorough = true, .wide = true},
+    {.types = {f16, u4, f32}, .layouts = "rrr", .unaligned = true, .thorough = true, .wide = true},
   })
   .on(Backend::sm75, Family::wmma, {
     {.types = {u8, u8, s32}, .sweep = 19, .wide = true},
