@@ -110,7 +110,7 @@ struct Layer<F, S, std::index_sequence<Is...>> {
 
 /// The same, with the scales and the zeros of @p S too.
 template <class F, const Spec& S>
-using LayerOf = Layer<std::conditional_t<S.is_quantised(), formulas::Quantised<F, S>, F>, S>;
+struct LayerOf : Layer<std::conditional_t<S.is_quantised(), formulas::Quantised<F, S>, F>, S> {};
 
 /// The Spec of row number @p Number of @p T, or a candidate for it if it is a sweep.
 template <const Table& T, int Number, unsigned Attempt>

@@ -4,6 +4,8 @@
 
 #include <layers/formulas/operands.hpp>
 
+#include <span>
+
 namespace layers::formulas {
 
 /// Integers, or halves, that reach across @p type as far as long sums of them stay exact.
@@ -26,6 +28,45 @@ constexpr Operand blocks_of(const Operand& matrix, const Spec& spec, int which) 
           .layout = which == 0 ? layouts.front() : layouts.back()};
 }
 
+/// Some operands, with room for the scales and zeros of any formula.
+struct OperandList {
+  std::array<Operand, 32> items{};
+  std::size_t size = 0;
+
+  /// The place of the one that has the name of @p operand.
+  [[nodiscard]] constexpr std::size_t place_of(const Operand& operand) const {
+    std::size_t place = 0;
+    while (items[place].name != operand.name) ++place;
+    return place;
+  }
+
+  template <std::size_t Count>
+  [[nodiscard]] constexpr std::array<Operand, Count> first() const {
+    std::array<Operand, Count> result;
+    for (std::size_t place = 0; place < Count; ++place) result[place] = items[place];
+    return result;
+  }
+};
+
+/// A formula's @p operands, with the scales and zeros of @p spec after the last that is bound.
+constexpr OperandList with_blocks(std::span<const Operand> operands, const Spec& spec) {
+  OperandList all;
+  for (Operand operand : operands) {
+    const Type type = operand.type_in(spec);
+    const bool widened = spec.types.wide() != Type::none && bits(type) <= 8;
+    if (operand.like <= Role::b && (widened || bits(type) == 4)) operand.fill = across(type);
+    if (operand.kind <= Kind::depth) all.items[all.size++] = operand;
+  }
+  const std::size_t bound = all.size;
+  for (std::size_t place = 0; place < bound; ++place) {
+    const Scaling scaling = spec.scaling_of(all.items[place].like);
+    if (scaling) all.items[all.size++] = blocks_of(all.items[place], spec, 0);
+    if (scaling.zeros != Type::none) all.items[all.size++] = blocks_of(all.items[place], spec, 1);
+  }
+  for (const Operand& operand : operands.subspan(bound)) all.items[all.size++] = operand;
+  return all;
+}
+
 /// A factor whose matrix is yet to be gathered.
 template <class Matrix, class Scale>
 struct Gatherable {
@@ -39,58 +80,28 @@ struct Gatherable {
 /// @p S has. Under `transpose`, all of it is transposed.
 template <class F, const Spec& S>
 class Quantised {
-  struct List {
-    std::array<Operand, F::operands.size() + 8> items{};
-    std::size_t size = 0;
-  };
-
-  // The scales and zeros come between the operands that are bound and those that are not.
-  static constexpr List list = [] {
-    List all;
-    for (Operand operand : F::operands) {
-      const Type type = operand.type_in(S);
-      const bool widened = S.types.wide() != Type::none && bits(type) <= 8;
-      if (operand.like <= Role::b && (widened || bits(type) == 4)) operand.fill = across(type);
-      if (operand.kind <= Kind::depth) all.items[all.size++] = operand;
-    }
-    const std::size_t bound = all.size;
-    for (std::size_t place = 0; place < bound; ++place) {
-      const Scaling scaling = S.scaling_of(all.items[place].like);
-      if (scaling) all.items[all.size++] = blocks_of(all.items[place], S, 0);
-      if (scaling.zeros != Type::none) all.items[all.size++] = blocks_of(all.items[place], S, 1);
-    }
-    for (std::size_t place = bound; place < F::operands.size(); ++place) {
-      all.items[all.size++] = F::operands[place];
-    }
-    return all;
-  }();
-
-  static constexpr std::size_t place_of(const Operand& operand) {
-    std::size_t place = 0;
-    while (list.items[place].name != operand.name) ++place;
-    return place;
-  }
+  static constexpr OperandList list = with_blocks(F::operands, S);
 
   /// Factor number @p I of @p F, made of @p matrix and of its blocks among @p all operands.
   template <std::size_t I>
   static auto scaled(const auto& matrix, const auto& all) {
     constexpr Scaling scaling = S.scaling_of(F::operands[I].like);
-    const auto& scale = std::get<place_of(blocks_of(F::operands[I], S, 0))>(all);
+    const auto& scale = std::get<list.place_of(blocks_of(F::operands[I], S, 0))>(all);
     if constexpr (scaling.zeros != Type::none) {
-      return (matrix - std::get<place_of(blocks_of(F::operands[I], S, 1))>(all)) * scale;
+      return (matrix - std::get<list.place_of(blocks_of(F::operands[I], S, 1))>(all)) * scale;
     } else if constexpr (!scaling.literal) {
       return matrix * scale;
-    } else if constexpr (constexpr double zero = *scaling.literal; zero == int(zero)) {
-      return (matrix - int(zero)) * scale;
+    } else if constexpr (*scaling.literal == int(*scaling.literal)) {
+      return (matrix - int(*scaling.literal)) * scale;
     } else {
-      return (matrix - zero) * scale;
+      return (matrix - *scaling.literal) * scale;
     }
   }
 
   /// What @p F is given as its operand number @p I.
   template <std::size_t I>
   static auto given(const auto& all) {
-    const auto& operand = std::get<place_of(F::operands[I])>(all);
+    const auto& operand = std::get<list.place_of(F::operands[I])>(all);
     if constexpr (!S.scaling_of(F::operands[I].like)) {
       return operand;
     } else if constexpr (F::operands[I].picked) {
@@ -108,11 +119,7 @@ class Quantised {
 
  public:
   static constexpr const char* name = F::name;
-  static constexpr std::array<Operand, list.size> operands = [] {
-    std::array<Operand, list.size> all;
-    std::copy_n(list.items.begin(), list.size, all.begin());
-    return all;
-  }();
+  static constexpr std::array operands = list.first<list.size>();
   static auto assignments(const auto& all) {
     return assign(all, std::make_index_sequence<F::operands.size()>{});
   }
