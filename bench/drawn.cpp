@@ -39,6 +39,14 @@ Problem layer(Engine& engine, Index fewest_tokens) {
 
 Problem activations(Engine& engine) { return layer(engine, 32); }
 
+// A quantised model is also run for one token at a time, and its layers are not small.
+Problem serving(Engine& engine) {
+  for (;;) {
+    const Problem p = layer(engine, 1);
+    if (p.n * p.k >= Index{1} << 22) return p;
+  }
+}
+
 Problem weight_gradient(Engine& engine) {
   const Problem p = layer(engine, 256);
   return {p.n, p.k, p.m};
@@ -95,14 +103,15 @@ struct Workload {
   Problem (*draw)(Engine&);
 };
 
-constexpr std::array<Workload, 8> workloads{{{"forward", activations},
+constexpr std::array<Workload, 9> workloads{{{"forward", activations},
                                              {"dx", activations},
                                              {"dw", weight_gradient},
                                              {"thin", thin},
                                              {"small-batches", small_batch},
                                              {"general", general},
                                              {"vocabulary", vocabulary},
-                                             {"clusters", clusters}}};
+                                             {"clusters", clusters},
+                                             {"serving", serving}}};
 
 }  // namespace
 

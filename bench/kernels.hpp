@@ -143,6 +143,28 @@ void bias_gelu(auto add) {
       "8192x3072x768", "cublaslt-gelu");
 }
 
+// Quantised layers, against Heddle's own bf16. python_quantised.py has the other libraries.
+
+void quantised(auto add, const std::string& name, auto product) {
+  add("quantised/" + name, gemm(matrix<"y", bf16, R> = product), "serving", "auto/bf16/rcr");
+}
+
+void quantised_u4(auto add) {
+  constexpr auto w = (matrix<"q", u4, C> - 8) * per_block<"s", bf16, 128, 1, C>;
+  quantised(add, "bf16xu4", matmul(matrix<"x", bf16, R>, w));
+}
+
+void quantised_u8(auto add) {
+  constexpr auto w = (matrix<"q", uint8_t, C> - 128) * per_block<"s", bf16, 128, 1, C>;
+  quantised(add, "bf16xu8", matmul(matrix<"x", bf16, R>, w));
+}
+
+void quantised_e4m3(auto add) {
+  constexpr auto x = matrix<"x", e4m3, R> * per_block<"sx", float, 1, 128, C>;
+  constexpr auto w = matrix<"w", e4m3, C> * per_block<"sw", float, 128, 128, C>;
+  quantised(add, "e4m3", matmul(x, w));
+}
+
 // Float accuracy from tensor cores. A biased sum shows only on positive data.
 
 void corrected(auto add, const std::string& name, auto g, const char* shapes) {

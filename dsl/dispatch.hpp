@@ -79,13 +79,42 @@ using ExecutionOn =
                         Anatomy<G>::request().fixed_slices() != 1 && !Anatomy<G>::request().serial,
                         typename Anatomy<G>::Product, E>;
 
+/// The line that says how the Side @p S, on the left or the @p Right, is decoded in the Product @p
+/// P.
+template <class P, class S, bool Right>
+std::string decoding_of() {
+  using F = FactorOf<S, Right>;
+  using T = typename F::Element;
+  std::string how;
+  if constexpr (Narrow<T> && Float16<typename P::Wide>)
+    how = text({"widened from ", name_of<T>, " to ", name_of<typename P::Wide>, " in registers"});
+  if constexpr (backends::is_scaled<F>) {
+    how += text({how.empty() ? "" : ", and ", "scaled by `", S::Scale::Matrix::name,
+                 "` in blocks of ", F::Blocks::across, " x ", F::Blocks::deep, " along k"});
+    if (Float16<typename P::Wide> && !backends::scales_exactly<F, typename P::Wide>())
+      how += ", through float: scales of the wide type, with whole zeros, are quicker";
+  }
+  return how.empty() ? how : text({"note: `", S::Matrix::name, "` is ", how, "\n"});
+}
+
 /// The lines that say why @p G, on @p Backend, does not run on something faster.
 /// @param wants_flag  whether Hopper's kernels are missing only because sm_90a was not built for
 template <class G, class Backend>
 std::string notes_on(bool wants_flag) {
   using S = Schedule<G>;
   using P = typename Anatomy<G>::Product;
+  using Is = Anatomy<G>;
   std::string notes;
+  if constexpr (P::scaled ||
+                (Float16<typename P::Wide> && !std::is_same_v<typename P::A, typename P::B>)) {
+    notes = detail::decoding_of<P, typename Is::First::Left, false>() +
+            detail::decoding_of<P, typename Is::First::Right, true>();
+    if constexpr (Is::own_left) notes += detail::decoding_of<P, typename Is::Last::Left, false>();
+    if constexpr (Is::own_right) notes += detail::decoding_of<P, typename Is::Last::Right, true>();
+    if (std::is_same_v<Backend, backends::Sm90> && S::family == backends::Family::any &&
+        Lowering<G, Backend>::list[0].family == backends::Family::mma)
+      notes += "note: wgmma cannot decode beside these words or clauses, so mma.sync does\n";
+  }
   if constexpr (std::is_void_v<typename S::Backend> && !std::is_same_v<Backend, backends::Sm90>) {
     if constexpr (legal<typename Lowering<G, backends::Sm90>::Verdict>) {
       if (wants_flag)

@@ -57,10 +57,10 @@ struct Blueprint {
   static constexpr bool general = General;  ///< Whether it is to take factors at any alignment.
   static constexpr bool pinned =
       Schedule<G>::template has<keys::Tile>;  ///< Whether `tile` is given.
-  /// The tile, as the kernel sees it.
-  static constexpr backends::Shape tile = pinned || OwnWarps::m != 0
-                                              ? backends::shape_of<Listed>
-                                              : detail::adapted<G>(backends::shape_of<Listed>);
+  /// The tile, as the kernel sees it. One for a few tokens has room for two accumulators as it is.
+  static constexpr backends::Shape tile = pinned || OwnWarps::m != 0 || requires {
+    requires Mma::widens && least(Listed::m, Listed::n) <= 64;
+  } ? backends::shape_of<Listed> : detail::adapted<G>(backends::shape_of<Listed>);
   using Tile = backends::Dims<tile.m, tile.n, tile.k>;        ///< The same as a type.
   static constexpr bool transposed = Anatomy<G>::transposed;  ///< Whether m and n are exchanged.
   /// What the description and its clauses ask of each call.

@@ -22,7 +22,7 @@ class Cost : CallCost {
     const int a_bits = plan_.lefts() * plan_.a.bits;
     const int b_bits = plan_.rights() * plan_.b.bits;
 
-    const double arithmetic = tile.count() / rate();
+    const double arithmetic = tile.count() / rate() + decoding();
     const double fragments = (tile.m * plan_.warps.n * a_bits + tile.n * plan_.warps.m * b_bits) /
                              8.0 * tile.k * (plan_.family == Family::simt ? gpu_.simt_reading : 1) /
                              gpu_.shared_rate;
@@ -51,6 +51,17 @@ class Cost : CallCost {
   }
 
  private:
+  // What a k-tile's narrow factors take. Each warp widens all of its own fragments.
+  [[nodiscard]] double decoding() const {
+    if (!plan_.decodes) return 0;
+    const Shape& tile = choice_.tile;
+    const double widened = (plan_.a.bits < 16 ? plan_.lefts() * tile.m * plan_.warps.n : 0) +
+                           (plan_.b.bits < 16 ? plan_.rights() * tile.n * plan_.warps.m : 0);
+    const bool pair = plan_.a.bits < 16 && plan_.b.bits < 16;
+    return widened * tile.k / 256 * gpu_.decoding.fragment +
+           (pair ? tile.count() / 8192.0 * gpu_.decoding.scaled_step : 0);
+  }
+
   // What the copy of so many `rows` of a k-tile takes of the SM, if the factor has `extent`.
   [[nodiscard]] double copies_of(const FactorPlan& factor, int rows, Index extent) const {
     if (factor.by_element && factor.bits == 16 && !factor.held) {

@@ -186,7 +186,10 @@ struct Policies {
       Second::planes,
       Left2::plan,
       Right2::plan,
-      FoldRoom};
+      FoldRoom,
+      0,
+      !Integer<typename P::Sum> && F != Family::simt &&
+          (is_coded<typename P::Left> || is_coded<typename P::Right>)};
 
   /// Enqueues the kernel.
   template <class Unit, Generations CompiledFor, class S, class E>

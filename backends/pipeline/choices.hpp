@@ -145,7 +145,8 @@ inline void offer(const Plan& plan, Choice plainest, const CallProfile& call, Of
   if (call.has_unaligned_vector() && plan.a.requirement == OperandRequirement::nothing) return;
   const bool storable = call.output_meets == OperandRequirement::tensor_map &&
                         call.size.n % (128 / call.output_bits) == 0;
-  if (!plan.exchanged || storable) Bidder(plan, call, offers).heights(plainest);
+  if (!plan.exchanged || storable)
+    Bidder(plan, shared_out(call, plan.blocks_per_sm), offers).heights(plainest);
 }
 
 }  // namespace heddle::backends::pipeline

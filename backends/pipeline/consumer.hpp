@@ -21,13 +21,15 @@ class Consumer {
   template <int N>
   static constexpr int words = Mma::template Form<N>::words;
   static constexpr bool promotes = Mma::run_length > 0;
+  // Whether the warps read each stage themselves, to widen a factor or for its scales.
+  static constexpr bool decodes = Mma::widens || Mma::scales;
   using Second = typename P::Second;
   // Whether two products come in turn, each into an accumulator of its own.
   static constexpr bool switches = Second::in_turn && Second::planes == 2;
   // Whether a twin's panel goes on where the right factor's ends, so that one instruction of twice
   // the width takes both. That reads the left factor once. ptxas wants an instruction to fit the
   // registers that a thread starts with, whatever it takes later.
-  static constexpr bool fuses = Second::rights * Second::planes == 4 && !Mma::scales &&
+  static constexpr bool fuses = Second::rights * Second::planes == 4 && !decodes &&
                                 2 * P::tile_n <= (P::registers > 128 ? 256 : 128) &&
                                 (Mma::b_along_k || (!P::fitted && P::tile_n % 64 == 0));
 
@@ -47,6 +49,7 @@ class Consumer {
         ring_(layout),
         group_(group),
         top_(ptx::uniform(cooperate(layout) ? group * P::row_blocks * wgmma_rows : 0)),
+        warp_top_(decodes ? top_ + (ptx::warp_index() & 3) * Mma::m : 0),
         // Every block that shares loads writes into this one's stages, so lane i tells rank i among
         // them. The shuffle keeps the compiler from working that out again for each k-tile.
         tells_(ptx::shuffle(
@@ -104,8 +107,8 @@ class Consumer {
     do {
       const bool first = left == k_tiles;
       const Count length = least(left, run);
-      if constexpr (Mma::scales) {
-        if (length > 0) with_width(columns, [&]<int N>() { run_and_scale<N>(sums, length); });
+      if constexpr (decodes) {
+        if (length > 0) with_width(columns, [&]<int N>() { run_decoded<N>(sums, length); });
       } else if constexpr (promotes) {
         const Count low = first ? (Mma::products - 1) * k_tiles : 0;
         if (length > 0)
@@ -116,7 +119,7 @@ class Consumer {
       }
       left -= length;
       if (!two_levels || left == 0) last();
-      if constexpr (!promotes) finish<P::tile_n>(sums, length > 0);
+      if constexpr (!promotes && !decodes) finish<P::tile_n>(sums, length > 0);
       if constexpr (fuses && P::fitted) part_planes(sums);
       // The tensor cores idle here, so a usual tile passes the empty and the long by one branch.
       if (k_tiles == 0 || run < k_tiles) {
@@ -155,11 +158,7 @@ class Consumer {
   // Left alone, two warpgroups that promote finish their runs together, and then both add while the
   // tensor cores stand idle. Taking turns, one adds while the other multiplies.
   [[nodiscard]] HEDDLE_DEVICE bool takes_turns() const {
-#ifdef NO_TURNS
-    return false;
-#else
-    return promotes && cooperate(layout_);
-#endif
+    return promotes && !decodes && cooperate(layout_);
   }
 
   // Visits the registers of `N` columns of each plane, which follow each other if they are `Fused`.
@@ -180,16 +179,9 @@ class Consumer {
     ptx::named_barrier_arrive<2 * warpgroup_threads>(first_turn_barrier + group);
   }
 
-  template <class Issue>
-  HEDDLE_DEVICE void in_turn(Issue issue_some) const {
-    if (takes_turns()) wait_for_turn(group_);
-    issue_some();
-    if (takes_turns()) pass_turn(group_ ^ 1);
-  }
-
   // The width is part of the instruction, so a kernel whose tiles are fitted to each problem holds
   // one loop for each width, and finds the narrowest that covers a tile by halving a range.
-  template <int Low = P::general || promotes || P::alternates ? P::narrowest : 0,
+  template <int Low = P::general || promotes || decodes || P::alternates ? P::narrowest : 0,
             int High = P::tile_n, class Visit>
   HEDDLE_DEVICE void with_width(int columns, Visit visit) const {
     constexpr int middle = Low == 0 ? 0 : (Low + High) / 2 / Mma::n * Mma::n;
@@ -246,25 +238,18 @@ class Consumer {
       ring_.wait_until_full();
       // Rows that came by cp.async. The producer would have to wait for them to fence them itself.
       if constexpr (P::indexed) ptx::fence_proxy_async();
-      const auto last_is_done = [&] { release(in_use_, k_tile > 0); };
-      if constexpr (Mma::widens && N > 0) {
-        Mma::template multiply_stage<P, N>(sums, ring_, layout_, top_, k_tile > 0, last_is_done);
-      } else {
-        in_turn([&] {
-          ptx::wgmma_fence();
-          detail::repeat<(N == 0 ? 0 : P::panels * P::row_blocks)>([&](int i) {
-            const int block = i % P::row_blocks;
-            const std::uint32_t panel =
-                ring_.local_address() + i / P::row_blocks * layout_.panel_bytes;
-            issue<most(N, Mma::n), Plane>(sums[block], panel,
-                                          (top_ + block * wgmma_rows) * line_bytes,
-                                          switches || i != block || k_tile > 0);
-          });
-        });
-        ptx::wgmma_commit();
-        ptx::wgmma_wait<1>();
-        last_is_done();
-      }
+      if (takes_turns()) wait_for_turn(group_);
+      ptx::wgmma_fence();
+      detail::repeat<(N == 0 ? 0 : P::panels * P::row_blocks)>([&](int i) {
+        const int block = i % P::row_blocks;
+        const std::uint32_t panel = ring_.local_address() + i / P::row_blocks * layout_.panel_bytes;
+        issue<most(N, Mma::n), Plane>(sums[block], panel, (top_ + block * wgmma_rows) * line_bytes,
+                                      switches || i != block || k_tile > 0);
+      });
+      if (takes_turns()) pass_turn(group_ ^ 1);
+      ptx::wgmma_commit();
+      ptx::wgmma_wait<1>();
+      release(in_use_, k_tile > 0);
       in_use_ = ring_.empty();
       ring_.advance();
     } while (++k_tile < to);
@@ -338,18 +323,18 @@ class Consumer {
     } while (left > 0);
   }
 
-  // Sums some `k_tiles` that each have their own scales.
+  // Sums some `k_tiles`, each of which is done before the next starts. Turns at a barrier would
+  // cost more than they save: the warpgroups fall out of step by themselves.
   template <int N>
-  HEDDLE_DEVICE void run_and_scale(Sums& total, Count k_tiles) {
-    total = {};
-    typename Mma::Scratch scratch{};
+  HEDDLE_DEVICE void run_decoded(Sums& total, Count k_tiles) {
+    typename Mma::template StageSum<P, N> sum(total, ring_, layout_, {top_, warp_top_});
     HEDDLE_NO_UNROLL
     do {
       ring_.wait_until_full();
-      Mma::template add_stage<P, N>(total, scratch, ring_, layout_, top_,
-                                    [&](auto issue_some) { in_turn(issue_some); });
-      ptx::sync_warp();
-      release(ring_.empty(), true);
+      sum.add_stage([&] {
+        ptx::sync_warp();
+        release(ring_.empty(), true);
+      });
       ring_.advance();
     } while (--k_tiles > 0);
   }
@@ -362,6 +347,7 @@ class Consumer {
   Ring ring_;
   int group_;
   int top_;
+  int warp_top_;              // The warp's first row, if it decodes.
   int tells_;                 // The rank of the block to which this lane hands stages back, or -1.
   Count firsts_ = 0;          // The first product's k-tiles that are still to come.
   std::uint32_t in_use_ = 0;  // The empty barrier of the stage that the running k-tile reads.

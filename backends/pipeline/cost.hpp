@@ -4,6 +4,7 @@
 
 #include <heddle/backends/pipeline/block_layout.hpp>
 #include <heddle/backends/pipeline/cost_constants.hpp>
+#include <heddle/backends/plan/decoding_constants.hpp>
 #include <heddle/backends/plan/workspace.hpp>
 
 #include <cmath>
@@ -17,8 +18,13 @@ class Cost {
  public:
   /// The model of running @p plan in the way of @p choice, with its @p layout.
   Cost(const Plan& plan, const Choice& choice, const CallProfile& call, const BlockLayout& layout,
-       const CostConstants& gpu)
-      : plan_(plan), choice_(choice), call_(call), layout_(layout), gpu_(gpu) {}
+       const CostConstants& gpu, const DecodingConstants& decoding = fitted_decoding)
+      : plan_(plan),
+        choice_(choice),
+        call_(call),
+        layout_(layout),
+        gpu_(gpu),
+        decoding_(decoding) {}
 
   /// The estimate, without any copies of the factors.
   [[nodiscard]] double clocks() const {
@@ -28,6 +34,8 @@ class Cost {
   }
 
  private:
+  static constexpr DecodingConstants fitted_decoding{};
+
   static double real(Index count) { return static_cast<double>(count); }
 
   // The longer of two times, and up to a fifth more as they get in each other's way.
@@ -88,10 +96,30 @@ class Cost {
     const double columns = side_by_side(width, gpu_.least_columns / fused) +
                            (choice_.tile.m == wgmma_rows ? gpu_.lone_columns : 0) +
                            (plan_.tile.n % 128 != 0 ? gpu_.promoting_columns : 0);
-    const double arithmetic = columns * choice_.tile.m * choice_.tile.k / plan_.rate;
+    const double arithmetic =
+        plan_.decodes ? decoded(width) : columns * choice_.tile.m * choice_.tile.k / plan_.rate;
     const double slowest =
         side_by_side(side_by_side(arithmetic, waiting), side_by_side(from_l2, into_sm));
     return slowest + gpu_.l2_share * from_l2 + gpu_.lockstep * (layout_.cluster_m - 1);
+  }
+
+  // A k-tile of warpgroups that do their own work on it between their wgmma. Each must get through
+  // all of its own, and they share the tensor cores and the issue slots.
+  [[nodiscard]] double decoded(double width) const {
+    const int groups = choice_.tile.m > wgmma_rows ? 2 : 1;
+    const double tensor = width * choice_.tile.m * choice_.tile.k / plan_.rate;
+    const double depth = choice_.tile.k * lefts_;
+    double own = depth * decoding_.lone_widen + decoding_.lone_step;
+    double shared = groups * (depth * decoding_.widen + decoding_.widen_step) +
+                    tensor * decoding_.beside_widening;
+    if (a_.bits == b_.bits) {
+      const double column = decoding_.scale_column + (b_.scaled_rows ? decoding_.own_scale : 0);
+      own = lefts_ * rights_ * (std::ceil(width / 128) * decoding_.scale_step + width * column);
+      shared = tensor * decoding_.scaled_time;
+    }
+    return side_by_side(own + tensor / groups, shared) *
+               (1 + (layout_.stages == 2 ? decoding_.two_stages : 0)) +
+           decoding_.lockstep * (layout_.cluster_n - 1);
   }
 
   // What loads of a factor cost for their alignment. Its lines are taken to have no gaps.
@@ -127,7 +155,8 @@ class Cost {
     double clocks = results * share * output_bytes_ / gpu_.store_rate;
     if (plan_.alternates && items_ > room_) clocks += results * call_.effort * gpu_.instruction;
     if (layout_.cluster_k > 1) {
-      clocks += gpu_.cluster_sum + gpu_.cluster_slice * layout_.cluster_k +
+      clocks += gpu_.cluster_sum +
+                (gpu_.cluster_slice + (plan_.decodes ? decoding_.slice : 0)) * layout_.cluster_k +
                 results * plan_.sum_bytes * (1 - share) / gpu_.sum_rate;
     }
     if (choice_.partial_sums() > 1) {
@@ -142,6 +171,7 @@ class Cost {
   const CallProfile& call_;
   const BlockLayout& layout_;
   const CostConstants& gpu_;
+  const DecodingConstants& decoding_;
   Extents typical_ = call_.typical(choice_);
   // The problem and its factors, as the kernel sees them.
   Extents size_ = choice_.oriented(typical_);

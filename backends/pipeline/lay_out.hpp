@@ -22,6 +22,19 @@ constexpr bool has_boxes(const Plan& plan, int bits, int inputs) {
          fits_boxes(bits, inputs);
 }
 
+/// The @p call as so many @p blocks on each SM see it: as a GPU with that many times the SMs, each
+/// of which has its share of the shared memory and of DRAM.
+inline CallProfile shared_out(CallProfile call, int blocks) {
+  constexpr int reserved = 1024;  // By the driver, for each block.
+  call.shared_bytes = (call.shared_bytes + reserved) / blocks - reserved;
+  if (call.limited) return call;  // Blocks would spread over more SMs than they may.
+  call.sms *= blocks;
+  call.rates.dram /= blocks;
+  for (std::int16_t& count : call.clusters.of_size)
+    count = static_cast<std::int16_t>(count * blocks);
+  return call;
+}
+
 /// The layout of @p plan for @p choice, in a problem that it sees with @p m rows.
 /// @param boxes  a warp's boxes of results
 /// @param inputs  the expression's matrices, for whose strips narrow factors leave room in a stage

@@ -7,20 +7,33 @@
 
 namespace heddle::backends {
 
+namespace pipeline {
+
+/// Whether the kernel exchanges the factors for a @p Listed tile that is not @p Fixed.
+///
+/// Only wgmma's columns come in small steps, so it does that to fit a tall tile's rows to a
+/// problem. And only wgmma's left factor can be widened in registers.
+template <class Mma, class Listed, bool Fixed>
+inline constexpr bool exchanges =
+    !Fixed && (Mma::widens ? Narrow<typename Mma::B> : Listed::m > Listed::n);
+
+}  // namespace pipeline
+
 /// The warp-specialised kernel of wgmma: a producer fills a ring of stages, mostly by TMA, and
 /// consumer warpgroups multiply them. Models Kernel.
 /// @ingroup pipeline
 struct Pipeline {
-  /// Whether @p B is a default tile that is taller than wide. Only wgmma's columns come in small
-  /// steps, so to fit a tile's rows to a problem the kernel exchanges the factors.
+  /// Whether the kernel for @p B exchanges the factors.
   template <class B>
-  static constexpr bool exchanges = !B::pinned && !B::general && B::Listed::m > B::Listed::n;
+  static constexpr bool exchanges =
+      pipeline::exchanges<typename B::Mma, typename B::Listed, B::pinned || B::general>;
 
   /// @p asked, which has a tile, with default warps. Its stages are left to each launch.
   template <class B>
   static constexpr Geometry complete(Geometry asked) {
-    // `exchanges` cannot be asked yet: it needs all of B, of which this makes a part.
-    const bool exchanged = !B::pinned && !B::general && B::Listed::m > B::Listed::n;
+    // The other `exchanges` cannot be asked yet: it needs all of B, of which this makes a part.
+    const bool exchanged = pipeline::exchanges < typename B::Mma, typename B::Listed,
+               B::pinned || B::general > ;
     if (asked.warps.m == 0)
       asked.warps = Shape{asked.tile.m > 64 || exchanged ? 8 : 4, 1, 1}.transposed(exchanged);
     return asked;
@@ -56,7 +69,8 @@ struct Pipeline {
   /// are faster without it, as its tiles are half as wide.
   template <class B>
   static constexpr bool wants = [] {
-    if (exchanges<B>) return may_exchange<B> || B::Mma::widens;
+    if (B::Mma::widens) return B::pinned || B::suits_folds;
+    if (exchanges<B>) return may_exchange<B>;
     if (alternates<B>) {
       return boxes_suffice<B> && B::laborious && B::inputs == 0 && B::Mma::run_length == 0 &&
              B::Product::Second::planes == 1 && !B::request.ends_in_kernel() &&

@@ -101,13 +101,17 @@ struct Policies {
                                      : (manned || scaled || warps == 8 ? warpgroup_threads : 32);
   static constexpr int threads = 32 * warps + loaders;  ///< Threads in a block.
 
+  /// Blocks on each SM. For a few tokens, to decode weights is most of the work. Two warps cannot
+  /// keep a quarter of an SM busy with that, and their sums leave registers for two more.
+  static constexpr int blocks_per_sm = Mma::widens && fitted && tile_n <= few_columns ? 2 : 1;
   /// The most registers that threads can start with: an SM's 65536, shared out in eights.
-  static constexpr int registers = least(65536 / threads / 8 * 8, 256);
+  static constexpr int registers = least(65536 / (blocks_per_sm * threads) / 8 * 8, 256);
   /// Those that consumers then take by `setmaxnreg`. Beside a producer that drives TMA they take
   /// all but its 24, its 40 if it also brings scales, or its 56 if it follows an index or groups.
   /// Beside one that gathers they take 120, and 32 for each 64 of their sums.
   static constexpr int consumer_registers = most(
-      general
+      blocks_per_sm == 2 ? 96
+      : general
           ? 120 + 32 * least(ceil_div(sums, 64), 3)
           : (indexed || groups != Grouping::none || (scaled && Mma::widens) ? 224
                                                                             : (scaled ? 232 : 240)),
@@ -174,7 +178,8 @@ struct Policies {
         parts,
         false,
         false,
-        F::indexed};
+        F::indexed,
+        requires { requires F::Blocks::alike == 1; }};
   };
   /// A second product's factor that it does not have.
   template <bool Left>
@@ -220,7 +225,7 @@ struct Policies {
              shape_of<Warps>,
              Stages,
              0,
-             1,
+             blocks_per_sm,
              Mma::rate / (Second::lefts * Second::rights),
              Second::planes * sizeof(typename Mma::Sum),
              exchanged ? B::plan : A::plan,
@@ -235,7 +240,8 @@ struct Policies {
              exchanged ? B2::plan : A2::plan,
              exchanged ? A2::plan : B2::plan,
              FoldRoom,
-             table_bytes};
+             table_bytes,
+             Mma::widens || Mma::scales};
     Choice choice;
     choice.tile = {tile_m, narrowest, tile_k};
     choice.stages = most(Stages, 2);
@@ -249,7 +255,8 @@ struct Policies {
   template <class Unit, Generations CompiledFor, class S, class E>
   static cudaError_t launch(const Sources& sources, const S& scheduler, const TileWriter<E>& writer,
                             const Launching& how) {
-    const auto& [context, call, choice] = how;
+    const auto& [context, whole, choice] = how;
+    const CallProfile& call = blocks_per_sm == 1 ? whole : shared_out(whole, blocks_per_sm);
     SpecialisedKernel<Policies, E, S> kernel{{},
                                              {},
                                              lay_out(plan, choice, call),

@@ -33,11 +33,9 @@ class ScaleProducer {
     const Factors walks{walk<0>(tile, planes), walk<1>(tile, planes), walk<twin>(tile, planes)};
     const int end = k_begin + tile.depth;
     // A load from DRAM would queue behind all that TMA has asked for.
-#ifndef NO_PREFETCH
     walks.a.prefetch(k_begin, end);
     walks.b.prefetch(k_begin, end);
     walks.a2.prefetch(k_begin, end);
-#endif
     ptx::wait_for_earlier_kernels();
     const auto fetch = [&](int k) {
       const int depth = inside(end - k, P::tile_k);

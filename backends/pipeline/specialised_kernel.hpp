@@ -21,9 +21,9 @@ namespace heddle::backends::pipeline {
 /// @ingroup pipeline
 template <class P, Epilogue E, Scheduler S>
 struct SpecialisedKernel {
-  static constexpr int threads = P::threads;  ///< Threads in a block.
-  static constexpr int blocks_per_sm = 1;     ///< Blocks that must fit the registers.
-  using Maps = ResultMaps<P, E>;              ///< What TMA knows of the epilogue.
+  static constexpr int threads = P::threads;              ///< Threads in a block.
+  static constexpr int blocks_per_sm = P::blocks_per_sm;  ///< Blocks that must fit the registers.
+  using Maps = ResultMaps<P, E>;                          ///< What TMA knows of the epilogue.
 
   typename P::Loaders factors;  ///< The factors.
   Maps results;                 ///< The output and the expression's matrices.

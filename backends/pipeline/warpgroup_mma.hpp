@@ -30,6 +30,12 @@ struct PanelDescriptor {
   }
 };
 
+/// Where a thread's rows start in each tile.
+struct FirstRows {
+  int group;  ///< Those of its warpgroup.
+  int warp;   ///< Those of its warp.
+};
+
 /// A warpgroup's product of 64 rows with up to 256 columns, one panel deep. Models AsyncMma.
 ///
 /// It takes the place of an Mma policy: it has no fragments, and its steps are asynchronous. `m`

@@ -4,10 +4,96 @@
 
 #include <heddle/backends/pipeline/ring.hpp>
 #include <heddle/backends/pipeline/warpgroup_mma.hpp>
-#include <heddle/backends/ptx/tma.hpp>
 #include <heddle/backends/tile/quad_readers.hpp>
 
 namespace heddle::backends::pipeline {
+
+/// A warpgroup's sum over stages whose left factor is narrow, for @p N columns.
+///
+/// Each warp decodes its rows of a stage into registers, while the other warpgroup has the tensor
+/// cores. All that it reads goes into wgmma, so TMA's next write needs no proxy fence.
+/// @tparam Plain  the WarpgroupMma on the widened factors
+/// @tparam F      the left Factor
+/// @tparam P      the Policies
+/// @ingroup pipeline
+template <class Plain, class F, class P, int N>
+class WidenedSum {
+  static constexpr int step = 32;  // The k of a fragment.
+  static constexpr int lefts = P::Second::lefts;
+  static constexpr int each = lefts * P::row_blocks;  // Fragments in a step.
+  static constexpr int fragments = each * P::tile_k / step;
+  // Those that are decoded together.
+  static constexpr int at_once = least(power_of_two_in(fragments), P::blocks_per_sm == 1 ? 8 : 4);
+  using Reader = WideningReader<F, typename Plain::A, true, step / 8>;
+  using Sums = Array<Array<std::uint32_t, P::Second::planes * P::tile_n / 2>, P::row_blocks>;
+
+ public:
+  /// Starts @p sums anew, for the rows at @p top in the stages of @p ring.
+  HEDDLE_DEVICE WidenedSum(Sums& sums, const Ring& ring, const BlockLayout& layout, FirstRows top)
+      : sums_(sums), ring_(ring), layout_(layout), top_(top.warp) {}
+
+  /// Adds the product of the ring's stage, and calls @p done once that is no longer read.
+  template <class Done>
+  HEDDLE_DEVICE void add_stage(Done done) {
+    detail::repeat<fragments / at_once>([&](int round) {
+      Array<typename Reader::Fragment, at_once> decoded;
+      detail::repeat<at_once>(
+          [&](int i) { decoded[i] = Reader::decode(load(round * at_once + i)); });
+      // Nothing else may be decoded until these are done: ptxas would give it their registers.
+      detail::repeat<8 * at_once>([&](int i) { ptx::wgmma_fence_register(decoded[i / 8][i % 8]); });
+      ptx::wgmma_fence();
+      detail::repeat<at_once>([&](int i) { multiply(round * at_once + i, decoded[i]); });
+      ptx::wgmma_commit();
+      ptx::wgmma_wait<0>();
+    });
+    done();
+    detail::repeat<each * N / 2>([&](int i) {
+      const int part = i / (N / 2);
+      ptx::wgmma_fence_register(sums_[part / lefts][part % lefts * twin + i % (N / 2)]);
+    });
+    started_ = true;
+  }
+
+ private:
+  static constexpr int twin = (P::Second::planes - 1) * P::tile_n / 2;  // Where its sums start.
+
+  // Registers cannot be transposed.
+  struct Form : Plain::template Form<N> {
+    static constexpr Spelling options = Spelling{} + (Plain::b_along_k ? ", 1, 1, 0" : ", 1, 1, 1");
+  };
+
+  [[nodiscard]] HEDDLE_DEVICE typename Reader::Coded load(int i) const {
+    const int row = top_ + i % each / lefts * wgmma_rows;
+    const int k = i / each * step;
+    FragmentBlocks blocks;
+    if constexpr (is_scaled<F>) {
+      blocks.entries =
+          ring_.tables(P::table_bytes) + P::table_at(2 * (i % lefts)) + P::A::Table::offset(row, k);
+    }
+    return Reader::template load<SwizzledLayout<typename F::Element, true, P::tile_m, P::tile_k>>(
+        ring_.data() + i % lefts * layout_.pair_bytes, row, k, blocks);
+  }
+
+  HEDDLE_DEVICE void multiply(int i, const typename Reader::Fragment& fragment) {
+    using Descriptor = PanelDescriptor<Plain::b_along_k>;
+    const int k = i / each * step;
+    const std::uint64_t b = Descriptor::at(ring_.local_address() + layout_.a_bytes +
+                                           k / Plain::k * layout_.panel_bytes) +
+                            k % Plain::k / 16 * Descriptor::step;
+    auto& own = sums_[i % each / lefts];
+    if (i % lefts == 0) {
+      ptx::wgmma_from_registers<Form>(own, fragment, b, started_ || k > 0);
+    } else {
+      ptx::wgmma_from_registers<Form, twin>(own, fragment, b, started_ || k > 0 || twin == 0);
+    }
+  }
+
+  Sums& sums_;
+  const Ring& ring_;
+  const BlockLayout& layout_;
+  int top_;
+  bool started_ = false;
+};
 
 /// The Factor @p F as wgmma sees it, once it is widened to @p W.
 template <class F, class W>
@@ -30,71 +116,9 @@ struct WideningMma : Plain {
   using Exchanged = WideningMma<typename P::Exchanged>;  ///< The same for the transpose.
   /// For `explain`.
   static constexpr Spelling instruction = Plain::instruction + ", on a factor widened in registers";
-
-  /// Starts to add the product of the @p ring's stage to @p sums, of @p N columns.
-  ///
-  /// It goes in steps of 32 of k. While tensor cores multiply one, the warp decodes the next, and
-  /// the loads of the one after that are under way.
-  /// @tparam K    the kernel's Policies
-  /// @param top   the warpgroup's first row
-  /// @param add   whether @p sums have been started
-  /// @param done  called once the stage before this one is no longer read
-  template <class K, int N, class Sums, class Done>
-  HEDDLE_DEVICE static void multiply_stage(Sums& sums, const Ring& ring, const BlockLayout& layout,
-                                           int top, bool add, Done done) {
-    using Reader = WideningReader<typename P::Left, W, true, step / 8>;
-    using Stage = SwizzledLayout<A, true, K::tile_m, K::tile_k>;
-    constexpr int lefts = K::Second::lefts;
-    constexpr int each = lefts * K::row_blocks;  // Fragments in a step.
-    constexpr int all = each * K::tile_k / step;
-    const int first = top + (ptx::warp_index() & 3) * Plain::m;
-    const auto load = [&](int i) {
-      const int twin = i % lefts;
-      const int row = first + i % each / lefts * wgmma_rows;
-      FragmentBlocks blocks;
-      if constexpr (P::scaled) {
-        blocks.entries = ring.tables(K::table_bytes) + K::table_at(2 * twin) +
-                         K::A::Table::offset(row, i / each * step);
-      }
-      return Reader::template load<Stage>(ring.data() + twin * layout.pair_bytes, row,
-                                          i / each * step, blocks);
-    };
-    auto next = load(0);
-    detail::repeat<all>([&](int i) {
-      const auto coded = next;
-      if (i + 1 < all) next = load(i + 1);
-      const auto fragment = Reader::decode(coded);
-      const int k = i / each * step;
-      const std::uint64_t b = PanelDescriptor<Plain::b_along_k>::at(
-          ring.local_address() + layout.a_bytes + k / Plain::k * layout.panel_bytes +
-          k % Plain::k * PanelDescriptor<Plain::b_along_k>::step);
-      auto& own = sums[i % each / lefts];
-      ptx::wgmma_fence();
-      if (i % lefts == 0) {
-        ptx::wgmma_from_registers<FromRegisters<N>>(own, fragment, b, add || k > 0);
-      } else {
-        constexpr int plane = K::Second::planes - 1;
-        ptx::wgmma_from_registers<FromRegisters<N>, plane * FromRegisters<K::tile_n>::words>(
-            own, fragment, b, add || k > 0 || plane == 0);
-      }
-      ptx::wgmma_commit();
-      ptx::wgmma_wait<1>();
-      if (i == 0) done();
-    });
-#ifndef NO_FENCE
-    ptx::fence_proxy_async();  // TMA's next write must not overtake this lane's reads.
-#endif
-    ptx::sync_warp();
-  }
-
- private:
-  static constexpr int step = 32;
-
-  // Registers cannot be transposed.
-  template <int N>
-  struct FromRegisters : Plain::template Form<N> {
-    static constexpr Spelling options = Spelling{} + (Plain::b_along_k ? ", 1, 1, 0" : ", 1, 1, 1");
-  };
+  /// What sums @p N columns, in a kernel with the @p Policies.
+  template <class Policies, int N>
+  using StageSum = WidenedSum<Plain, typename P::Left, Policies, N>;
 };
 
 }  // namespace heddle::backends::pipeline

@@ -2,6 +2,8 @@
 /// The constants of the cost model, for every kernel but those that TMA feeds.
 #pragma once
 
+#include <heddle/backends/plan/decoding_constants.hpp>
+
 namespace heddle::backends {
 
 /// What the cost model knows of an H100's SM. `heddle_fit` prints these values from the data in
@@ -85,6 +87,8 @@ struct ModelConstants {
   double dram_run = 19.9;        ///< The bytes that DRAM loses for each run of contiguous ones.
   double l2_run = 28.7;          ///< The same for L2.
   /// @}
+
+  DecodingConstants decoding;  ///< Those for narrow and scaled factors.
 };
 
 }  // namespace heddle::backends

@@ -30,6 +30,7 @@ struct FactorPlan {
   bool by_element = false;         ///< Whether it is copied by element, and not 16 bytes at a time.
   bool held = false;               ///< Whether it passes through registers.
   bool indexed = false;            ///< Whether an index picks its rows, so that it has no copy.
+  bool scaled_rows = false;        ///< Whether each of its rows may have other scales.
 };
 
 /// What a description and its clauses ask of each call. Zeros leave it to the cost model.
@@ -212,8 +213,9 @@ struct Plan {
   int planes = 1;           ///< Its accumulators.
   FactorPlan a2{};  ///< How it reads a second product's own left factor. Without one, `bits` is 0.
   FactorPlan b2{};  ///< The same for the right one.
-  int fold_bytes = 0;   ///< The shared memory that its BlockFolds take.
-  int table_bytes = 0;  ///< That of each stage's scales, if its stages leave them out.
+  int fold_bytes = 0;    ///< The shared memory that its BlockFolds take.
+  int table_bytes = 0;   ///< That of each stage's scales, if its stages leave them out.
+  bool decodes = false;  ///< Whether it feeds tensor cores from narrow or scaled factors.
 
   /// How it reads factor number @p i.
   [[nodiscard]] constexpr const FactorPlan& factor(int i) const {

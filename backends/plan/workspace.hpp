@@ -100,11 +100,12 @@ struct WorkspaceLayout {
 };
 
 /// Whether a @p factor of @p plan may be copied. Under a promise of alignment, only copies that a
-/// kernel cannot do without are compiled. One that splits floats has no general twin to fall back
-/// on.
+/// kernel cannot do without are compiled. One that splits floats or decodes may have no general
+/// twin to fall back on.
 constexpr bool may_copy(const Plan& plan, const FactorPlan& factor, bool promised) {
   if (factor.bits == 0 || factor.indexed) return false;
   return factor.requirement == OperandRequirement::copy || plan.a.parts + plan.b.parts > 2 ||
+         (plan.decodes && plan.family == Family::wgmma) ||
          (factor.requirement != OperandRequirement::nothing && !promised);
 }
 

@@ -31,6 +31,12 @@ HEDDLE_DEVICE std::uint32_t and_xor(std::uint32_t x, std::uint32_t mask, std::ui
   return x;
 }
 
+/// @p a * @p b + @p c on two bf16 in each, rounded once. Subnormal numbers are kept.
+HEDDLE_DEVICE std::uint32_t fma_bf16x2(std::uint32_t a, std::uint32_t b, std::uint32_t c) {
+  asm("fma.rn.bf16x2 %0, %0, %1, %2;" : "+r"(a) : "r"(b), "r"(c));
+  return a;
+}
+
 /// @p pointer, moved by @p count times @p bytes. The compiler would take several instructions.
 HEDDLE_DEVICE const char* advanced(const char* pointer, int count, int bytes) {
   asm("mad.wide.s32 %0, %1, %2, %0;" : "+l"(pointer) : "r"(count), "r"(bytes));

@@ -112,9 +112,11 @@ struct BestOffer final : Offers {
     workspace_bytes = least(workspace_bytes,
                             WorkspaceLayout::of(plan, plainest(plans, number, call), call).bytes());
   }
+  const bool decodes = plans.first->decodes && plans.first[plans.count - 1].family == Family::wgmma;
   if (!counts) {
     return refuse(StatusCode::invalid_problem,
-                  {"`wgmma` on split floats counts sizes and tiles in 32 bits, and this problem "
+                  {"`wgmma` on ", decodes ? "narrow or scaled factors" : "split floats",
+                   " counts sizes and tiles in 32 bits, and this problem "
                    "has more: leave `wgmma` and `cluster` out"});
   }
   if (shared_bytes > call.shared_bytes) {
@@ -124,8 +126,16 @@ struct BestOffer final : Offers {
                    ": choose a smaller `tile` or fewer `stages`"});
   }
   const Request& request = call.request;
-  const char* clause = request.slices <= 1 ? "splitting floats for `wgmma`"
-                                           : (request.serial ? "`split_k_serial`" : "`split_k`");
+  if (decodes && workspace_bytes <= call.workspace_bytes) {
+    return refuse(
+        StatusCode::misaligned,
+        {"`wgmma` on a narrow factor moves the matrices of the expression by TMA alone, so "
+         "their lines must be whole multiples of 16 bytes, aligned, and in no "
+         "`pointer_array`: leave `wgmma` out"});
+  }
+  const char* copying = decodes ? "copying a factor for `wgmma`" : "splitting floats for `wgmma`";
+  const char* clause =
+      request.slices <= 1 ? copying : (request.serial ? "`split_k_serial`" : "`split_k`");
   if (request.folds.any()) clause = "a reduction";
   return too_little_workspace(call.workspace_bytes, clause, workspace_bytes);
 }

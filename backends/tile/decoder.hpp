@@ -40,10 +40,7 @@ class Decoder {
     if constexpr (is_scaled<F>) return backends::scales_exactly<F, W>();
     return false;
   }();
-  static constexpr std::uint32_t bias = [] {
-    if constexpr (Narrow<T> && Float16<W>) return Widening<T, W>::bias;
-    return 0U;
-  }();
+  using Wide = std::conditional_t<Narrow<T> && Float16<W>, Widening<T, W>, AsTheyAre>;
 
  public:
   /// A block's scale, and then any zero.
@@ -55,9 +52,8 @@ class Decoder {
   HEDDLE_DEVICE static Entry entry(float scale, [[maybe_unused]] float zero) {
     Entry made;
     if constexpr (in_pairs) {
-      made[0] = Pairs<W>::nearest({scale, scale});
-      if constexpr (has_zeros<F>)
-        made[1] = Pairs<W>::minus(bias, Pairs<W>::nearest({-zero, -zero}));
+      made[0] = Pairs<W>::nearest({scale * Wide::rest, scale * Wide::rest});
+      if constexpr (has_zeros<F>) made[1] = Wide::origin(zero);
     } else {
       made[0] = scale;
       if constexpr (has_zeros<F>) made[1] = zero;
@@ -81,10 +77,21 @@ class Decoder {
 
   /// The values of pair number @p i of @p eight, in a block that has @p entry.
   HEDDLE_DEVICE static std::uint32_t pair(const Eight& eight, int i, const Entry& entry) {
-    if constexpr (Narrow<T>) {
-      return finish(Widening<T, W>::pair(eight, i), entry);
+    std::uint32_t two = Wide::pair(eight, i);
+    if constexpr (in_pairs && has_zeros<F>) {
+      two = Wide::centre(two, entry[1]);
+    } else if constexpr (!Wide::centred) {
+      two = Wide::centre(two, Wide::no_origin);
+    }
+    if constexpr (in_pairs) {
+      return Pairs<W>::times(two, entry[0]);
+    } else if constexpr (is_scaled<F>) {
+      const Array<float, 2> elements = Pairs<W>::floats(two);
+      return Pairs<W>::nearest(
+          {value(elements[0] * Wide::rest, entry), value(elements[1] * Wide::rest, entry)});
     } else {
-      return finish(i < 2 ? (i == 0 ? eight[0] : eight[1]) : (i == 2 ? eight[2] : eight[3]), entry);
+      return Wide::rest == 1 ? two
+                             : Pairs<W>::times(two, Pairs<W>::nearest({Wide::rest, Wide::rest}));
     }
   }
 
@@ -92,23 +99,6 @@ class Decoder {
   HEDDLE_DEVICE static float value(float element, const Entry& entry) {
     if constexpr (has_zeros<F>) element -= entry[1];
     return is_scaled<F> ? element * entry[0] : element;
-  }
-
- private:
-  HEDDLE_DEVICE static std::uint32_t finish(std::uint32_t pair, const Entry& entry) {
-    if constexpr (in_pairs && has_zeros<F>) {
-      pair = Pairs<W>::minus(pair, entry[1]);
-    } else if constexpr (bias != 0) {
-      pair = Pairs<W>::minus(pair, bias);
-    }
-    if constexpr (in_pairs) {
-      return Pairs<W>::times(pair, entry[0]);
-    } else if constexpr (is_scaled<F>) {
-      const Array<float, 2> elements = Pairs<W>::floats(pair);
-      return Pairs<W>::nearest({value(elements[0], entry), value(elements[1], entry)});
-    } else {
-      return pair;
-    }
   }
 };
 

@@ -116,7 +116,7 @@ struct WideningReader {
     HEDDLE_UNROLL
     for (int i = 0; i < registers; i += at_once) {
       loads[i / at_once] = ptx::load_shared<Array<typename Values::Eight, at_once>>(
-          stage + Layout::offset(mn + row + i / Blocks * 8, k + i % Blocks * 8));
+          stage + Layout::offset(mn + row, k + i % Blocks * 8) + Layout::offset(i / Blocks * 8, 0));
     }
     return {detail::bit_cast<decltype(Coded::eights)>(loads),
             {Values::read_entry(blocks.entries, row), Values::read_entry(blocks.entries, row + 8)}};

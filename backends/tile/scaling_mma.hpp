@@ -21,7 +21,13 @@ struct Fp8Mma : Native {
   HEDDLE_DEVICE static void multiply(typename Native::Accumulator& sums,
                                      const typename Native::Registers& a,
                                      const typename Native::Registers& b) {
-    if (ptx::has_fp8_mma()) return Native::multiply(sums, a, b);
+    ptx::has_fp8_mma() ? Native::multiply(sums, a, b) : widen_and_multiply(sums, a, b);
+  }
+
+ private:
+  HEDDLE_DEVICE static void widen_and_multiply(typename Native::Accumulator& sums,
+                                               const typename Native::Registers& a,
+                                               const typename Native::Registers& b) {
     HEDDLE_UNROLL
     for (std::uint32_t byte = 0; byte < 4; byte += 2) {
       typename Native::Registers left;

@@ -125,7 +125,7 @@ struct WideningTiles {
   /// The tiles.
   static constexpr TileSet set{{{128, 128, Deep ? 64 : 32},
                                 Shape{64, 128, 64}.transposed(turned),
-                                Shape{16, 128, Deep ? line : line / 2}.transposed(turned)},
+                                Shape{16, 64, Deep ? line : line / 2}.transposed(turned)},
                                {64, 64, 64}};
 };
 

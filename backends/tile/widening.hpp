@@ -39,9 +39,12 @@ struct Pairs {
   }
 };
 
-/// Widens elements of @p T to @p W, two at a time and exactly.
+/// Widens narrow elements of @p T to the 16-bit float @p W, two at a time and exactly.
+///
+/// For an integer that takes two steps: `pair` places the bits, and `centre` takes off the constant
+/// along with any zero.
 /// @ingroup tile
-template <Narrow T, Float16 W>
+template <class T, class W>
 class Widening {
   static constexpr bool half = std::is_same_v<W, f16>;
   static constexpr std::uint32_t both = 0x10001;  // Times a 16-bit constant, it gives two of that.
@@ -50,33 +53,42 @@ class Widening {
   static constexpr std::uint32_t f16_64 = 0x5400;
   static constexpr std::uint32_t f16_1024 = 0x6400;
   static constexpr std::uint32_t bf16_128 = 0x4300;
+  // A byte's upper nibble does not fit bf16's seven bits of mantissa. But the 256 least bit
+  // patterns are evenly spaced, in steps of 2^-133, and one multiply-add can both raise and centre
+  // them.
+  static constexpr bool subnormal = Int4<T> && !half;
+
+  // What `pair` makes of an element of 0.
+  static constexpr std::uint32_t bias = [] {
+    if (!Integer<T>) return 0U;
+    if (Int4<T>) return (half ? f16_64 << 16 | f16_1024 : 0) | top_bit << 20 | top_bit;
+    if (half) return (f16_1024 | top_bit) * both;
+    return top_bit != 0 ? 0 : (0x8000 | bf16_128) * both;
+  }();
 
  public:
   /// Eight neighbouring elements.
   using Eight = Array<std::uint32_t, bits_of<T> / 4>;
 
-  /// The pair by which the results of `pair` are too large. It is subtracted along with any zero.
-  static constexpr std::uint32_t bias = [] {
-    if (!Integer<T>) return 0U;
-    if (half && Int4<T>) return (f16_64 | top_bit << 4) << 16 | f16_1024 | top_bit;
-    if (half || Int4<T>) return ((half ? f16_1024 : bf16_128) | top_bit) * both;
-    return top_bit != 0 ? 0 : (0x8000 | bf16_128) * both;
-  }();
+  /// Whether the results of `pair` are the values already.
+  static constexpr bool centred = bias == 0 && !subnormal;
+  /// What the results of `centre` must be multiplied by. No bf16 is large enough to spare that.
+  static constexpr float rest = subnormal ? 64 : 1;
 
-  /// Pair number @p i of @p eight, plus the `bias`.
+  /// Pair number @p i of @p eight.
   HEDDLE_DEVICE static std::uint32_t pair(const Eight& eight, int i) {
     const auto number = static_cast<std::uint32_t>(i);
     if constexpr (!Packed<T>) {
       return from_bytes(eight[0], eight[1], 2 * number);
-    } else if constexpr (half && Int4<T>) {
-      // Each half gets the byte. The upper nibble stays where it is, in a mantissa of sixteenths.
+    } else if constexpr (Int4<T>) {
+      // Each half gets the byte. The upper nibble stays where it is, and so counts sixteenfold.
       return ptx::and_xor(ptx::prmt(eight[0], 0, 0x4040 + 0x0101 * number), 0x00F0000F, bias);
     } else {
-      return from_nibbles(ptx::prmt(eight[0], 0, 0x4440 + number));
+      return from_e2m1(ptx::prmt(eight[0], 0, 0x4440 + number));
     }
   }
 
-  /// The pair that is bytes number @p first and the next of @p high : @p low, plus the `bias`.
+  /// The same for bytes number @p first and the next of @p high : @p low.
   HEDDLE_DEVICE static std::uint32_t from_bytes(std::uint32_t low, std::uint32_t high,
                                                 std::uint32_t first) {
     const std::uint32_t doubled = ptx::prmt(low, high, 0x1100 + 0x1111 * first);
@@ -95,19 +107,35 @@ class Widening {
     }
   }
 
- private:
-  HEDDLE_DEVICE static std::uint32_t from_nibbles(std::uint32_t byte) {
-    // One multiplication puts the upper nibble 16 bits above the lower, and leaves the ALU free.
-    constexpr std::uint32_t apart = 0x1001;
-    if constexpr (Int4<T>) {
-      return ptx::and_xor(byte * apart, 0xF * both, bias);
+  /// What `centre` needs to know of a whole number as the @p zero.
+  HEDDLE_DEVICE static std::uint32_t origin(float zero) {
+    const float less = subnormal ? (0 - zero - top_bit) / rest : -zero;
+    const std::uint32_t two = Pairs<W>::nearest({less, less});
+    return subnormal ? two : Pairs<W>::minus(bias, two);
+  }
+
+  /// The same for no zero. 0xBE00 is -8 over `rest`.
+  static constexpr std::uint32_t no_origin = subnormal ? (top_bit != 0 ? 0xBE00 * both : 0) : bias;
+
+  /// The elements of a @p pair, less the zero that has @p origin, over `rest`.
+  HEDDLE_DEVICE static std::uint32_t centre(std::uint32_t pair, std::uint32_t origin) {
+    constexpr std::uint32_t raise = 0x7D007F00;  // 2^123 for the upper, and 2^127 for the lower.
+    if constexpr (subnormal) {
+      return ptx::fma_bf16x2(pair, raise, origin);
     } else {
-      constexpr int shift = half ? 9 : 6;                       // To the mantissa's top bit.
-      constexpr std::uint32_t rebias = half ? 0x7400 : 0x7E80;  // 2^14, or 2^126.
-      const std::uint32_t signs = byte * (apart << 12) & 0x8000 * both;
-      return Pairs<W>::times(ptx::and_xor(byte * (apart << shift), (7U << shift) * both, signs),
-                             rebias * both);
+      return Pairs<W>::minus(pair, origin);
     }
+  }
+
+ private:
+  HEDDLE_DEVICE static std::uint32_t from_e2m1(std::uint32_t byte) {
+    // One multiplication puts the upper nibble 16 bits above the lower, and shifts both.
+    constexpr std::uint32_t apart = 0x1001;
+    constexpr int shift = half ? 9 : 6;                       // To the mantissa's top bit.
+    constexpr std::uint32_t rebias = half ? 0x7400 : 0x7E80;  // 2^14, or 2^126.
+    const std::uint32_t signs = byte * (apart << 12) & 0x8000 * both;
+    return Pairs<W>::times(ptx::and_xor(byte * (apart << shift), (7U << shift) * both, signs),
+                           rebias * both);
   }
 
   // The f16 pair of two e4m3, given `together` in the low half and each `doubled` in its own.
@@ -122,6 +150,18 @@ class Widening {
     const std::uint32_t with_nans =
         ptx::and_xor(magnitudes + 0x80 * both, 0x4000 * both, magnitudes);
     return Pairs<f16>::times(ptx::and_xor(doubled, 0x8000 * both, with_nans), rebias * both);
+  }
+};
+
+/// Elements that are wide already stay as they are.
+/// @ingroup tile
+struct AsTheyAre {
+  static constexpr bool centred = true;  ///< They are their values.
+  static constexpr float rest = 1;       ///< Nothing is left to do.
+
+  /// Pair number @p i of @p eight. Registers cannot be indexed by a variable.
+  HEDDLE_DEVICE static std::uint32_t pair(const Array<std::uint32_t, 4>& eight, int i) {
+    return i < 2 ? (i == 0 ? eight[0] : eight[1]) : (i == 2 ? eight[2] : eight[3]);
   }
 };
 

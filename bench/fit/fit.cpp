@@ -43,6 +43,7 @@ class Sample {
   }
 
   [[nodiscard]] const std::string& kernel() const { return record_.kernel; }
+  [[nodiscard]] bool is_quantised() const { return record_.is_quantised(); }
 
   /// The logarithm of the time of the model's favourite over that of the fastest.
   [[nodiscard]] double loss(const Constants& constants) const {
@@ -91,7 +92,8 @@ class Sample {
     if (plan.a.requirement == OperandRequirement::nothing)
       return pipeline::GatherCost(plan, choice, call, constants.others).clocks();
     return CallCost(plan, choice, call, constants.others).copying() +
-           pipeline::Cost(plan, choice, call, layouts_[i], constants.tma).clocks();
+           pipeline::Cost(plan, choice, call, layouts_[i], constants.tma, constants.others.decoding)
+               .clocks();
   }
 
   Record record_;
@@ -109,8 +111,12 @@ std::vector<Sample> read_samples(const std::string& path) {
 /// Scales a few constants at a time by random factors, and keeps each change that helps.
 ///
 /// Each is drawn a little towards where it started. Those that the data leave free would otherwise
-/// wander to values that suit no other card.
+/// wander to values that suit no other card. Quantised kernels alone move only their own.
 Constants fit(const std::vector<Sample>& samples, int rounds) {
+  const std::size_t first =
+      std::ranges::all_of(samples, &Sample::is_quantised)
+          ? (sizeof(Constants) - sizeof(backends::DecodingConstants)) / sizeof(double)
+          : 0;
   const auto start = std::bit_cast<Numbers>(Constants{});
   const auto objective = [&](const Numbers& numbers) {
     constexpr double pull = 0.15;
@@ -130,7 +136,7 @@ Constants fit(const std::vector<Sample>& samples, int rounds) {
     Numbers tried = best;
     const double reach = 0.5 / (1 << random() % 4);
     for (int i = 0; i <= round % 3; ++i)
-      tried.at(random() % tried.size()) *= std::exp(reach * normal(random));
+      tried.at(first + random() % (tried.size() - first)) *= std::exp(reach * normal(random));
     if (const double value = objective(tried); value < least) {
       least = value;
       best = tried;
@@ -168,7 +174,7 @@ int main(int argc, char** argv) try {
   report("fitted", fitted, constants);
   report("held out", held_out, constants);
   std::cout << std::setprecision(3)
-            << "constants, in the order of CostConstants and ModelConstants:";
+            << "constants, in the order of CostConstants, ModelConstants and DecodingConstants:";
   for (const double number : std::bit_cast<Numbers>(constants)) std::cout << ' ' << number;
   std::cout << '\n';
 } catch (const std::exception& error) {

@@ -21,6 +21,9 @@ struct Record {
   backends::CallProfile call{};
   std::vector<backends::Plan> plans;
   std::vector<TimedChoice> choices;
+
+  /// Whether its factors are narrow or scaled. Its plans then have more fields.
+  [[nodiscard]] bool is_quantised() const { return kernel.starts_with("quantised/"); }
 };
 
 /// Calls @p field on each number of @p record that a file holds, and @p end_line between lines.
@@ -51,6 +54,8 @@ void for_each_field(Record& record, Field field, EndLine end_line) {
       all(factor->requirement, factor->bits, factor->along_k, factor->parts, factor->by_element,
           factor->held);
     }
+    if (record.is_quantised())
+      all(plan.decodes, plan.table_bytes, plan.a.scaled_rows, plan.b.scaled_rows);
     end_line();
   }
   for (auto& [choice, microseconds] : record.choices) {

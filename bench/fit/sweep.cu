@@ -5,6 +5,7 @@
 // two thirds are those that the cost model likes best, and the rest are drawn from the next best.
 #include <heddle/benchmark/measure.hpp>
 
+#include <optional>
 #include <random>
 #include <set>
 
@@ -62,16 +63,22 @@ Record sweep(Gpu& gpu, const Sweepable& subject, const Problem& problem, std::si
     }
     runners.push_back(trial.runner(variants.back()));
   }
-  const Contender peer = catalogue().peers.at(subject.peer)(own.signature, problem);
-  const Trial peer_trial(gpu, "1", peer, problem, {});
-  Result unused;
-  runners.push_back(qualify(gpu, peer_trial, peer.variants, 8 * seconds_each, unused));
+  // A peer that is one of Heddle's own kernels is left out.
+  const auto known = catalogue().peers.find(subject.peer);
+  std::optional<Contender> peer;
+  std::optional<Trial> peer_trial;
+  if (known != catalogue().peers.end()) {
+    peer = known->second(own.signature, problem);
+    peer_trial.emplace(gpu, "1", *peer, problem, BenchmarkOptions{});
+    Result unused;
+    runners.push_back(qualify(gpu, *peer_trial, peer->variants, 8 * seconds_each, unused));
+  }
 
   const std::vector<double> seconds =
       gpu_times(gpu, runners, rounds, seconds_each * static_cast<double>(runners.size()));
   for (std::size_t i = 0; i < record.choices.size(); ++i)
     record.choices[i].microseconds = seconds[i] * 1e6;
-  record.peer_microseconds = seconds.back() * 1e6;
+  record.peer_microseconds = peer ? seconds.back() * 1e6 : 0;
   return record;
 }
 

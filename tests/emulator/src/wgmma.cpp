@@ -304,6 +304,8 @@ void wgmma(const GroupProduct& product, std::uint32_t* sums, std::uint64_t a, st
 
 void wgmma_from_registers(const GroupProduct& product, std::uint32_t* sums, const std::uint32_t* a,
                           std::uint64_t b, bool add) {
+  // The loads that filled `a` are done, so nothing of the async proxy can overtake them.
+  fence_proxy_async();
   meet_and_issue(product, {sums, a, 0, b, add});
 }
 

@@ -23,6 +23,18 @@ inline std::uint32_t and_xor(std::uint32_t x, std::uint32_t mask, std::uint32_t 
   return (x & mask) ^ flip;
 }
 
+inline std::uint32_t fma_bf16x2(std::uint32_t a, std::uint32_t b, std::uint32_t c) {
+  std::uint32_t both = 0;
+  for (const int shift : {0, 16}) {
+    const auto half = [shift](std::uint32_t word) {
+      return double{detail::bit_cast<float>(word >> shift << 16)};
+    };
+    const bf16 nearest = __double2bfloat16(std::fma(half(a), half(b), half(c)));
+    both |= std::uint32_t{detail::bit_cast<std::uint16_t>(nearest)} << shift;
+  }
+  return both;
+}
+
 inline const char* advanced(const char* pointer, int count, int bytes) {
   return pointer + Index{count} * bytes;
 }
