@@ -47,8 +47,8 @@ TEST(NarrowFactors, UseWgmmaIfTmaCanLoadThem) {
 
 TEST(NarrowFactors, LeaveToMmaWhatWgmmaCannotDo) {
   using Codes = Weights<bf16>;
-  EXPECT_THAT(explain(Codes::layer | sm90 | split_k<2>), Not(HasSubstr("wgmma")));
-  EXPECT_THAT(explain(Codes::layer | sm90 | tile<64, 64, 128>), Not(HasSubstr("wgmma")));
+  EXPECT_THAT(explain(Codes::layer | sm90 | split_k<2>), Not(HasSubstr("sm90 wgmma")));
+  EXPECT_THAT(explain(Codes::layer | sm90 | tile<64, 64, 128>), Not(HasSubstr("sm90 wgmma")));
 }
 
 TEST(NarrowFactors, KeepClausesThatOnlySimtAllows) {

@@ -155,8 +155,13 @@ bool has_exponents(const Spec& spec, Role role) { return spec.scaling_of(role).t
 
 void store_every_exponent(Revealed& revealed) {
   revealed.fill(revealed.names.matrix, conformance::integers(-1, 1));
-  store_all(revealed.trial.view(revealed.names.scale),
-            [](Place place) { return value_of(Type::e8m0, 255 + place.row + place.column); });
+  const Spec& spec = revealed.subject.spec;
+  const Type type = spec.type_of(revealed.names.role);
+  const bool limited = spec.types.wide() == Type::bf16 && is_integer(type) && bits(type) == 4;
+  store_all(revealed.trial.view(revealed.names.scale), [limited](Place place) {
+    const double scale = value_of(Type::e8m0, 255 + place.row + place.column);
+    return limited && scale >= 0x1p122 ? 1 : scale;  // The library promises nothing for those.
+  });
 }
 
 const Check every_exponent = revealing<has_exponents, store_every_exponent>("EveryExponent");

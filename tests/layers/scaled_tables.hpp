@@ -83,6 +83,10 @@ inline constexpr Table scaled_sm80 = Table{"scaled_sm80"}
     {of<Product>, {.types = {bf16, e5m2, f32}, .right = {bf16, 384, 1}, .unaligned = true, .wide = true}},
     {of<Product>, {.types = {e2m1, f16, f32}, .left = mx_rows, .wide = true}},
     {of<Product>, {.types = {bf16, e2m1, f32}, .right = mx, .wide = true}},
+    {of<Product>, {.types = {bf16, s4, f32}, .right = mx, .wide = true}},
+    {of<Product>, {.types = {bf16, u4, f32}, .right = {.type = bf16, .rows = 64, .columns = 1, .literal = -120}, .wide = true}},
+    {of<Product>, {.types = {bf16, s4, f32}, .right = {.type = bf16, .rows = 64, .columns = 1, .literal = 120}, .wide = true}},
+    {of<Product>, {.types = {f16, u8, f32}, .right = {.type = f16, .rows = 64, .columns = 1, .literal = 256}, .wide = true}},
     {of<Product>, {.types = {bf16, bf16, f32}, .left = strips, .right = {bf16, 64, 1, "r", s32}, .wide = true}},
     // Sums that are scaled.
     {of<Product>, {.types = {e5m2, e4m3, f32}, .layouts = "crr", .unaligned = true, .wide = true}},
@@ -147,6 +151,18 @@ inline constexpr Table scaled_sm90 = Table{"scaled_sm90"}
     {of<Product>, {.types = {s4, f16, f32}, .left = {f16, 128, 64}, .sweep = 6, .wide = true}},
     {of<Product>, {.types = {e4m3, bf16, f32}, .left = {f32, 1, 384}, .sweep = 7, .wide = true}},
   })
+  // Weights on the right, with tiles that follow the tokens. Small problems would go to mma.sync.
+  .on(Backend::sm90, Family::wgmma, {
+    {of<Product>, {.types = {bf16, u4, f32}, .right = offset_bf16, .tile = chosen}, {"in the cluster"}},
+    {of<Residual>, {.types = {f16, u4, f16}, .right = gptq, .tile = chosen, .unaligned = true, .long_k = true, .wide = true}, {"first copied"}},
+    {of<Product>, {.types = {bf16, s4, f32}, .layouts = "crr", .right = mx, .tile = chosen, .wide = true}},
+    {of<Product>, {.types = {f16, e2m1, f32}, .right = mx, .tile = chosen, .wide = true}},
+    {of<Product>, {.types = {bf16, s8, f32}, .tile = chosen, .wide = true}},
+    {of<Gated>, {.types = {bf16, s4, bf16}, .right = {bf16, 64, 1}, .tile = chosen, .wide = true}},
+    {of<Experts::Down>, {.types = {bf16, u4, bf16}, .right = offset_bf16, .tile = chosen, .wide = true}},
+    {of<Product>, {.types = {e4m3, e4m3, f32}, .left = strips, .right = squares, .tile = chosen, .wide = true}},
+    {of<Experts::Plain>, {.types = {e4m3, e4m3, f32}, .left = strips, .right = squares, .tile = chosen, .wide = true}},
+  })
   // What is left to mma.sync.
   .on(Backend::sm90, Family::any, {
     {of<Product>, {.types = {bf16, u4, f32}, .right = offset_bf16, .tile = {64, 64, 128}, .split_k = 2, .wide = true}, {left_to_mma}},
@@ -157,7 +173,7 @@ inline constexpr Table scaled_sm90 = Table{"scaled_sm90"}
 // As most are written: the library picks the kernel, the tile and the slices for each problem.
 inline constexpr Table scaled_defaults = Table{"scaled_defaults"}
   .on(Backend::sm90, Family::any, {
-    {of<Residual>, {.types = {bf16, u4, bf16}, .right = offset_bf16, .tile = chosen}, {widening, "in the cluster"}},
+    {of<Residual>, {.types = {bf16, u4, bf16}, .right = offset_bf16, .tile = chosen}, {widening, left_to_mma}},
     {of<Product>, {.types = {e4m3, e4m3, bf16}, .left = strips, .right = squares, .tile = chosen, .unaligned = true, .wide = true}, {scaling, left_to_mma}},
     {of<Product>, {.types = {f16, u4, f32}, .right = gptq, .tile = chosen, .unaligned = true, .long_k = true, .wide = true}, {widening, left_to_mma}},
     {of<Product>, {.types = {f16, u4, f16}, .layouts = "rrr", .right = gptq, .tile = chosen, .wide = true}, {widening}},
