@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import expert_cases
 import torch
-from quantised_peers import Operands, Peer, cublaslt, deep_gemm, humming
+from quantised_peers import Lazy, Operands, Peer, cublaslt, deep_gemm, humming
 from torch import Tensor
 
 import heddle
@@ -33,21 +33,26 @@ class Case(NamedTuple):
     declared: dict[str, heddle.Declaration]
     shared: Operands
     rotated: Operands  # The weights and their scales.
-    weights: Tensor  # Dequantised, and n x k.
-    exact: Callable[[], Tensor]  # In float32.
+    weights: Lazy  # Dequantised, and n x k.
+    exact: Lazy  # In float32.
 
 
 def scales(shape: tuple[int, ...], size: float, device: str) -> Tensor:
     return (0.5 + torch.rand(shape, device=device)) * size
 
 
-def fp8(shape: tuple[int, ...], rows: int, size: float, device: str) -> tuple[Tensor, ...]:
+def fp8(shape: tuple[int, ...], rows: int, size: float, device: str) -> tuple[Tensor, Tensor, Lazy]:
     """Normal values that fill e4m3's range, a scale for each `rows` x 128, and their products."""
     *groups, height, k = shape
-    values = torch.randn(shape, device=device).mul_(128).clamp_(-448, 448).to(torch.float8_e4m3fn)
+    values = torch.empty(shape, dtype=torch.float16, device=device).normal_(std=128)
+    values = values.clamp_(-448, 448).to(torch.float8_e4m3fn)
     scale = scales((*groups, height // rows, k // BLOCK), size / 128, device)
-    blocks = values.float().view(*groups, height // rows, rows, k // BLOCK, BLOCK)
-    return values, scale, blocks.mul_(scale[..., None, :, None]).view(shape)
+
+    def products() -> Tensor:
+        blocks = values.float().view(*groups, height // rows, rows, k // BLOCK, BLOCK)
+        return blocks.mul_(scale[..., None, :, None]).view(shape)
+
+    return values, scale, products
 
 
 def block_scaled(shape: Shape, device: str) -> Case:
@@ -62,7 +67,7 @@ def block_scaled(shape: Shape, device: str) -> Case:
     shared, rotated = {"x": x, "sx": sx.T.contiguous().T}, {"w": w.mT, "sw": sw.mT}
     if not groups:
         text = "y = matmul(x * sx, w * sw)"
-        return Case(text, declared, shared, rotated, weights, lambda: wide @ weights.T)
+        return Case(text, declared, shared, rotated, weights, lambda: wide() @ weights().T)
     ends = expert_cases.uneven_ends(expert_cases.Shape(groups, m, n, k)).to(device)
     return Case(
         "y = matmul(x * sx, w * sw, ends)",
@@ -70,7 +75,7 @@ def block_scaled(shape: Shape, device: str) -> Case:
         shared | {"ends": ends},
         rotated,
         weights,
-        lambda: expert_cases.exact_product(wide, weights.mT, ends),
+        lambda: expert_cases.exact_product(wide(), weights().mT, ends),
     )
 
 
@@ -80,15 +85,19 @@ def narrow(bits: int, dtype: torch.dtype, shape: Shape, device: str) -> Case:
     x = torch.randn(m, k, dtype=dtype, device=device)
     q = torch.randint(2**bits, (n, k), dtype=torch.uint8, device=device)
     s = scales((k // BLOCK, n), 2 * k**-0.5 / zero, device).to(dtype)
-    weights = ((q.float() - zero).view(n, -1, BLOCK) * s.T[..., None]).reshape(n, k)
     stored = q[:, ::2] | q[:, 1::2] << 4 if bits == 4 else q
+
+    @functools.cache
+    def weights() -> Tensor:
+        return q.float().sub_(zero).view(n, -1, BLOCK).mul_(s.T[..., None]).view(n, k)
+
     return Case(
         f"y = matmul(x, (q - {zero}) * s)",
         {"q": heddle.matrix("u4" if bits == 4 else "uint8"), "s": heddle.per_block(BLOCK, 1)},
         {"x": x},
         {"q": stored.T, "s": s},
         weights,
-        lambda: x.float() @ weights.T,
+        lambda: x.float() @ weights().T,
     )
 
 
@@ -131,17 +140,17 @@ def workloads(seed: int, draws: int) -> dict[str, Workload]:
     four_f16 = functools.partial(narrow, 4, torch.float16)
     others = experts(expert_cases.drawn_shapes(seed, draws))
     return {
+        "4-bit": Workload(four, humming, crossed([1, 16, 64, 256, 2048], llama)),
+        "8-bit": Workload(eight, cublaslt, crossed([1, 16, 64], llama[:1])),
+        "sm80-4-bit": Workload(four_f16, cublaslt, crossed([1, 16], llama[:1]), "sm80"),
         "fp8": Workload(block_scaled, deep_gemm, crossed([4096], deepseek)),
         "fp8-few-rows": Workload(block_scaled, deep_gemm, crossed([64, 128], deepseek)),
         "fp8-experts": Workload(block_scaled, deep_gemm, experts(expert_cases.EXPERTS)),
         "fp8-experts-few-rows": Workload(block_scaled, deep_gemm, experts(expert_cases.FEW_ROWS)),
-        "4-bit": Workload(four, humming, crossed([1, 16, 64, 256, 2048], llama)),
-        "8-bit": Workload(eight, cublaslt, crossed([1, 16, 64], llama[:1])),
-        "sm80-4-bit": Workload(four_f16, cublaslt, crossed([1, 16], llama[:1]), "sm80"),
-        "drawn-fp8": Workload(block_scaled, deep_gemm, drawn(129, 8192)),
-        "drawn-fp8-few-rows": Workload(block_scaled, deep_gemm, drawn(1, 128)),
-        "drawn-fp8-experts": Workload(block_scaled, deep_gemm, others),
         "drawn-4-bit": Workload(four, humming, drawn(1, 8192)),
         "drawn-8-bit": Workload(eight, cublaslt, drawn(1, 64)),
         "drawn-sm80-4-bit": Workload(four_f16, cublaslt, drawn(1, 16), "sm80"),
+        "drawn-fp8": Workload(block_scaled, deep_gemm, drawn(129, 8192)),
+        "drawn-fp8-few-rows": Workload(block_scaled, deep_gemm, drawn(1, 128)),
+        "drawn-fp8-experts": Workload(block_scaled, deep_gemm, others),
     }

@@ -21,38 +21,44 @@ class Way(NamedTuple):
     tolerance: float = 0.01  # In norm.
 
 
-Peer = Callable[[list[Operands], Tensor], dict[str, Way]]  # It also gets the dequantised weights.
+Lazy = Callable[[], Tensor]
+Peer = Callable[[list[Operands], Lazy], dict[str, Way]]  # It also gets the dequantised weights.
 
 
-def cublaslt(copies: list[Operands], weights: Tensor) -> dict[str, Way]:
+def cublaslt(copies: list[Operands], weights: Lazy) -> dict[str, Way]:
     x = copies[0]["x"]
-    wide = [weights.to(x.dtype, copy=True).T for _ in copies]
+    wide = [weights().to(x.dtype, copy=True).T for _ in copies]
     return {"cuBLASLt": Way([functools.partial(torch.mm, x, each) for each in wide])}
 
 
-def humming(copies: list[Operands], weights: Tensor) -> dict[str, Way]:
+def humming(copies: list[Operands], weights: Lazy) -> dict[str, Way]:
     """It quantises the weights again, to the same format, so its result is only near."""
     from humming.layer import HummingLayer
     from humming.tune import get_heuristics_config
 
-    x, (n, k) = copies[0]["x"], weights.shape
-    config = {"dtype": "int4", "group_size": 128}
+    x = copies[0]["x"]
+    wide = weights().to(x.dtype)
+    (n, k), m = wide.shape, len(x)
     layers = []
     for _ in copies:
-        layer = HummingLayer(shape_n=n, shape_k=k, weight_config={**config}, torch_dtype=x.dtype)
-        layers.append(layer.cuda())
-        layer.load_from_unquantized(weights.to(x.dtype))
+        config = {"dtype": "int4", "group_size": 128}
+        with x.device:
+            layer = HummingLayer(shape_n=n, shape_k=k, weight_config=config, torch_dtype=x.dtype)
+        layer.load_from_unquantized(wide)
         layer.transform()
+        layers.append(layer)
 
-    def early(layer: Any) -> Any:
-        tuning = get_heuristics_config(layer.humming_metas[""], shape_m=len(x))
-        return layer(x, tuning_config={**tuning, "use_pdl": True}, use_pdl=True)
+    # Left to itself it would compile this whole table, and then run the same entry.
+    meta = layers[0].humming_metas[""]
+    usual = next(each for low, high, each in get_heuristics_config(meta) if low < m <= high)
+    early = get_heuristics_config(meta, shape_m=m) | {"use_pdl": True}
+
+    def way(**settings: Any) -> Way:
+        return Way([functools.partial(each, x, **settings) for each in layers], tolerance=0.15)
 
     return {
-        "Humming": Way([functools.partial(each, x) for each in layers], tolerance=0.15),
-        "Humming with PDL": Way(
-            [functools.partial(early, each) for each in layers], tolerance=0.15
-        ),
+        "Humming": way(tuning_config=usual),
+        "Humming with PDL": way(tuning_config=early, use_pdl=True),
     }
 
 
@@ -66,7 +72,7 @@ def padded(ends: Tensor, multiple: int) -> tuple[Tensor, Tensor]:
     return places, groups.index_put((places,), group.int())
 
 
-def deep_gemm(copies: list[Operands], weights: Tensor) -> dict[str, Way]:
+def deep_gemm(copies: list[Operands], weights: Lazy) -> dict[str, Way]:
     """Its kernels are compiled for n and k. Groups are in its contiguous layout."""
     import deep_gemm
     from deep_gemm.utils import layout
@@ -82,12 +88,12 @@ def deep_gemm(copies: list[Operands], weights: Tensor) -> dict[str, Way]:
             for each in (x.view(torch.uint8), sx)
         )
         x = x.view(torch.float8_e4m3fn)
-    # With this layout to begin with, it need not compile a kernel to transpose them.
-    aligned = sx.new_zeros(sx.shape[1], -(-len(sx) // 4) * 4).T[: len(sx)].copy_(sx)
-    sx = layout.get_mn_major_tma_aligned_tensor(aligned)
+    # It takes columns that are aligned to 16 bytes as they are. Its get_mn_major_tma_aligned_tensor
+    # must not be applied to them: that returns a view which does not keep their memory alive.
+    sx = sx.new_zeros(sx.shape[1], -(-len(sx) // 4) * 4).T[: len(sx)].copy_(sx)
 
     def plain(copy: Operands) -> Tensor:
-        y = x.new_empty(len(x), weights.shape[-2], dtype=torch.bfloat16)
+        y = x.new_empty(len(x), copy["w"].shape[-1], dtype=torch.bfloat16)
         product((x, sx), (copy["w"].mT, copy["sw"].mT), y, *groups, compiled_dims="nk")
         return y
 
