@@ -49,6 +49,10 @@ TEST(NarrowFactors, LeaveToMmaWhatWgmmaCannotDo) {
   using Codes = Weights<bf16>;
   EXPECT_THAT(explain(Codes::layer | sm90 | split_k<2>), Not(HasSubstr("sm90 wgmma")));
   EXPECT_THAT(explain(Codes::layer | sm90 | tile<64, 64, 128>), Not(HasSubstr("sm90 wgmma")));
+  const Question ragged{h100, {4096, 4097, 4096}, plenty};
+  EXPECT_THAT(Codes::ask(Codes::layer, ragged), StartsWith("sm90 mma"));
+  EXPECT_THAT(Codes::ask(Codes::layer | sm90 | wgmma, ragged),
+              AllOf(StartsWith("refused"), HasSubstr("leave `wgmma` out")));
 }
 
 TEST(NarrowFactors, KeepClausesThatOnlySimtAllows) {

@@ -155,7 +155,7 @@ inline constexpr Table scaled_sm90 = Table{"scaled_sm90"}
   .on(Backend::sm90, Family::wgmma, {
     {of<Product>, {.types = {bf16, u4, f32}, .right = offset_bf16, .tile = chosen}, {"in the cluster"}},
     {of<Residual>, {.types = {f16, u4, f16}, .right = gptq, .tile = chosen, .unaligned = true, .long_k = true, .wide = true}, {"first copied"}},
-    {of<Product>, {.types = {bf16, s4, f32}, .layouts = "crr", .right = mx, .tile = chosen, .wide = true}},
+    {of<Product>, {.types = {bf16, s4, f32}, .layouts = "rrr", .right = mx, .tile = chosen, .wide = true}},
     {of<Product>, {.types = {f16, e2m1, f32}, .right = mx, .tile = chosen, .wide = true}},
     {of<Product>, {.types = {bf16, s8, f32}, .tile = chosen, .wide = true}},
     {of<Gated>, {.types = {bf16, s4, bf16}, .right = {bf16, 64, 1}, .tile = chosen, .wide = true}},
@@ -178,7 +178,7 @@ inline constexpr Table scaled_defaults = Table{"scaled_defaults"}
     {of<Product>, {.types = {f16, u4, f32}, .right = gptq, .tile = chosen, .unaligned = true, .long_k = true, .wide = true}, {widening, left_to_mma}},
     {of<Product>, {.types = {f16, u4, f16}, .layouts = "rrr", .right = gptq, .tile = chosen, .wide = true}, {widening}},
     {of<Product>, {.types = {bf16, e2m1, f32}, .right = mx, .tile = chosen, .wide = true}, {widening}},
-    {of<Product>, {.types = {f16, s4, f32}, .layouts = "ccr", .right = {f16, 64, 1}, .tile = chosen, .wide = true}, {widening}},
+    {of<Product>, {.types = {f16, s4, f32}, .layouts = "ccr", .right = {f16, 64, 1}, .tile = chosen, .wide = true}, {left_to_mma}},
     {of<Product>, {.types = {bf16, s8, bf16}, .tile = chosen, .unaligned = true, .wide = true}, {widening, left_to_mma}},
     {of<Product>, {.types = {bf16, e4m3, f32}, .layouts = "rcc", .right = squares, .tile = chosen, .wide = true}, {widening}},
     {of<Residual>, {.types = {u4, bf16, bf16}, .left = {bf16, 1, 128, "r", bf16}, .tile = chosen, .wide = true}, {widening}},

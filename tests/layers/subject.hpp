@@ -38,6 +38,12 @@ struct Subject {
 
   /// Whether a call without a workspace may be refused.
   [[nodiscard]] bool needs_workspace() const { return formula.reduces() || spec.needs_workspace(); }
+
+  /// Whether a call is refused unless TMA can move the matrices that are not factors.
+  [[nodiscard]] bool needs_boxes() const {
+    return spec.family == Family::wgmma && spec.types.wide() != Type::none &&
+           bits(spec.types.b) <= 8;
+  }
 };
 
 /// The subjects that are linked into this program.

@@ -89,7 +89,7 @@ void compare(const reference::Reference& wanted, const reference::Assignment& as
 
 Trial::Trial(const Subject& subject, const Case& problem) : subject_(subject), case_(problem) {
   const Formula& formula = subject.formula;
-  case_.n = rounded_up(problem.n, formula.columns_step());
+  case_.n = rounded_up(problem.n, subject.needs_boxes() ? 8 : formula.columns_step());
   if (formula.is_square()) case_.m = case_.n;
   if (formula.ends() >= 0 && problem.batch > 0) {
     case_.batch = problem.groups != 0 ? problem.groups : problem.batch + 2;
@@ -121,11 +121,18 @@ Trial::Trial(const Subject& subject, const Case& problem) : subject_(subject), c
   }
 }
 
+Memory Trial::memory_of(const Operand& operand) const {
+  const bool boxed =
+      subject_.needs_boxes() && operand.kind == Kind::matrix && operand.like > Role::b;
+  return boxed && case_.memory != Memory::packed ? Memory::padded : case_.memory;
+}
+
 void Trial::lay_out(int operand, Dice& dice) {
   const Operand& declared = subject_.formula.operands[operand];
   const Spec& spec = subject_.spec;
   const bool output = subject_.formula.writes(operand), matrix = declared.kind == Kind::matrix;
-  const bool packed = case_.memory == Memory::packed, crooked = case_.memory >= Memory::crooked;
+  const Memory memory = memory_of(declared);
+  const bool packed = memory == Memory::packed, crooked = memory >= Memory::crooked;
   const char layout = declared.layout_in(spec);
   View& view = views_[operand];
   view.type = declared.type_in(spec);
@@ -138,8 +145,7 @@ void Trial::lay_out(int operand, Dice& dice) {
   view.batches = shared ? 1 : case_.batch;
 
   const int width = bits(view.type);
-  const bool aligned =
-      (!spec.unaligned && !declared.is_per_block()) || case_.memory == Memory::padded;
+  const bool aligned = (!spec.unaligned && !declared.is_per_block()) || memory == Memory::padded;
   const Index step = std::max((aligned ? 128 : 8) / width, 1);
   const auto extra = [&] { return crooked ? dice.between(0, 3) : Index{packed ? 0 : 1}; };
   view.ld = matrix ? rounded_up(std::max<Index>(view.extent() + extra(), 1), step) : view.extent();
@@ -173,7 +179,7 @@ void Trial::bind(int operand, Dice& dice) {
     bound.form = view.ld == view.extent() ? pointer : with_ld;
   } else if (declared.kind != Kind::matrix) {
     if (view.batch_stride == (output ? view.extent() : 0)) bound.form = pointer;
-  } else if (case_.memory == Memory::tables && view.count() > 0 && dice.one_in(2)) {
+  } else if (memory_of(declared) == Memory::tables && view.count() > 0 && dice.one_in(2)) {
     std::vector<std::uint8_t*> pointers(case_.batch);
     for (Index i = 0; i < case_.batch; ++i) pointers[i] = data + view.bit_offset({i}) / 8;
     const Index bytes = case_.batch * Index{sizeof(void*)};

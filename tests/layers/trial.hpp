@@ -22,8 +22,8 @@ enum class Room {
   least,  ///< None, if the layer can do without.
 };
 
-/// A problem and everything about its arguments. n is rounded up as far as `partner` demands, and
-/// m becomes n if the formula needs a square.
+/// A problem and everything about its arguments. n is rounded up as far as `partner` or TMA
+/// demands, and m becomes n if the formula needs a square.
 struct Case {
   Index m, n, k, batch = 1;
   Index rank = 16, reach = 40;  ///< The depths of these names.
@@ -84,6 +84,7 @@ class Trial {
   [[nodiscard]] int place_of(std::string_view name) const { return subject_.formula.find(name); }
   /// The view of @p operand, but in @p bytes, which are a copy of its memory.
   [[nodiscard]] View view_in(int operand, Bytes& bytes) const;
+  [[nodiscard]] Memory memory_of(const Operand& operand) const;
   void lay_out(int operand, Dice& dice);
   void bind(int operand, Dice& dice);
   void expect_refused(const heddle::Status& status, heddle::StatusCode code) const;
