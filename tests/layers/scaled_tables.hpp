@@ -68,7 +68,7 @@ inline constexpr Table scaled_sm80 = Table{"scaled_sm80"}
     {of<Residual>, {.types = {bf16, u4, f32}, .right = offset_bf16, .split_k = 3, .unaligned = true}},
     {of<Product>, {.types = {e4m3, e5m2, f32}, .left = strips, .right = squares, .long_k = true}},
     {of<Experts::Up>, {.types = {bf16, e2m1, f32}, .layouts = "rrr", .right = mx}},
-    {of<Product>, {.types = {e4m3, bf16, f32}, .layouts = "crr"}},
+    {of<Product>, {.types = {e4m3, bf16, f32}, .layouts = "crr", .wide = true}},
     // Each narrow type into each wide one, and each way of packing it.
     {of<Product>, {.types = {f16, s4, f32}, .right = {f32, 32, 1}, .wide = true}},
     {of<Product>, {.types = {s4, bf16, f32}, .layouts = "ccr", .unaligned = true, .wide = true}},
@@ -126,7 +126,7 @@ inline constexpr Table scaled_sm90 = Table{"scaled_sm90"}
   // Sums that are scaled.
   .on(Backend::sm90, Family::wgmma, {
     {of<Residual>, {.types = {e4m3, e4m3, bf16}, .left = strips, .right = squares, .cluster = {2, 1}}},
-    {of<Product>, {.types = {s8, u8, f32}, .left = {f16, 128, 256, "r"}, .right = {e8m0, 256, 1}, .tile = {64, 64}, .long_k = true}},
+    {of<Product>, {.types = {s8, u8, f32}, .left = {f16, 128, 256, "r"}, .right = {e8m0, 256, 1}, .tile = {64, 64}, .long_k = true, .wide = true}},
     {of<Product>, {.types = {e5m2, e4m3, f32}, .layouts = "rcc", .left = {e8m0, 1, 128, "r"}, .right = {bf16, 128, 1, "r"}, .tile = {80, 128}, .wide = true}},
     {of<Product>, {.types = {e4m3, e5m2, f32}, .right = squares, .tile = {64, 192}, .long_k = true, .wide = true}},
     {of<Product>, {.types = {s8, s8, f32}, .left = strips, .tile = {256, 64}, .cluster = {1, 2}, .wide = true}},
