@@ -31,12 +31,15 @@ struct LayoutRules<G, hana::basic_tuple<hana::basic_type<Ops>...>> {
 
 /// The default tile @p listed, as @p G needs it. Two accumulators each get half of it, and partners
 /// must be in one tile.
-template <class G>
+template <class G, class Mma>
 constexpr backends::Shape adapted(backends::Shape listed) {
   constexpr backends::Request request = Anatomy<G>::request();
   const int cells = listed.m * listed.n / Anatomy<G>::planes;
+  // wgmma takes a narrow factor's rows 128 at a time, so the other side gives way.
   const bool keeps_width =
-      listed.m > listed.n || (listed.m == listed.n && request.folds.per_row > 0);
+      requires { requires Mma::widens; }
+          ? Narrow<typename Anatomy<G>::Product::B>
+          : listed.m > listed.n || (listed.m == listed.n && request.folds.per_row > 0);
   const int width =
       most((keeps_width ? listed.n : cells / listed.m) / request.reach, 1) * request.reach;
   return {most(least(listed.m, cells / width / 32 * 32), least(listed.m, 32)), width, listed.k};
@@ -57,17 +60,17 @@ struct Blueprint {
   static constexpr bool general = General;  ///< Whether it is to take factors at any alignment.
   static constexpr bool pinned =
       Schedule<G>::template has<keys::Tile>;  ///< Whether `tile` is given.
-  /// The tile, as the kernel sees it. One for a few tokens has room for two accumulators as it is.
-  static constexpr backends::Shape tile = pinned || OwnWarps::m != 0 || requires {
-    requires Mma::widens && least(Listed::m, Listed::n) <= 64;
-  } ? backends::shape_of<Listed> : detail::adapted<G>(backends::shape_of<Listed>);
+  /// The tile, as the kernel sees it.
+  static constexpr backends::Shape tile = pinned || OwnWarps::m != 0
+                                              ? backends::shape_of<Listed>
+                                              : detail::adapted<G, Mma>(backends::shape_of<Listed>);
   using Tile = backends::Dims<tile.m, tile.n, tile.k>;        ///< The same as a type.
   static constexpr bool transposed = Anatomy<G>::transposed;  ///< Whether m and n are exchanged.
   /// What the description and its clauses ask of each call.
   static constexpr backends::Request request = Anatomy<G>::request();
   /// Whether the tile is long enough, along the axes of any reductions, to be worth compiling.
   static constexpr bool suits_folds = [] {
-    const backends::Shape first = detail::adapted<G>(Row::Tiles::set.direct[0]);
+    const backends::Shape first = detail::adapted<G, Mma>(Row::Tiles::set.direct[0]);
     const backends::Shape floor = request.least_for_folds(first);
     return tile.m >= floor.m && tile.n >= floor.n;
   }();

@@ -21,9 +21,6 @@ inline constexpr int start_barrier = 7;
 /// The rows of one wgmma.
 inline constexpr int wgmma_rows = 64;
 
-/// The columns of a narrow factor's tiles up to which two blocks share an SM.
-inline constexpr int few_columns = 32;
-
 /// The most registers that a thread's sums may take. A consumer has 240, and needs some for itself.
 inline constexpr int most_sum_registers = 192;
 

@@ -4,16 +4,20 @@
 
 #include <heddle/backends/pipeline/ring.hpp>
 #include <heddle/backends/pipeline/warpgroup_mma.hpp>
-#include <heddle/backends/ptx/thread.hpp>
-#include <heddle/backends/tile/scale_table.hpp>
+#include <heddle/backends/tile/quad_readers.hpp>
 
 namespace heddle::backends::pipeline {
 
 /// A warpgroup's sum over stages whose factors have scales, for @p N columns.
 ///
-/// A panel lies in one block. Its elements are multiplied into scratch sums, which are added to the
-/// real ones times the scales of their row and column, while the other warpgroup has the tensor
-/// cores. Scratch sums take registers too, so a wide tile goes through them in two pieces.
+/// A panel lies in one block. Its elements are multiplied into scratch sums, which are then added
+/// to the real ones times the scales of their row and column. Scratch sums take registers too, so a
+/// wide tile goes through them in pieces.
+///
+/// To add a piece takes nearly as long as to multiply it, so the other warpgroup alone cannot keep
+/// the tensor cores busy. Where the width allows, pieces are narrow enough for two sets of scratch
+/// sums, and one is multiplied while the other is added. The left factor then comes from registers,
+/// as shared memory could not deliver it again for each piece.
 /// @tparam Inner        the WarpgroupMma on the elements
 /// @tparam Left, Right  the Factor on each side
 /// @tparam P            the Policies
@@ -22,8 +26,14 @@ template <class Inner, class Left, class Right, class P, int N>
 class ScaledSum {
   using Second = typename P::Second;
   using Sums = Array<Array<std::uint32_t, Second::planes * P::tile_n / 2>, P::row_blocks>;
-  // The columns of a piece. Those of integers come in larger steps, so two may overlap.
-  static constexpr int width = N <= 128 ? N : round_up(N / 2, Float8<typename Inner::A> ? 8 : 16);
+#ifndef OVERLAP
+#define OVERLAP (N >= 128 && N % 64 == 0)
+#endif
+  static constexpr bool overlaps = OVERLAP;
+  // The columns of a piece. Those of integers come in larger steps, so two may share some.
+  static constexpr int width =
+      overlaps ? 64 : (N <= 128 ? N : round_up(N / 2, Float8<typename Inner::A> ? 8 : 16));
+  static constexpr int pieces = ceil_div(N, width);
 
  public:
   /// Starts @p sums anew, for the rows at @p top in the stages of @p ring.
@@ -38,10 +48,13 @@ class ScaledSum {
     constexpr int products = Second::exists ? 2 : 1;
     constexpr int parts = P::panels * P::row_blocks * products;
     detail::repeat<parts>([&](int i) {
+      const bool twin = i % products == 1;
       const Part part{i / products / P::row_blocks, i / products % P::row_blocks,
-                      i % products == 1};
-      add_piece<0, 0>(part, width == N && i == parts - 1, done);
-      if constexpr (width < N) add_piece<N - width, width>(part, i == parts - 1, done);
+                      twin && Second::has_left ? 2 : 0, twin && Second::has_right ? 3 : 1,
+                      twin ? (Second::planes - 1) * P::tile_n : 0};
+      add_part(part, [&] {
+        if (i == parts - 1) done();
+      });
     });
   }
 
@@ -50,7 +63,9 @@ class ScaledSum {
   struct Part {
     int panel;
     int block;
-    bool twin;
+    int left;   // The number of its left factor.
+    int right;  // That of its right one.
+    int plane;  // The first column of its accumulator.
   };
 
   // Whether each 16 rows or columns of the Factor `F` are sure to have the same scale.
@@ -59,77 +74,111 @@ class ScaledSum {
   // The columns that are sure to, from each multiple of it. Tiles of the full width start on
   // multiples of that, so their pieces may be whole blocks.
   static constexpr int alike = !coarse<Right> ? 8 : (N == P::tile_n && N % 128 == 0 ? 128 : 16);
+  // Whether there are registers for a piece's scales while it is multiplied.
+  static constexpr bool ahead =
+      coarse<Right> || (coarse<Left> && Second::planes * P::row_blocks * N <= 192);
+
+  template <class Done>
+  HEDDLE_DEVICE void add_part(const Part& part, Done done) {
+    if constexpr (overlaps) read_left(part);
+    using Table = typename P::A::Table;
+    const int row = top_.warp + part.block * wgmma_rows + (coarse<Left> ? 0 : lane_ >> 2);
+    Array<float, 2> rows{scales<Table, 1>(part.left, row, part.panel)[0]};
+    rows[1] = coarse<Left> ? rows[0] : scales<Table, 1>(part.left, row + 8, part.panel)[0];
+    // A load between two wgmma would hold up the second, so scales that are few are all read first.
+    Array<float, N / alike> few;
+    detail::repeat<(coarse<Right> ? few.size : 0)>([&](int i) {
+      few[i] = scales<typename P::B::Table, 1>(part.right, i * alike, part.panel)[0];
+    });
+    // Those of the lane's two columns, among the eight from `j` on.
+    const auto columns_at = [&](int j) {
+      if constexpr (coarse<Right>) {
+        return Array<float, 2>{few[j / alike], few[j / alike]};
+      } else {
+        return scales<typename P::B::Table, 2>(part.right, j + (lane_ & 3) * 2, part.panel);
+      }
+    };
+
+    if constexpr (overlaps) start(part, 0);
+    detail::repeat<pieces>([&](int piece) {
+      const bool last = piece == pieces - 1;
+      if (!overlaps || !last) start(part, overlaps ? piece + 1 : piece);
+      Array<Array<float, 2>, width / 8> columns;
+      detail::repeat<(ahead ? width / 8 : 0)>(
+          [&](int i) { columns[i] = columns_at(first_column(piece) + 8 * i); });
+      overlaps && !last ? ptx::wgmma_wait<1>() : ptx::wgmma_wait<0>();
+      if (last && ahead) done();
+
+      auto& scratch = scratch_[overlaps ? piece % 2 : 0];
+      detail::repeat<width / 2>([&](int i) { ptx::wgmma_fence_register(scratch[i]); });
+      detail::repeat<width / 8>([&](int eight) {
+        const int j = first_column(piece) + 8 * eight;
+        if (j < piece * width) return;  // The piece before has it too.
+        if constexpr (!ahead) columns[eight] = columns_at(j);
+        detail::repeat<4>([&](int i) {
+          add(sums_[part.block][(part.plane + j) / 2 + i],
+              Inner::pair(scratch, eight, i / 2)[i % 2], rows[i / 2] * columns[eight][i % 2]);
+        });
+      });
+    });
+    if (!ahead) done();
+  }
+
+  HEDDLE_DEVICE static int first_column(int piece) { return least(piece * width, N - width); }
+
+  HEDDLE_DEVICE static void add(std::uint32_t& word, typename Inner::Sum more, float scale) {
+    word = detail::bit_cast<std::uint32_t>(detail::bit_cast<float>(word) +
+                                           static_cast<float>(more) * scale);
+  }
+
+  // Where the rows of a `part` start in the stage, but for the warpgroup's place.
+  [[nodiscard]] HEDDLE_DEVICE int left_offset(const Part& part) const {
+    return part.panel * layout_.panel_bytes + (part.left == 2 ? layout_.pair_bytes : 0) +
+           part.block * wgmma_rows * line_bytes;
+  }
+
+  HEDDLE_DEVICE void read_left(const Part& part) {
+    using Reader = MatrixReader<typename Inner::A, true, true, 2>;
+    using Panel = typename Reader::template Stage<P::tile_m, Inner::k>;
+    Array<typename Reader::Fragment, 4> steps;
+    detail::repeat<4>([&](int i) {
+      steps[i] = Reader::template read<Panel>(ring_.data() + left_offset(part), top_.warp, 32 * i);
+    });
+    left_ = detail::bit_cast<decltype(left_)>(steps);
+  }
+
+  // Starts to multiply a `piece` into its scratch sums.
+  HEDDLE_DEVICE void start(const Part& part, int piece) {
+    const std::uint32_t stage = ring_.local_address();
+    const std::uint32_t b = stage + part.panel * layout_.panel_bytes +
+                            (part.right == 3 ? layout_.pair_bytes : layout_.a_bytes) +
+                            first_column(piece) * line_bytes;
+    ptx::wgmma_fence();
+    if constexpr (overlaps) {
+      using Form = typename Inner::template Form<width>;
+      detail::repeat<2>([&](int i) {
+        ptx::wgmma_from_registers<Form>(scratch_[piece % 2], left_[i],
+                                        PanelDescriptor<true>::at(b) + 2 * i * Form::b_step, i > 0);
+      });
+    } else {
+      Inner::template multiply<width>(
+          scratch_[0], stage + left_offset(part) + top_.group * line_bytes, b, false);
+    }
+    ptx::wgmma_commit();
+  }
 
   // So many neighbouring scales of factor number `factor`, from its row `line` on.
   template <class Table, int Count>
-  HEDDLE_DEVICE static Array<float, Count> scales([[maybe_unused]] const char* tables,
-                                                  [[maybe_unused]] int factor,
-                                                  [[maybe_unused]] int line,
-                                                  [[maybe_unused]] int panel) {
+  [[nodiscard]] HEDDLE_DEVICE Array<float, Count> scales([[maybe_unused]] int factor,
+                                                         [[maybe_unused]] int line,
+                                                         [[maybe_unused]] int panel) const {
     if constexpr (std::is_same_v<Table, Absent>) {
       return {1};
     } else {
-      return ptx::load_shared<Array<float, Count>>(tables + P::table_at(factor) +
+      return ptx::load_shared<Array<float, Count>>(ring_.tables(P::table_bytes) +
+                                                   P::table_at(factor) +
                                                    Table::offset(line, panel * Inner::k));
     }
-  }
-
-  // Multiplies the piece that starts at column `First`, and adds its columns from `Fresh` on.
-  template <int First, int Fresh, class Done>
-  HEDDLE_DEVICE void add_piece(const Part& part, bool last, Done done) {
-    const int left = part.twin && Second::has_left ? 2 : 0;
-    const int right = part.twin && Second::has_right ? 3 : 1;
-    const int down = part.block * wgmma_rows;
-    const std::uint32_t panel = ring_.local_address() + part.panel * layout_.panel_bytes;
-    // The tensor cores wait for all that a warpgroup does between its wgmma, beyond the time of the
-    // other's. So scales are read first, as far as the registers go.
-    using RowTable = typename P::A::Table;
-    using ColumnTable = typename P::B::Table;
-    const char* tables = ring_.tables(P::table_bytes);
-    const int row = top_.warp + down + (coarse<Left> ? 0 : lane_ >> 2);
-    Array<float, 2> rows{scales<RowTable, 1>(tables, left, row, part.panel)[0]};
-    rows[1] = coarse<Left> ? rows[0] : scales<RowTable, 1>(tables, left, row + 8, part.panel)[0];
-    const auto columns_at = [&](int j) {
-      if constexpr (coarse<Right>) {
-        const float both = scales<ColumnTable, 1>(tables, right, j, part.panel)[0];
-        return Array<float, 2>{both, both};
-      } else {
-        return scales<ColumnTable, 2>(tables, right, j + (lane_ & 3) * 2, part.panel);
-      }
-    };
-    constexpr int eights = (First + width - Fresh) / 8;
-    constexpr bool ahead =
-        coarse<Right> || (coarse<Left> && Second::planes * P::row_blocks * N <= 192);
-    // The first of the piece's eights that has the same scales as number `i`.
-    const auto leader = [](int i) {
-      return most(((Fresh + 8 * i) / alike * alike - Fresh) / 8, 0);
-    };
-    Array<Array<float, 2>, eights> columns;
-    detail::repeat<(ahead ? eights : 0)>([&](int i) {
-      columns[i] = leader(i) == i ? columns_at(Fresh + 8 * i) : columns[leader(i)];
-    });
-
-    ptx::wgmma_fence();
-    Inner::template multiply<width>(
-        scratch_, panel + (left == 2 ? layout_.pair_bytes : 0) + (top_.group + down) * line_bytes,
-        panel + (right == 3 ? layout_.pair_bytes : layout_.a_bytes) + First * line_bytes, false);
-    ptx::wgmma_commit();
-    ptx::wgmma_wait<0>();
-    if (last && ahead) done();
-    detail::repeat<width / 2>([&](int i) { ptx::wgmma_fence_register(scratch_[i]); });
-    const int plane = part.twin ? (Second::planes - 1) * P::tile_n : 0;
-    detail::repeat<eights>([&](int eight) {
-      const int j = Fresh + 8 * eight;
-      if constexpr (!ahead) columns[eight] = columns_at(j);
-      detail::repeat<4>([&](int i) {
-        std::uint32_t& word = sums_[part.block][(plane + j) / 2 + i];
-        const auto more = static_cast<float>(Inner::pair(scratch_, (j - First) / 8, i / 2)[i % 2]);
-        word = detail::bit_cast<std::uint32_t>(detail::bit_cast<float>(word) +
-                                               more * (rows[i / 2] * columns[eight][i % 2]));
-        ptx::wgmma_fence_register(word);  // Put off, it would need the scratch sums twice.
-      });
-    });
-    if (last && !ahead) done();
   }
 
   Sums& sums_;
@@ -137,7 +186,8 @@ class ScaledSum {
   const BlockLayout& layout_;
   FirstRows top_;
   int lane_ = ptx::opaque(ptx::lane_index());
-  Array<std::uint32_t, width / 2> scratch_{};
+  Array<Array<std::uint32_t, 8>, 2> left_;  // The warp's rows of a panel, if pieces overlap.
+  Array<Array<std::uint32_t, width / 2>, overlaps ? 2 : 1> scratch_{};
 };
 
 /// Multiplies 8-bit elements as they are, and applies their blocks' scales to the sums. Models

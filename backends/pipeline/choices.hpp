@@ -73,8 +73,9 @@ class Bidder {
     if (plan_.exchanged && call_.request.groups == Grouping::rows) {
       // Each tile narrows to its group. It is to hold most groups whole, and whole boxes.
       const Index wanted = 2 * ceil_div(call_.size.m, call_.size.batch);
-      choice.tile.n = static_cast<int>(least(Index{plan_.tile.n} / 64 * 64,
-                                             round_up(wanted, wanted < 64 ? 2 * width_step : 64)));
+      choice.tile.n =
+          static_cast<int>(least(Index{plan_.tile.n < 64 ? plan_.tile.n : plan_.tile.n / 64 * 64},
+                                 round_up(wanted, wanted < 64 ? 2 * width_step : 64)));
       return slicings(choice);
     }
     Index columns = 0;
@@ -124,6 +125,7 @@ class Bidder {
     // A consumer that skips the other's tile must know its length.
     const bool allowed = (!plan_.alternates || choice.slices == 1) &&
                          (layout.boxes > 0 || (!plan_.exchanged && !plan_.alternates));
+    if (choice.doubled && 2 * choice.count(call_.typical(choice)) <= call_.sms) return false;
     if (!sums_fit || !allowed || !has_room(plan_, choice, call_)) return false;
     offers_.take(choice, gathers() ? GatherCost(plan_, choice, call_).clocks()
                                    : CallCost(plan_, choice, call_).copying() +
@@ -145,8 +147,11 @@ inline void offer(const Plan& plan, Choice plainest, const CallProfile& call, Of
   if (call.has_unaligned_vector() && plan.a.requirement == OperandRequirement::nothing) return;
   const bool storable = call.output_meets == OperandRequirement::tensor_map &&
                         call.size.n % (128 / call.output_bits) == 0;
-  if (!plan.exchanged || storable)
-    Bidder(plan, shared_out(call, plan.blocks_per_sm), offers).heights(plainest);
+  if (plan.exchanged && !storable) return;
+  Bidder(plan, call, offers).heights(plainest);
+  // Under `max_sms`, more blocks would spread over more SMs than they may.
+  plainest.doubled = plan.blocks_per_sm == 2 && !call.limited && call.request.cluster.count() <= 1;
+  if (plainest.doubled) Bidder(plan, doubled(call), offers).heights(plainest);
 }
 
 }  // namespace heddle::backends::pipeline

@@ -22,16 +22,15 @@ constexpr bool has_boxes(const Plan& plan, int bits, int inputs) {
          fits_boxes(bits, inputs);
 }
 
-/// The @p call as so many @p blocks on each SM see it: as a GPU with that many times the SMs, each
-/// of which has its share of the shared memory and of DRAM.
-inline CallProfile shared_out(CallProfile call, int blocks) {
+/// The @p call as two blocks on each SM see it: as a GPU with twice the SMs, each of which has half
+/// the shared memory and half the share of DRAM. Clusters would crowd onto some SMs, and leave
+/// others idle, so it has no room for any.
+inline CallProfile doubled(CallProfile call) {
   constexpr int reserved = 1024;  // By the driver, for each block.
-  call.shared_bytes = (call.shared_bytes + reserved) / blocks - reserved;
-  if (call.limited) return call;  // Blocks would spread over more SMs than they may.
-  call.sms *= blocks;
-  call.rates.dram /= blocks;
-  for (std::int16_t& count : call.clusters.of_size)
-    count = static_cast<std::int16_t>(count * blocks);
+  call.shared_bytes = (call.shared_bytes + reserved) / 2 - reserved;
+  call.sms *= 2;
+  call.rates.dram /= 2;
+  call.clusters = {};
   return call;
 }
 

@@ -101,20 +101,22 @@ struct Policies {
                                      : (manned || scaled || warps == 8 ? warpgroup_threads : 32);
   static constexpr int threads = 32 * warps + loaders;  ///< Threads in a block.
 
-  /// Blocks on each SM. For a few tokens, to decode weights is most of the work. Two warps cannot
-  /// keep a quarter of an SM busy with that, and their sums leave registers for two more.
-  static constexpr int blocks_per_sm = Mma::widens && fitted && tile_n <= few_columns ? 2 : 1;
+  /// The most blocks on an SM. For a few tokens, to decode weights is most of the work. Two warps
+  /// cannot keep a quarter of an SM busy with that, and their sums leave registers for two more.
+  static constexpr int blocks_per_sm =
+      Mma::widens && fitted && Second::planes * tile_n <= 64 ? 2 : 1;
   /// The most registers that threads can start with: an SM's 65536, shared out in eights.
   static constexpr int registers = least(65536 / (blocks_per_sm * threads) / 8 * 8, 256);
-  /// Those that consumers then take by `setmaxnreg`. Beside a producer that drives TMA they take
-  /// all but its 24, its 40 if it also brings scales, or its 56 if it follows an index or groups.
-  /// Beside one that gathers they take 120, and 32 for each 64 of their sums.
+  /// Those that consumers then take by `setmaxnreg`.
   static constexpr int consumer_registers = most(
-      blocks_per_sm == 2 ? 96
-      : general
-          ? 120 + 32 * least(ceil_div(sums, 64), 3)
-          : (indexed || groups != Grouping::none || (scaled && Mma::widens) ? 224
-                                                                            : (scaled ? 232 : 240)),
+      [] {
+        if (blocks_per_sm == 2) return 96;
+        // Beside a producer that gathers they take 120, and 32 for each 64 of their sums.
+        if (general) return 120 + 32 * least(ceil_div(sums, 64), 3);
+        // One that drives TMA needs 24, or 56 to follow an index or groups or to bring zeros.
+        if (indexed || groups != Grouping::none || (scaled && Mma::widens)) return 224;
+        return scaled ? 232 : 240;
+      }(),
       registers);
   /// Those that are left for each loading thread.
   static constexpr int loader_registers =
@@ -256,7 +258,7 @@ struct Policies {
   static cudaError_t launch(const Sources& sources, const S& scheduler, const TileWriter<E>& writer,
                             const Launching& how) {
     const auto& [context, whole, choice] = how;
-    const CallProfile& call = blocks_per_sm == 1 ? whole : shared_out(whole, blocks_per_sm);
+    const CallProfile& call = blocks_per_sm > 1 && choice.doubled ? doubled(whole) : whole;
     SpecialisedKernel<Policies, E, S> kernel{{},
                                              {},
                                              lay_out(plan, choice, call),

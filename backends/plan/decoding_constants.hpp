@@ -31,6 +31,8 @@ struct DecodingConstants {
   /// @{
   double beside_widening = 0.8;  ///< Of the tensor cores' time, what widening does not hide.
   double scaled_time = 1.15;     ///< What their time grows by, beside scaling.
+  double doubled = 1.6;          ///< What widening's time grows by, beside a second block.
+  double overlapped = 0.6;       ///< Of a warpgroup's time for pieces, what stays if they overlap.
   double two_stages = 0.05;      ///< What a k-tile's time grows by, with only two stages.
   /// @}
 };

@@ -176,6 +176,7 @@ struct Choice : Tiling {
   int shared_bytes = 0;            ///< Shared memory for a block.
   bool copies[most_factors] = {};  ///< Whether each factor is first copied to the workspace.
   bool early = true;               ///< Whether its blocks may start while the last kernel ends.
+  bool doubled = false;            ///< Whether two blocks of the pipeline kernel share each SM.
 };
 
 /// Takes the choices that a kernel offers for a call.

@@ -45,6 +45,7 @@ struct Narrator {
       const Shape narrow{choice.tile.m, choice.tile.n - choice.narrow_by, choice.tile.k};
       lines += text({"  the last tiles are ", shape(plan, narrow), ", to fill the last wave\n"});
     }
+    if (choice.doubled) lines += "  two blocks share each SM\n";
     if (call.request.groups != Grouping::none) {
       lines += text({"  ", call.size.batch, " groups of ",
                      call.request.groups == Grouping::rows ? "rows" : "k",

@@ -41,19 +41,16 @@ struct Sm90 {
     }();
   };
 
-#ifndef TRY_K2
-#define TRY_K2 1024 / least(bits_of<typename P::A>, bits_of<typename P::B>)
-#endif
-#ifndef TRY_N2
-#define TRY_N2 64
-#endif
   /// The tiles of a WideningMma on the product @p P, with 128 of the narrow factor's rows. With few
   /// tokens a stage has room for longer lines of those.
   template <class P, bool Left = Narrow<typename P::A>>
   struct NarrowTiles {
+    static constexpr int line =
+        1024 / bits_of<std::conditional_t<Left, typename P::A, typename P::B>>;  ///< The k of 128
+                                                                                 ///< bytes of it.
     /// The tiles.
     static constexpr TileSet set{
-        {Shape{256, 128, 128}.transposed(Left), Shape{TRY_N2, 128, TRY_K2}.transposed(Left)}, {}};
+        {Shape{256, 128, 128}.transposed(Left), Shape{64, 128, line}.transposed(Left)}, {}};
   };
 
   /// The row of one form of wgmma.

@@ -114,19 +114,22 @@ struct SplitTiles {
                                      : TileSet{{thin, small, {}}, small};
 };
 
-/// Tiles for a product @p P whose readers widen a factor. The last is for a few tokens against many
-/// narrow weights, and so deep that their lines are whole lines of L2, if @p Deep allows that.
-template <class P, bool Deep>
+/// Tiles for a product @p P whose readers widen a factor. The extra one is for a few tokens against
+/// many narrow weights. It is so deep that their lines are whole lines of L2, if there is
+/// `cp.async` (@p Asynchronous), and so small that four blocks share an SM.
+template <class P, bool Asynchronous>
 struct WideningTiles {
   /// Whether the weights are on the left.
   static constexpr bool turned = bits_of<typename P::A> < bits_of<typename P::B>;
-  /// The depth at which their lines have 128 bytes.
-  static constexpr int line = 1024 / least(bits_of<typename P::A>, bits_of<typename P::B>);
+  /// The depth of the extra one.
+  static constexpr int deep =
+      (Asynchronous ? 1024 : 512) / least(bits_of<typename P::A>, bits_of<typename P::B>);
   /// The tiles.
-  static constexpr TileSet set{{{128, 128, Deep ? 64 : 32},
-                                Shape{64, 128, 64}.transposed(turned),
-                                Shape{16, 64, Deep ? line : line / 2}.transposed(turned)},
-                               {64, 64, 64}};
+  static constexpr TileSet set{
+      {{128, 128, Asynchronous ? 64 : 32}, Shape{64, 128, 64}.transposed(turned)},
+      {64, 64, 64},
+      {{{Shape{16, 64, deep}.transposed(turned), Shape{1, 4, 1}.transposed(turned),
+         Asynchronous ? 3 : 2}}}};
 };
 
 /// Tiles of depth @p K for sums of 16 bytes, or smaller ones that share registers with loads.

@@ -35,9 +35,10 @@ class Sample {
   explicit Sample(Record swept) : record_(std::move(swept)) {
     for (const auto& [choice, microseconds] : record_.choices) {
       const backends::Plan& plan = record_.plans.at(choice.plan);
-      layouts_.push_back(plan.family == backends::Family::wgmma
-                             ? backends::pipeline::lay_out(plan, choice, record_.call)
-                             : backends::pipeline::BlockLayout{});
+      layouts_.push_back(
+          plan.family == backends::Family::wgmma
+              ? backends::pipeline::lay_out(plan, choice, choice.doubled ? doubled_ : record_.call)
+              : backends::pipeline::BlockLayout{});
       times_.push_back(std::log(microseconds));
     }
   }
@@ -85,7 +86,7 @@ class Sample {
     using namespace backends;
     const Choice& choice = record_.choices[i].choice;
     const Plan& plan = record_.plans[choice.plan];
-    const CallProfile& call = record_.call;
+    const CallProfile& call = choice.doubled ? doubled_ : record_.call;
     if (plan.thin()) return thin::Cost(plan, choice, call, constants.others).clocks();
     if (plan.family != Family::wgmma)
       return multistage::Cost(plan, choice, call, constants.others).clocks();
@@ -97,6 +98,7 @@ class Sample {
   }
 
   Record record_;
+  backends::CallProfile doubled_ = backends::pipeline::doubled(record_.call);
   std::vector<backends::pipeline::BlockLayout> layouts_;
   std::vector<double> times_;  // Their logarithms.
 };

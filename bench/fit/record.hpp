@@ -22,7 +22,7 @@ struct Record {
   std::vector<backends::Plan> plans;
   std::vector<TimedChoice> choices;
 
-  /// Whether its factors are narrow or scaled. Its plans then have more fields.
+  /// Whether its factors are narrow or scaled. Its plans and choices then have more fields.
   [[nodiscard]] bool is_quantised() const { return kernel.starts_with("quantised/"); }
 };
 
@@ -62,6 +62,7 @@ void for_each_field(Record& record, Field field, EndLine end_line) {
     all(choice.plan, choice.tile.m, choice.tile.n, choice.tile.k, choice.cluster.m,
         choice.cluster.n, choice.cluster.k, choice.narrow, choice.narrow_by, choice.slices,
         choice.band, choice.copies[0], choice.copies[1], choice.early, microseconds);
+    if (record.is_quantised()) field(choice.doubled);
     const backends::Plan& plan = record.plans.at(choice.plan);
     choice.exchanged = plan.exchanged;
     if (plan.family != backends::Family::wgmma) {
