@@ -4,20 +4,16 @@
 
 #include <heddle/backends/pipeline/ring.hpp>
 #include <heddle/backends/pipeline/warpgroup_mma.hpp>
-#include <heddle/backends/tile/quad_readers.hpp>
+#include <heddle/backends/ptx/thread.hpp>
+#include <heddle/backends/tile/scale_table.hpp>
 
 namespace heddle::backends::pipeline {
 
 /// A warpgroup's sum over stages whose factors have scales, for @p N columns.
 ///
-/// A panel lies in one block. Its elements are multiplied into scratch sums, which are then added
-/// to the real ones times the scales of their row and column. Scratch sums take registers too, so a
-/// wide tile goes through them in pieces.
-///
-/// To add a piece takes nearly as long as to multiply it, so the other warpgroup alone cannot keep
-/// the tensor cores busy. Where the width allows, pieces are narrow enough for two sets of scratch
-/// sums, and one is multiplied while the other is added. The left factor then comes from registers,
-/// as shared memory could not deliver it again for each piece.
+/// A panel lies in one block. Its elements are multiplied into scratch sums, which are added to the
+/// real ones times the scales of their row and column, while the other warpgroup has the tensor
+/// cores. Scratch sums take registers too, so a wide tile goes through them in two pieces.
 /// @tparam Inner        the WarpgroupMma on the elements
 /// @tparam Left, Right  the Factor on each side
 /// @tparam P            the Policies
@@ -26,13 +22,8 @@ template <class Inner, class Left, class Right, class P, int N>
 class ScaledSum {
   using Second = typename P::Second;
   using Sums = Array<Array<std::uint32_t, Second::planes * P::tile_n / 2>, P::row_blocks>;
-#ifndef OVERLAP
-#define OVERLAP (N >= 128 && N % 64 == 0)
-#endif
-  static constexpr bool overlaps = OVERLAP;
   // The columns of a piece. Those of integers come in larger steps, so two may share some.
-  static constexpr int width =
-      overlaps ? 64 : (N <= 128 ? N : round_up(N / 2, Float8<typename Inner::A> ? 8 : 16));
+  static constexpr int width = N <= 128 ? N : round_up(N / 2, Float8<typename Inner::A> ? 8 : 16);
   static constexpr int pieces = ceil_div(N, width);
 
  public:
@@ -80,12 +71,11 @@ class ScaledSum {
 
   template <class Done>
   HEDDLE_DEVICE void add_part(const Part& part, Done done) {
-    if constexpr (overlaps) read_left(part);
     using Table = typename P::A::Table;
     const int row = top_.warp + part.block * wgmma_rows + (coarse<Left> ? 0 : lane_ >> 2);
     Array<float, 2> rows{scales<Table, 1>(part.left, row, part.panel)[0]};
     rows[1] = coarse<Left> ? rows[0] : scales<Table, 1>(part.left, row + 8, part.panel)[0];
-    // A load between two wgmma would hold up the second, so scales that are few are all read first.
+    // Scales that are few are read first, since a load is slow while wgmma reads shared memory.
     Array<float, N / alike> few;
     detail::repeat<(coarse<Right> ? few.size : 0)>([&](int i) {
       few[i] = scales<typename P::B::Table, 1>(part.right, i * alike, part.panel)[0];
@@ -99,71 +89,40 @@ class ScaledSum {
       }
     };
 
-    if constexpr (overlaps) start(part, 0);
     detail::repeat<pieces>([&](int piece) {
-      const bool last = piece == pieces - 1;
-      if (!overlaps || !last) start(part, overlaps ? piece + 1 : piece);
+      const int first = least(piece * width, N - width);
+      start(part, first);
       Array<Array<float, 2>, width / 8> columns;
       detail::repeat<(ahead ? width / 8 : 0)>(
-          [&](int i) { columns[i] = columns_at(first_column(piece) + 8 * i); });
-      overlaps && !last ? ptx::wgmma_wait<1>() : ptx::wgmma_wait<0>();
-      if (last && ahead) done();
+          [&](int i) { columns[i] = columns_at(first + 8 * i); });
+      ptx::wgmma_wait<0>();
+      if (ahead && piece == pieces - 1) done();
 
-      auto& scratch = scratch_[overlaps ? piece % 2 : 0];
-      detail::repeat<width / 2>([&](int i) { ptx::wgmma_fence_register(scratch[i]); });
+      detail::repeat<width / 2>([&](int i) { ptx::wgmma_fence_register(scratch_[i]); });
       detail::repeat<width / 8>([&](int eight) {
-        const int j = first_column(piece) + 8 * eight;
+        const int j = first + 8 * eight;
         if (j < piece * width) return;  // The piece before has it too.
         if constexpr (!ahead) columns[eight] = columns_at(j);
         detail::repeat<4>([&](int i) {
-          add(sums_[part.block][(part.plane + j) / 2 + i],
-              Inner::pair(scratch, eight, i / 2)[i % 2], rows[i / 2] * columns[eight][i % 2]);
+          std::uint32_t& word = sums_[part.block][(part.plane + j) / 2 + i];
+          const auto more = static_cast<float>(Inner::pair(scratch_, eight, i / 2)[i % 2]);
+          word = detail::bit_cast<std::uint32_t>(detail::bit_cast<float>(word) +
+                                                 more * (rows[i / 2] * columns[eight][i % 2]));
         });
       });
     });
     if (!ahead) done();
   }
 
-  HEDDLE_DEVICE static int first_column(int piece) { return least(piece * width, N - width); }
-
-  HEDDLE_DEVICE static void add(std::uint32_t& word, typename Inner::Sum more, float scale) {
-    word = detail::bit_cast<std::uint32_t>(detail::bit_cast<float>(word) +
-                                           static_cast<float>(more) * scale);
-  }
-
-  // Where the rows of a `part` start in the stage, but for the warpgroup's place.
-  [[nodiscard]] HEDDLE_DEVICE int left_offset(const Part& part) const {
-    return part.panel * layout_.panel_bytes + (part.left == 2 ? layout_.pair_bytes : 0) +
-           part.block * wgmma_rows * line_bytes;
-  }
-
-  HEDDLE_DEVICE void read_left(const Part& part) {
-    using Reader = MatrixReader<typename Inner::A, true, true, 2>;
-    using Panel = typename Reader::template Stage<P::tile_m, Inner::k>;
-    Array<typename Reader::Fragment, 4> steps;
-    detail::repeat<4>([&](int i) {
-      steps[i] = Reader::template read<Panel>(ring_.data() + left_offset(part), top_.warp, 32 * i);
-    });
-    left_ = detail::bit_cast<decltype(left_)>(steps);
-  }
-
-  // Starts to multiply a `piece` into its scratch sums.
-  HEDDLE_DEVICE void start(const Part& part, int piece) {
-    const std::uint32_t stage = ring_.local_address();
-    const std::uint32_t b = stage + part.panel * layout_.panel_bytes +
-                            (part.right == 3 ? layout_.pair_bytes : layout_.a_bytes) +
-                            first_column(piece) * line_bytes;
+  // Starts to multiply the piece that begins at column `first` into the scratch sums.
+  HEDDLE_DEVICE void start(const Part& part, int first) {
+    const std::uint32_t panel = ring_.local_address() + part.panel * layout_.panel_bytes;
+    const std::uint32_t a = panel + (part.left == 2 ? layout_.pair_bytes : 0);
+    const std::uint32_t b = panel + (part.right == 3 ? layout_.pair_bytes : layout_.a_bytes);
     ptx::wgmma_fence();
-    if constexpr (overlaps) {
-      using Form = typename Inner::template Form<width>;
-      detail::repeat<2>([&](int i) {
-        ptx::wgmma_from_registers<Form>(scratch_[piece % 2], left_[i],
-                                        PanelDescriptor<true>::at(b) + 2 * i * Form::b_step, i > 0);
-      });
-    } else {
-      Inner::template multiply<width>(
-          scratch_[0], stage + left_offset(part) + top_.group * line_bytes, b, false);
-    }
+    Inner::template multiply<width>(scratch_,
+                                    a + (top_.group + part.block * wgmma_rows) * line_bytes,
+                                    b + first * line_bytes, false);
     ptx::wgmma_commit();
   }
 
@@ -186,8 +145,8 @@ class ScaledSum {
   const BlockLayout& layout_;
   FirstRows top_;
   int lane_ = ptx::opaque(ptx::lane_index());
-  Array<Array<std::uint32_t, 8>, 2> left_;  // The warp's rows of a panel, if pieces overlap.
-  Array<Array<std::uint32_t, width / 2>, overlaps ? 2 : 1> scratch_{};
+  // One array for both pieces, or ptxas would take registers for two.
+  Array<std::uint32_t, width / 2> scratch_{};
 };
 
 /// Multiplies 8-bit elements as they are, and applies their blocks' scales to the sums. Models

@@ -115,9 +115,7 @@ class Cost {
     if (choice_.doubled) shared *= decoding_.doubled;
     if (a_.bits == b_.bits) {
       const double column = decoding_.scale_column + (b_.scaled_rows ? decoding_.own_scale : 0);
-      const bool overlaps = width >= 128 && std::fmod(width, 64) == 0;
-      own = (overlaps ? decoding_.overlapped : 1) * lefts_ * rights_ *
-            (std::ceil(width / 128) * decoding_.scale_step + width * column);
+      own = lefts_ * rights_ * (std::ceil(width / 128) * decoding_.scale_step + width * column);
       shared = tensor * decoding_.scaled_time;
     }
     return side_by_side(own + tensor / groups, shared) *

@@ -126,7 +126,9 @@ struct BestOffer final : Offers {
                    ": choose a smaller `tile` or fewer `stages`"});
   }
   const Request& request = call.request;
-  if (decodes && workspace_bytes <= call.workspace_bytes) {
+  CallProfile roomy = call;
+  roomy.workspace_bytes = too_many - 1;
+  if (decodes && choose(plans, roomy).plan < 0) {
     return refuse(
         StatusCode::misaligned,
         {"`wgmma` on a narrow factor moves the matrices of the expression by TMA alone, so "

@@ -146,12 +146,10 @@ struct GroupOperands {
 TensorCore::Values gather_left(const GroupProduct& product, const LaneOperands& lanes) {
   TensorCore::Values values(product.k * warp_rows);
   for (int lane = 0; lane < 32; ++lane) {
-    const int run = product.k / 8;  // The elements in a register.
-    std::array<int, 16> room;
-    const auto places = std::span(room).first(4 * run);
-    for (int i = 0; i < 4 * run; ++i) {
-      const int k = (i / run / 2 * 4 + lane % 4) * run + i % run;
-      places[i] = k * warp_rows + lane / 4 + i / run % 2 * 8;
+    std::array<int, 8> places;
+    for (int i = 0; i < 8; ++i) {
+      const int k = i / 4 * 8 + lane % 4 * 2 + i % 2;
+      places[i] = k * warp_rows + lane / 4 + i / 2 % 2 * 8;
     }
     const auto& operands = *static_cast<const GroupOperands*>(lanes[lane]);
     product.a.format->unpack(operands.a_registers, places, values.data());
@@ -163,6 +161,10 @@ TensorCore::Values gather_left(const GroupProduct& product, const LaneOperands& 
 void meet_and_issue(const GroupProduct& product, const GroupOperands& mine) {
   const char* name = product.name.c_str();
   Block& block = Block::running_on_hopper(name);
+  if (product.from_registers != (mine.a_registers != nullptr)) {
+    fail(name, " takes its left factor from ",
+         product.from_registers ? "registers" : "a descriptor");
+  }
   const LaneOperands* lanes = block.meet_warp(name, &mine);
   if (lanes == nullptr) return;
   TensorCore::Registers registers;

@@ -38,16 +38,16 @@ const float* values_of(const Format& format) {
   return table.data();
 }
 
-GroupProduct parse_wgmma(const std::string& name, bool from_registers) {
+GroupProduct parse_wgmma(const std::string& name) {
   std::string spaced = name;
   std::ranges::replace_if(spaced, [](char letter) { return letter == '.' || letter == ','; }, ' ');
   std::istringstream text(spaced.substr(spaced.find("m64n") + 4));
-  GroupProduct product{name, 0, 0, {}, {}, nullptr, false, from_registers};
+  GroupProduct product{name, 0, 0, {}, {}, nullptr, false, std::ranges::count(name, ',') == 3};
   char letter = 0;
   std::string sum, a, b;
   int a_sign = 1, b_sign = 1;
   text >> product.n >> letter >> product.k >> sum >> a >> b >> a_sign >> b_sign;
-  if (!from_registers) text >> product.a.transposed;
+  if (!product.from_registers) text >> product.a.transposed;
   text >> product.b.transposed;
   product.sum = &format_named(sum);
   product.a.format = &format_named(a);
@@ -60,22 +60,13 @@ GroupProduct parse_wgmma(const std::string& name, bool from_registers) {
 
 }  // namespace
 
-const GroupProduct& decode_wgmma(const char* opcode, const char* options, int words,
-                                 bool from_registers) {
+const GroupProduct& decode_wgmma(const char* opcode, const char* options, int words) {
   static std::mutex mutex;
   static std::map<std::string, GroupProduct> products;
   first_architecture(join(opcode, options), "wgmma.mma_async.sync.aligned.m64n", wgmma_forms);
-  // Only the 16-bit forms differ in their options.
-  const auto count = std::ranges::count(std::string_view(options), ',');
-  if (count > 2 && (count == 3) != from_registers) {
-    fail(opcode, options, " takes its left factor from ",
-         from_registers ? "a descriptor" : "registers");
-  }
   std::unique_lock lock(mutex);
-  const GroupProduct& product = products
-                                    .try_emplace(join(opcode, options, from_registers),
-                                                 parse_wgmma(join(opcode, options), from_registers))
-                                    .first->second;
+  const GroupProduct& product =
+      products.try_emplace(join(opcode, options), parse_wgmma(join(opcode, options))).first->second;
   lock.unlock();  // A fault does not unwind the stack.
   const int step = product.sum->name == "s32" && product.n > 32 ? 16 : 8;
   if (product.n < 8 || product.n > 256 || product.n % step != 0) {

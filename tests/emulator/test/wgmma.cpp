@@ -343,7 +343,6 @@ TEST(Wgmma, ChecksItsFormAndDescriptors) {
   EXPECT_TRUE(is_broken("no instruction", decode("n40k8.f32.tf32.tf32", ", 1, 1, 1, 0", 20)));
   EXPECT_TRUE(is_broken("no instruction", decode("n40k32.s32.s8.s8", "", 20)));
   EXPECT_TRUE(is_broken("no instruction", decode("n264k8.f32.tf32.tf32", ", 1, 1", 132)));
-  EXPECT_TRUE(is_broken("from registers", decode("n16k16.f32.f16.f16", ", 1, 1, 0", 8)));
   const auto from = [](Layout a) {
     return with_factors([=](Sums& sums) { ptx::wgmma_fence(), multiply(sums, a); });
   };

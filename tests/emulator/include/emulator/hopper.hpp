@@ -54,8 +54,7 @@ void fence_proxy_async();
 struct GroupProduct;
 
 /// The wgmma that PTX spells @p opcode, with @p options after its operands and @p words of sums.
-const GroupProduct& decode_wgmma(const char* opcode, const char* options, int words,
-                                 bool from_registers = false);
+const GroupProduct& decode_wgmma(const char* opcode, const char* options, int words);
 
 void wgmma(const GroupProduct& product, std::uint32_t* sums, std::uint64_t a, std::uint64_t b,
            bool add);

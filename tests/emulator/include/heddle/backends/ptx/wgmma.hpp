@@ -39,8 +39,7 @@ void wgmma_from_registers(Array<std::uint32_t, Words>& d, const Array<std::uint3
   static_assert(First + Form::words <= Words);
   thread_local const emulator::GroupProduct* product = nullptr;
   if (product == nullptr) {
-    product =
-        &emulator::decode_wgmma(Form::opcode.letters, Form::options.letters, Form::words, true);
+    product = &emulator::decode_wgmma(Form::opcode.letters, Form::options.letters, Form::words);
   }
   emulator::wgmma_from_registers(*product, &d[First], &a[0], b, add);
   emulator::wgmma_from_registers(*product, &d[First], &a[4], b + Form::b_step, true);
