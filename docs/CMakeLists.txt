@@ -1,7 +1,7 @@
 # The code that the pages show, and the support table.
 
 add_executable(docs_snippets snippets/tutorial.cu snippets/language.cu snippets/layers.cu
-               snippets/groups.cu snippets/running.cu)
+               snippets/groups.cu snippets/quantised.cu snippets/running.cu)
 add_executable(support_table support_table.cu)
 target_compile_definitions(support_table PRIVATE PAGE="${CMAKE_CURRENT_SOURCE_DIR}/support.md")
 

@@ -36,10 +36,17 @@ std::string cell() {
   return list.empty() ? "none" : list;
 }
 
-template <class A, class B = A, bool Xor = false, class Clauses = detail::Clauses<>>
-std::string line(const std::string& clause = "", Clauses clauses = {}) {
+template <class A, class B = A, bool Xor = false, class Clauses = detail::Clauses<>, class Scale = detail::Absent>
+std::string line(const std::string& clause = "", Clauses clauses = {}, Scale scale = {}) {
+  const auto right = [&] {
+    if constexpr (std::is_same_v<Scale, detail::Absent>) {
+      return matrix<"b", B, col_major>;
+    } else {
+      return matrix<"b", B, col_major> * scale;
+    }
+  };
   using Left = std::remove_const_t<decltype(matrix<"a", A, row_major>)>;
-  using Right = std::remove_const_t<decltype(matrix<"b", B, col_major>)>;
+  using Right = decltype(right());
   using G =
       decltype(gemm(matrix<"d", c64, row_major> = detail::Matmul<Left, Right, Xor>{}) | clauses);
   using P = typename detail::Anatomy<G>::Product;
@@ -58,6 +65,11 @@ std::string table() {
       line<e4m3>(),
       line<e4m3, e5m2>(),
       line<e5m2>(),
+      line<e4m3>("per_block", detail::Clauses<>{}, per_block<"s", float, 128, 128, col_major>),
+      line<std::int8_t>("per_block", detail::Clauses<>{}, per_block<"s", float, 128, 128, col_major>),
+      line<e4m3, e2m1>(),
+      line<f16, u4>(),
+      line<bf16, u4>(),
       line<float>(),
       line<float>("tf32", tf32),
       line<float>("split_f16", split_f16),

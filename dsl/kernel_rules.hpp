@@ -36,10 +36,11 @@ constexpr backends::Shape adapted(backends::Shape listed) {
   constexpr backends::Request request = Anatomy<G>::request();
   const int cells = listed.m * listed.n / Anatomy<G>::planes;
   // wgmma takes a narrow factor's rows 128 at a time, so the other side gives way.
+  constexpr bool widens = requires { requires Mma::widens; };
+  if (widens && Narrow<typename Anatomy<G>::Product::B>)
+    return {cells / listed.n, listed.n, listed.k};
   const bool keeps_width =
-      requires { requires Mma::widens; }
-          ? Narrow<typename Anatomy<G>::Product::B>
-          : listed.m > listed.n || (listed.m == listed.n && request.folds.per_row > 0);
+      !widens && (listed.m > listed.n || (listed.m == listed.n && request.folds.per_row > 0));
   const int width =
       most((keeps_width ? listed.n : cells / listed.m) / request.reach, 1) * request.reach;
   return {most(least(listed.m, cells / width / 32 * 32), least(listed.m, 32)), width, listed.k};

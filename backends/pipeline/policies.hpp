@@ -104,7 +104,7 @@ struct Policies {
   /// The most blocks on an SM. For a few tokens, to decode weights is most of the work. Two warps
   /// cannot keep a quarter of an SM busy with that, and their sums leave registers for two more.
   static constexpr int blocks_per_sm =
-      Mma::widens && fitted && Second::planes * tile_n <= 64 ? 2 : 1;
+      Mma::widens && fitted && Second::planes * tile_n <= 32 ? 2 : 1;
   /// The most registers that threads can start with: an SM's 65536, shared out in eights.
   static constexpr int registers = least(65536 / (blocks_per_sm * threads) / 8 * 8, 256);
   /// Those that consumers then take by `setmaxnreg`.

@@ -42,7 +42,8 @@ struct Sm90 {
   };
 
   /// The tiles of a WideningMma on the product @p P, with 128 of the narrow factor's rows. With few
-  /// tokens a stage has room for longer lines of those.
+  /// tokens a stage has room for longer lines of those, and with fewer still an SM has room for two
+  /// blocks.
   template <class P, bool Left = Narrow<typename P::A>>
   struct NarrowTiles {
     static constexpr int line =
@@ -50,7 +51,9 @@ struct Sm90 {
                                                                                  ///< bytes of it.
     /// The tiles.
     static constexpr TileSet set{
-        {Shape{256, 128, 128}.transposed(Left), Shape{64, 128, line}.transposed(Left)}, {}};
+        {Shape{256, 128, 128}.transposed(Left), Shape{64, 128, line}.transposed(Left),
+         Shape{32, 128, line}.transposed(Left)},
+        {}};
   };
 
   /// The row of one form of wgmma.
