@@ -36,7 +36,8 @@ std::string cell() {
   return list.empty() ? "none" : list;
 }
 
-template <class A, class B = A, bool Xor = false, class Clauses = detail::Clauses<>, class Scale = detail::Absent>
+template <class A, class B = A, bool Xor = false, class Clauses = detail::Clauses<>,
+          class Scale = detail::Absent>
 std::string line(const std::string& clause = "", Clauses clauses = {}, Scale scale = {}) {
   const auto right = [&] {
     if constexpr (std::is_same_v<Scale, detail::Absent>) {
@@ -66,7 +67,8 @@ std::string table() {
       line<e4m3, e5m2>(),
       line<e5m2>(),
       line<e4m3>("per_block", detail::Clauses<>{}, per_block<"s", float, 128, 128, col_major>),
-      line<std::int8_t>("per_block", detail::Clauses<>{}, per_block<"s", float, 128, 128, col_major>),
+      line<std::int8_t>("per_block", detail::Clauses<>{},
+                        per_block<"s", float, 128, 128, col_major>),
       line<e4m3, e2m1>(),
       line<f16, u4>(),
       line<bf16, u4>(),

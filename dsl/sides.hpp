@@ -6,6 +6,8 @@
 
 namespace heddle::detail {
 
+// Members' comments stand above them here, since Doxygen loses trailing ones after a concept.
+
 /// Whether @p T is an Operand.
 template <class T>
 struct IsOperand : std::false_type {};
@@ -42,19 +44,28 @@ concept MatrixOperand = IsOperand<T>::value && T::kind == Kind::matrix && !Block
 /// One side @p T of a product.
 template <class T, bool Conjugate = false, bool Transposed = false>
 struct Side {
-  using Matrix = T;                               ///< The operand.
-  static constexpr bool conjugate = Conjugate;    ///< Whether it is conjugated.
-  static constexpr bool transposed = Transposed;  ///< Whether it is transposed.
-  using Picker = void;                            ///< The operand that picks its rows, or void.
-  using Scale = void;                             ///< The Side of its scales, or void.
-  using Zero = void;                              ///< The Side of its zeros, or void.
-  using Plain = Side;  ///< The same type for all spellings of the same factor.
+  /// The operand.
+  using Matrix = T;
+  /// Whether it is conjugated.
+  static constexpr bool conjugate = Conjugate;
+  /// Whether it is transposed.
+  static constexpr bool transposed = Transposed;
+  /// The operand that picks its rows, or void.
+  using Picker = void;
+  /// The Side of its scales, or void.
+  using Scale = void;
+  /// The Side of its zeros, or void.
+  using Zero = void;
+  /// The same type for all spellings of the same factor.
+  using Plain = Side;
 };
 /// A side whose rows are picked.
 template <class M, class Rows, bool Conjugate, bool Transposed>
 struct Side<Picked<M, Rows>, Conjugate, Transposed> : Side<M, Conjugate, Transposed> {
-  using Picker = Rows;  ///< The operand that picks them.
-  using Plain = Side;   ///< The same type for all spellings of the same factor.
+  /// The operand that picks them.
+  using Picker = Rows;
+  /// The same type for all spellings of the same factor.
+  using Plain = Side;
 };
 /// A side in `conj`.
 template <class T, bool Conjugate, bool Transposed>
@@ -68,9 +79,12 @@ struct Side<Call<functions::Transpose, T>, Conjugate, Transposed>
 /// The Side @p Values, less its @p Zeros and times its @p Scales.
 template <class Values, class Scales, class Zeros>
 struct ScaledSide : Values {
-  using Scale = Scales;      ///< The Side of its scales.
-  using Zero = Zeros;        ///< The Side of its zeros, or void.
-  using Plain = ScaledSide;  ///< The same type for all spellings of the same factor.
+  /// The Side of its scales.
+  using Scale = Scales;
+  /// The Side of its zeros, or void.
+  using Zero = Zeros;
+  /// The same type for all spellings of the same factor.
+  using Plain = ScaledSide;
 };
 
 /// The ScaledSide of @p X times the Side @p Scale.
@@ -107,9 +121,10 @@ struct Side<Call<functions::Times, X, Y>, Conjugate, Transposed>
 
 /// Whether the Side @p S, which may be void, is an operand.
 template <class S>
-    struct HasOperand : std::bool_constant < requires {
-  requires IsOperand<typename S::Matrix>::value;
-}>{};
+struct HasOperand : IsOperand<typename S::Matrix> {};
+/// No Side is no operand.
+template <>
+struct HasOperand<void> : std::false_type {};
 
 /// The operands of some @p Sides.
 template <class... Sides>
@@ -122,12 +137,16 @@ struct IsMatmul : std::false_type {};
 /// Every Matmul is one.
 template <class A, class B, bool Xor, class Own>
 struct IsMatmul<Matmul<A, B, Xor, Own>> : std::true_type {
-  using Left = typename Side<A>::Plain;   ///< Its left Side.
-  using Right = typename Side<B>::Plain;  ///< Its right Side.
-  using Named = Own;                      ///< The Depth or the Groups that it names, or void.
+  /// Its left Side.
+  using Left = typename Side<A>::Plain;
+  /// Its right Side.
+  using Right = typename Side<B>::Plain;
+  /// The Depth or the Groups that it names, or void.
+  using Named = Own;
   /// Its Depth, or void.
   using Length = std::conditional_t<IsDepth<Own>::value, Own, void>;
-  static constexpr bool xor_bits = Xor;  ///< Whether it is `xor_popcount`.
+  /// Whether it is `xor_popcount`.
+  static constexpr bool xor_bits = Xor;
   /// The operands that are its factors' scales and zeros.
   using Blocks =
       decltype(detail::operands_of(Filtered<Types<typename Left::Scale, typename Left::Zero,

@@ -288,7 +288,7 @@ struct Policies {
         size.n,
         size.k,
         size.batch,
-        panel_rows(choice.tile.n, Mma::b_along_k),
+        pipeline::panel_rows(choice.tile.n, Mma::b_along_k),
         (size.n - (choice.narrow > 0 ? wide_columns : 0) - 1) % narrowest_n + 1,
         choice.cluster.m,
         choice.rows(call.size) * Mma::products};

@@ -19,6 +19,7 @@ constexpr auto asymmetric = hd::gemm(y = hd::matmul(x, (q - zero) * s));
 // [weights]
 static_assert(hd::supported(symmetric) && hd::supported(asymmetric));
 
+// clang-format off: it takes `w8 * sw` for a pointer.
 // [fp8]
 constexpr auto x8 = hd::matrix<"x8", hd::e4m3, hd::row_major>;
 constexpr auto w8 = hd::matrix<"w8", hd::e4m3, hd::col_major>;
@@ -27,6 +28,7 @@ constexpr auto sw = hd::per_block<"sw", float, 128, 128, hd::col_major>;  // k/1
 
 constexpr auto deepseek = hd::gemm(y = hd::matmul(x8 * sx, w8 * sw));
 // [fp8]
+// clang-format on
 static_assert(hd::supported(deepseek));
 
 constexpr auto ends = hd::row_groups<"ends">;

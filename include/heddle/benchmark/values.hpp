@@ -32,7 +32,9 @@ HEDDLE_HOST_DEVICE Value read(const Tensor& tensor, Place place) {
     const int quarters = exponent == 0 ? 2 * mantissa : (2 + mantissa) << exponent;
     return code < 8 ? quarters / 4.0 : quarters / -4.0;
   };
-  const auto power = [](int code) { return code == 255 ? NAN : std::ldexp(1.0, code - 127); };
+  const auto power = [](int code) {
+    return code == 255 ? std::nan("") : std::ldexp(1.0, code - 127);
+  };
   // clang-format off
   switch (tensor.type) {
     case Type::f16:  return real(__half2float(at<__half>(data, i)));
