@@ -159,8 +159,9 @@ def outcomes(rows: list[Row], options: argparse.Namespace) -> Iterator[Outcome]:
         worker.join()
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def parser_of_rows(description: str | None) -> argparse.ArgumentParser:
+    """The flags of a benchmark whose rows are workloads on shapes."""
+    parser = argparse.ArgumentParser(description=description)
     add = parser.add_argument
     add("--filter", default="", help="run the rows whose names match this regular expression")
     add("--clauses", action="append", help="add these; if repeated, each has its rows ('' is none)")
@@ -169,6 +170,11 @@ def main() -> None:
     add("--explain", type=int, default=2, metavar="LINES", help="how much of each plan to print")
     add("--timeout", type=float, default=30, help="give a row up after so many seconds")
     add("--cpu", action="store_true", help="try each workload on `host`, with one tiny shape")
+    return parser
+
+
+def main() -> None:
+    parser = parser_of_rows(__doc__)
     options = parser.parse_args()
     rows = rows_of(options)
     if not rows:

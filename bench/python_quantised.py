@@ -25,7 +25,7 @@ from multiprocessing.connection import Connection
 from typing import Any, NamedTuple
 
 import torch
-from python_experts import CACHE_MULTIPLE, Outcome, objection
+from python_experts import CACHE_MULTIPLE, Outcome, objection, parser_of_rows
 from python_timing import Timer, cpu_timer, graph_timer, medians
 from quantised_cases import Case, Shape, Workload, workloads
 from quantised_peers import Operands, Way, cublaslt
@@ -351,19 +351,13 @@ def time_rows(rows: list[Row], options: argparse.Namespace, wait: Callable[[], N
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_of_rows(__doc__)
+    parser.set_defaults(draws=3, explain=1, timeout=20)
     add = parser.add_argument
-    add("--filter", default="", help="run the rows whose names match this regular expression")
-    add("--clauses", action="append", help="add these; if repeated, each has its rows ('' is none)")
-    add("--seed", type=int, default=1, help="picks the drawn shapes, the groups and the data")
-    add("--draws", type=int, default=3, help="how many shapes to draw")
     layouts = ["row_major", "col_major"]
     add("--scales", choices=layouts, default=layouts[0], help="of narrow weights, as k/128 x n")
-    add("--explain", type=int, default=1, metavar="LINES", help="how much of each plan to print")
-    add("--timeout", type=float, default=20, help="give a row up after so many seconds")
     add("--warming", type=float, default=150, help="the most seconds for peers to compile ahead")
     add("--warm", action="store_true", help="only compile, and time nothing")
-    add("--cpu", action="store_true", help="try each workload on `host`, with one tiny shape")
     options = parser.parse_args()
     rows = rows_of(options)
     if not rows:
