@@ -121,10 +121,9 @@ struct Side<Call<functions::Times, X, Y>, Conjugate, Transposed>
 
 /// Whether the Side @p S, which may be void, is an operand.
 template <class S>
-struct HasOperand : IsOperand<typename S::Matrix> {};
-/// No Side is no operand.
-template <>
-struct HasOperand<void> : std::false_type {};
+    struct HasOperand : std::bool_constant < requires {
+  requires IsOperand<typename S::Matrix>::value;
+}>{};
 
 /// The operands of some @p Sides.
 template <class... Sides>
