@@ -16,11 +16,9 @@ class LiteralZeros {
 
  public:
   /// Finds them in @p description.
-  explicit LiteralZeros([[maybe_unused]] const G& description) {
-    if constexpr (Is::scaled) {
-      hana::for_each(description.statements,
-                     [this](const auto& assignment) { this->find(assignment.expression); });
-    }
+  explicit LiteralZeros(const G& description) {
+    hana::for_each(description.statements,
+                   [this](const auto& assignment) { this->find(assignment.expression); });
   }
 
   /// That of factor number @p i, in the order of `most_factors`.
@@ -65,6 +63,16 @@ class LiteralZeros {
   float zeros_[backends::most_factors] = {};
   bool found_[backends::most_factors] = {};
   Status status_;
+};
+
+/// A description without scales has none.
+template <class G>
+  requires(!Anatomy<G>::scaled)
+class LiteralZeros<G> {
+ public:
+  /// @cond
+  explicit LiteralZeros(const G& /*description*/) {}
+  /// @endcond
 };
 
 }  // namespace heddle::detail

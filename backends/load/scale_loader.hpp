@@ -3,10 +3,20 @@
 #pragma once
 
 #include <heddle/backends/load/twin_loader.hpp>
+#include <heddle/backends/ptx/arithmetic.hpp>
+#include <heddle/backends/ptx/cp_async.hpp>
 #include <heddle/backends/ptx/thread.hpp>
 #include <heddle/backends/tile/scale_table.hpp>
 
 namespace heddle::backends {
+
+/// A rectangle of a matrix of scales or zeros.
+struct Patch {
+  Index row;     ///< Its first row.
+  Index column;  ///< Its first column.
+  int rows;      ///< Its height.
+  int columns;   ///< Its width.
+};
 
 /// Reads single elements of one matrix of the Factor @p F, and converts them later, so that nothing
 /// waits for a load before it must.
@@ -40,12 +50,27 @@ class ElementSource {
     return detail::value_in<T>(held.bits, held.place);
   }
 
-  /// Has L2 fetch @p row, from column @p first to column @p last.
-  HEDDLE_DEVICE void prefetch(Index row, Index first, Index last) const {
-    constexpr int per_sector = F::along_k ? 2 * per_chunk<T> : 1;
+  /// Where (@p row, @p column) is.
+  [[nodiscard]] HEDDLE_DEVICE const char* at(Index row, Index column) const {
+    return matrix_ + apart(row, column);
+  }
+  /// The bytes between elements that are so many @p rows and @p columns apart.
+  [[nodiscard]] HEDDLE_DEVICE Index apart(Index rows, Index columns) const {
+    return view_.byte_offset(rows, columns);
+  }
+
+  /// Has L2 fetch a @p patch. Of so many @p threads, each takes whole lines of it.
+  HEDDLE_DEVICE void prefetch(const Patch& patch, int thread, int threads) const {
+    constexpr int per_sector = 2 * per_chunk<T>;
+    const int last = (F::along_k ? patch.columns : patch.rows) - 1;
     HEDDLE_NO_UNROLL
-    for (Index column = first; column < last + per_sector; column += per_sector)
-      ptx::prefetch_l2(matrix_ + view_.byte_offset(row, least(column, last)));
+    for (int line = thread; line < (F::along_k ? patch.rows : patch.columns); line += threads) {
+      const char* start =
+          at(patch.row + (F::along_k ? line : 0), patch.column + (F::along_k ? 0 : line));
+      HEDDLE_NO_UNROLL
+      for (int i = 0; i < last + per_sector; i += per_sector)
+        ptx::prefetch_l2(start + least(i, last) * bits_of<T> / 8);
+    }
   }
 
  private:
@@ -69,7 +94,7 @@ class ElementSource<F> {
       return number_;
     }
   }
-  HEDDLE_DEVICE static void prefetch(Index /*row*/, Index /*first*/, Index /*last*/) {}
+  HEDDLE_DEVICE static void prefetch(const Patch& /*patch*/, int /*thread*/, int /*threads*/) {}
   /// @endcond
 
  private:
@@ -113,8 +138,8 @@ class ScaleWalk {
     HEDDLE_UNROLL
     for (int i = 0; i < cells; ++i) {
       if (!in_table(i) || row_of(i) >= rows_ || k_of(i) >= depth) continue;
-      held.scales[i] = scales_.fetch(block_row(i), block_column(k + k_of(i)));
-      held.zeros[i] = zeros_.fetch(block_row(i), block_column(k + k_of(i)));
+      held.scales[i] = scales_.fetch(block_row(row_of(i)), block_column(k + k_of(i)));
+      held.zeros[i] = zeros_.fetch(block_row(row_of(i)), block_column(k + k_of(i)));
     }
     return held;
   }
@@ -132,15 +157,31 @@ class ScaleWalk {
       ptx::store_shared(table + Table::cells * Table::entry_bytes, depth);
   }
 
-  /// Has L2 fetch all that its rows need for k in [@p begin, @p end), which is not empty.
-  template <class Int>
-  HEDDLE_DEVICE void prefetch(Int begin, Int end) const {
-    HEDDLE_UNROLL
-    for (int i = 0; i < ceil_div(Table::rows, Threads); ++i) {
-      if (cell(i) >= Table::rows || row_of(i) >= rows_) continue;
-      scales_.prefetch(block_row(i), block_column(begin), block_column(end - 1));
-      zeros_.prefetch(block_row(i), block_column(begin), block_column(end - 1));
-    }
+  /// A function whose every call starts to copy one more k-tile's cells into a `verbatim` table.
+  /// It begins at @p k, and leaves out the cells past the tile's rows.
+  [[nodiscard]] HEDDLE_DEVICE auto copier(int k) const {
+    static_assert(cells == 1 || Blocks::across == 1);
+    return [this, k, from = scales_.at(block_row(row_of(0)), block_column(k)),
+            down = scales_.apart(Threads, 0),
+            along = ptx::opaque(scales_.apart(0, 1))](char* table) mutable {
+      HEDDLE_UNROLL
+      for (int i = 0; i < cells; ++i) {
+        ptx::copy_async<Table::entry_bytes>(table + cell(i) * Table::entry_bytes, from + i * down,
+                                            row_of(i) < rows_);
+      }
+      k += Table::k;
+      if (Blocks::deep == Table::k || k % Blocks::deep == 0) from += along;
+    };
+  }
+
+  /// Has L2 fetch all that the tile needs for k in [@p begin, @p end), which is not empty.
+  HEDDLE_DEVICE void prefetch(int begin, int end) const {
+    if (rows_ <= 0) return;
+    const Patch patch{block_row(0), block_column(begin),
+                      static_cast<int>(block_row(rows_ - 1) - block_row(0)) + 1,
+                      static_cast<int>(block_column(end - 1) - block_column(begin)) + 1};
+    scales_.prefetch(patch, static_cast<int>(thread_), Threads);
+    zeros_.prefetch(patch, static_cast<int>(thread_), Threads);
   }
 
  private:
@@ -155,8 +196,8 @@ class ScaleWalk {
   [[nodiscard]] HEDDLE_DEVICE int k_of(int i) const {
     return Table::cells == Table::rows ? 0 : static_cast<int>(cell(i) / Table::rows) * Table::grain;
   }
-  [[nodiscard]] HEDDLE_DEVICE Index block_row(int i) const {
-    return static_cast<Index>(static_cast<std::uint64_t>(first_ + row_of(i)) / Blocks::across);
+  [[nodiscard]] HEDDLE_DEVICE Index block_row(int row) const {
+    return static_cast<Index>(static_cast<std::uint64_t>(first_ + row) / Blocks::across);
   }
   template <class Int>
   HEDDLE_DEVICE static Index block_column(Int k) {

@@ -12,8 +12,9 @@ namespace heddle::backends::pipeline {
 /// Takes a warp's results from its registers, through boxes in shared memory, to the output.
 ///
 /// The tensor cores wait only for the expression to be evaluated. Its results stay in spare
-/// registers, and leave one box at a time while the next tile is multiplied. TMA writes each box in
-/// the background, and what TMA cannot write, the warp copies out itself. Models DeferredWriter.
+/// registers, or else in the boxes, and leave one box at a time while the next tile is multiplied.
+/// TMA writes each box in the background, and what TMA cannot write, the warp copies out itself.
+/// Models DeferredWriter.
 /// @tparam P  the Policies
 /// @tparam E  the Epilogue
 /// @ingroup pipeline
@@ -55,8 +56,13 @@ class BoxWriter {
     if (number < strips - slots) {
       Results results{};
       results.evaluate(epilogue_, sums, number, own_part(), vectors_, inputs);
-      send(number, [&](char* box, int output) { results.store(box, output); });
-      next_ = number + 1;
+      if constexpr (holds_in_boxes) {
+        if (number % 2 == 0 && starts_round(number)) empty_boxes(number);
+        results.store(box_at(number), 0);
+      } else {
+        send(number, [&](char* box, int output) { results.store(box, output); });
+        next_ = number + 1;
+      }
     } else {
       held_[number - (strips - slots)].evaluate(epilogue_, sums, number, own_part(), vectors_,
                                                 inputs);
@@ -67,18 +73,34 @@ class BoxWriter {
   /// The expression's vectors, in the part that it has begun.
   [[nodiscard]] HEDDLE_DEVICE const typename Results::Vectors& vectors() const { return vectors_; }
 
-  /// Whether any strip is still in registers.
-  [[nodiscard]] HEDDLE_DEVICE bool waiting() const { return slots > 0 && next_ < end_; }
+  /// Whether any strip is still held.
+  [[nodiscard]] HEDDLE_DEVICE bool waiting() const {
+    return (slots > 0 || holds_in_boxes) && next_ < end_;
+  }
+
+  /// Whether TMA can write all of those.
+  [[nodiscard]] HEDDLE_DEVICE bool all_for_tma() const {
+    return !E::Stores::scatters && (P::exchanged || boxed_ == count_) && !is_cut(count_ - 1);
+  }
 
   /// Sends the first of those on its way.
+  /// @tparam ForTma  whether `all_for_tma` is known to hold, which leaves out most of the code
+  template <bool ForTma = false>
   HEDDLE_DEVICE void send_one() {
-    send(next_, [&](char* box, int output) {
-      // Registers cannot be indexed by a variable, so each slot is compared with the number.
-      HEDDLE_UNROLL
-      for (int i = 0; i < slots; ++i) {
-        if (next_ == strips - slots + i) held_[i].store(box, output);
-      }
-    });
+    if constexpr (holds_in_boxes) {
+      E::Stores::for_each(epilogue_.stores(), [&](int output, const auto& out) {
+        if (starts_round(next_)) publish(out);
+        send_box<ForTma>(box_at(next_), next_, output, out);
+      });
+    } else {
+      send(next_, [&](char* box, int output) {
+        // Registers cannot be indexed by a variable, so each slot is compared with the number.
+        HEDDLE_UNROLL
+        for (int i = 0; i < slots; ++i) {
+          if (next_ == strips - slots + i) held_[i].store(box, output);
+        }
+      });
+    }
     ++next_;
   }
 
@@ -102,6 +124,10 @@ class BoxWriter {
           ? 0
           : least(least(most(P::spare_registers - needed, 0), 64) / Results::registers, strips);
 
+  // Scratch sums leave no such room. Strips then wait in the boxes, all of which are filled before
+  // the first is sent.
+  static constexpr bool holds_in_boxes = P::Mma::scales && E::outputs == 1;
+
   [[nodiscard]] HEDDLE_DEVICE Tile<int> own_part() const {
     return team == 1 ? part_ : part_.part(warp_ % team * P::Mma::m, 0, P::Mma::m, P::tile_n);
   }
@@ -120,23 +146,37 @@ class BoxWriter {
     E::Stores::for_each(epilogue_.stores(), [&](int output, const auto& out) {
       char* box = next_box();
       fill(box, output);
+      publish(out);
       send_box(box, number, output, out);
     });
   }
 
+  // Lets TMA and the team read what this thread has put into boxes.
   template <class Out>
-  HEDDLE_DEVICE void send_box(const char* box, int number, int output, const Out& out) {
+  HEDDLE_DEVICE void publish(const Out& /*out*/) const {
     // The fence is for TMA, and would wait for the stores of the last box.
     if constexpr (!HasIndex<Out>) ptx::fence_proxy_async();
     sync_team();
+  }
+
+  [[nodiscard]] HEDDLE_DEVICE Tile<int> strip_at(int number) const {
+    return part_.part(0, number * Maps::strip, team * P::Mma::m, Maps::strip);
+  }
+
+  // TMA clips a box at the output's edge, but not at a group's.
+  [[nodiscard]] HEDDLE_DEVICE bool is_cut(int number) const {
+    const Tile<int> strip = strip_at(number);
+    return P::groups == Grouping::rows &&
+           (P::exchanged ? strip.columns < Maps::strip : strip.rows < P::Mma::m);
+  }
+
+  template <bool ForTma = false, class Out>
+  HEDDLE_DEVICE void send_box(const char* box, int number, int output, const Out& out) {
     const int column = part_.column + number * Maps::strip;
-    const Tile<int> strip = part_.part(0, number * Maps::strip, team * P::Mma::m, Maps::strip);
-    // TMA clips a box at the output's edge, but not at a group's.
-    const bool cut = P::groups == Grouping::rows &&
-                     (P::exchanged ? strip.columns < Maps::strip : strip.rows < P::Mma::m);
-    if (!P::exchanged && number >= boxed_) {
+    const Tile<int> strip = strip_at(number);
+    if (!ForTma && !P::exchanged && number >= boxed_) {
       pipeline::copy_elements<T>(out, strip, box);
-    } else if (HasIndex<Out> || cut) {
+    } else if (!ForTma && (HasIndex<Out> || is_cut(number))) {
       copiers_[output].copy(out, in_output(strip), P::exchanged ? number : 0, [&](int i, int j) {
         return box + (P::exchanged ? Results::Box::offset(j, i) : Results::Box::offset(i, j));
       });
@@ -172,8 +212,24 @@ class BoxWriter {
       ptx::tma_store_wait_read<3>();
     }
     sync_team();
+    return box_at(used_++);
+  }
+
+  // Frees all boxes, for strip number `number` and those after it.
+  HEDDLE_DEVICE void empty_boxes(int number) {
+    if (number > 0) flush();
+    ptx::tma_store_wait_read<0>();
+    sync_team();
+  }
+
+  [[nodiscard]] HEDDLE_DEVICE bool starts_round(int number) const {
+    return (number & (layout_.boxes - 1)) == 0;
+  }
+
+  // The team uses its boxes round and round.
+  [[nodiscard]] HEDDLE_DEVICE char* box_at(int number) const {
     return ptx::shared_memory() + layout_.results(warp_ / team * team) +
-           (used_++ & (layout_.boxes - 1)) * team * box_bytes;
+           (number & (layout_.boxes - 1)) * team * box_bytes;
   }
 
   const E& epilogue_;
@@ -190,7 +246,7 @@ class BoxWriter {
   Tile<int> part_{};
   int count_ = 0;  // The strips that are in the output.
   int boxed_ = 0;  // Those that TMA can write, which are the first.
-  int next_ = 0;   // The first that is in registers.
+  int next_ = 0;   // The first that is held.
   int end_ = 0;    // Just past the last that is.
   int used_ = 0;   // Boxes so far.
 };
@@ -203,6 +259,8 @@ struct NoWriter {
   HEDDLE_DEVICE explicit NoWriter(const Ts&... /*arguments*/) {}
   HEDDLE_DEVICE static void begin(const auto& /*part*/) {}
   HEDDLE_DEVICE static bool waiting() { return false; }
+  HEDDLE_DEVICE static bool all_for_tma() { return false; }
+  template <bool ForTma = false>
   HEDDLE_DEVICE static void send_one() {}
   HEDDLE_DEVICE static void flush() {}
   HEDDLE_DEVICE static void forget() {}

@@ -65,7 +65,9 @@ concept PanelLoader = requires(L loader, const typename L::Source& view, const F
 template <class W>
 concept DeferredWriter = requires(W writer) {
   { writer.waiting() } -> std::same_as<bool>;
+  { writer.all_for_tma() } -> std::same_as<bool>;
   writer.send_one();
+  writer.flush();
 };
 
 }  // namespace heddle::backends::pipeline

@@ -108,7 +108,8 @@ class Consumer {
       const bool first = left == k_tiles;
       const Count length = least(left, run);
       if constexpr (decodes) {
-        if (length > 0) with_width(columns, [&]<int N>() { run_decoded<N>(sums, length); });
+        if (columns <= P::tile_n - Mma::n || !writer.all_for_tma()) writer.flush();
+        if (length > 0) with_width(columns, [&]<int N>() { run_decoded<N>(sums, length, writer); });
       } else if constexpr (promotes) {
         const Count low = first ? (Mma::products - 1) * k_tiles : 0;
         if (length > 0)
@@ -325,18 +326,28 @@ class Consumer {
 
   // Sums some `k_tiles`, each of which is done before the next starts. Turns at a barrier would
   // cost more than they save: the warpgroups fall out of step by themselves.
-  template <int N>
-  HEDDLE_DEVICE void run_decoded(Sums& total, Count k_tiles) {
+  template <int N, class Writer>
+  HEDDLE_DEVICE void run_decoded(Sums& total, Count k_tiles, Writer& writer) {
+    ring_.wait_until_full();
     typename Mma::template StageSum<P, N> sum(total, ring_, layout_, {top_, warp_top_});
     HEDDLE_NO_UNROLL
     do {
-      ring_.wait_until_full();
-      sum.add_stage([&] {
+      const std::uint32_t empty = ptx::opaque(ring_.empty());
+      // Only the widest loop has this, as it is much code.
+      const auto meanwhile = [&] {
+        if (N == P::tile_n && writer.waiting()) writer.template send_one<true>();
+      };
+      const auto move_on = [&] {
+        if (k_tiles == 1) return;
+        ring_.advance();
+        ring_.wait_until_full();
+      };
+      sum.add_stage(meanwhile, move_on, [&] {
         ptx::sync_warp();
-        release(ring_.empty(), true);
+        release(empty, true);
       });
-      ring_.advance();
     } while (--k_tiles > 0);
+    ring_.advance();
   }
 
   HEDDLE_DEVICE void release(std::uint32_t barrier, bool wanted) const {

@@ -30,7 +30,10 @@ class Cost {
   [[nodiscard]] double clocks() const {
     const double start = gpu_.start + (busy_ > 0.5 ? gpu_.crowded_start : 0) +
                          (layout_.cluster() > 1 ? gpu_.cluster_start : 0);
-    return start + side_by_side(all_waves(), streaming()) + ending();
+    const double all = start + side_by_side(all_waves(), streaming()) + ending();
+    if (!plan_.decodes) return all;
+    const double sharing = layout_.sharers() > 1 ? decoding_.sharing : 0;
+    return (all + sharing + tail()) * (1 + decoding_.wide_kernel * plan_.tile.n / 256);
   }
 
  private:
@@ -53,6 +56,13 @@ class Cost {
     return (waves - 1) * one_tile(width, busy_) + one_tile(width, last);
   }
 
+  // Narrow weights wait for DRAM, and a last wave that leaves SMs idle cannot keep it busy.
+  [[nodiscard]] double tail() const {
+    const double waves = std::ceil(items_ / room_);
+    const double idle = waves - items_ / room_;
+    return waves > 1 ? streaming() / waves * idle * decoding_.tail : 0;
+  }
+
   // A tile of some `width`, while a share of the SMs is `busy`.
   [[nodiscard, gnu::noinline]] double one_tile(double width, double busy) const {
     const double k_tiles = real(ceil_div(ceil_div(size_.k, choice_.tile.k), choice_.slices));
@@ -70,6 +80,7 @@ class Cost {
     if (!plan_.exchanged && width < real(size_.n) &&
         (choice_.narrow > 0 || choice_.tile.n * call_.output_bits % 1024 != 0))
       finishing += gpu_.part_line;
+    if (plan_.scales_sums() && width < plan_.tile.n) finishing += bytes * decoding_.sending;
     const double working = plan_.alternates && items_ > room_ ? side_by_side(multiplying, finishing)
                                                               : multiplying + finishing;
     return side_by_side(working, bytes / gpu_.store_rate);
@@ -113,10 +124,12 @@ class Cost {
     double shared = groups * (depth * decoding_.widen + decoding_.widen_step) +
                     tensor * decoding_.beside_widening;
     if (choice_.doubled) shared *= decoding_.doubled;
-    if (a_.bits == b_.bits) {
-      const double column = decoding_.scale_column + (b_.scaled_rows ? decoding_.own_scale : 0);
+    if (plan_.scales_sums()) {
+      const double shared_scale = width < plan_.tile.n ? decoding_.part_block : 0;
+      const double column =
+          decoding_.scale_column + (b_.scaled_rows ? decoding_.own_scale : shared_scale);
       own = lefts_ * rights_ * (std::ceil(width / 128) * decoding_.scale_step + width * column);
-      shared = tensor * decoding_.scaled_time;
+      shared = most(tensor, groups * decoding_.scale_issue);
     }
     return side_by_side(own + tensor / groups, shared) *
                (1 + (layout_.stages == 2 ? decoding_.two_stages : 0)) +

@@ -106,9 +106,11 @@ inline BlockLayout lay_out(const Plan& plan, Choice choice, const CallProfile& c
       call.inputs * choice.tile.m * line_bytes > layout.stage_bytes)
     return fit(0);
   // Room for a whole tile's results lets all its stores overlap the next tile. That is worth a
-  // stage only where tiles are so short that storing is most of the work.
-  const int wanted =
-      call.typical(choice).k <= 4 * choice.tile.k ? least(layout.stages, 3) : layout.stages;
+  // stage only where tiles are so short that storing is most of the work. Scaled sums leave no
+  // registers for results to wait in, so for those it is worth one unless tiles are very long.
+  const bool waits_in_boxes = plan.scales_sums() && waves > 1 && choice.tile.n == plan.tile.n;
+  const bool brief = call.typical(choice).k <= (waits_in_boxes ? 64 : 4) * choice.tile.k;
+  const int wanted = brief ? least(layout.stages, 3) : layout.stages;
   if (const BlockLayout roomy = fit(4);
       roomy.stages >= wanted && roomy.bytes() <= call.shared_bytes)
     layout = roomy;

@@ -32,8 +32,8 @@ struct Pipeline {
   template <class B>
   static constexpr Geometry complete(Geometry asked) {
     // The other `exchanges` cannot be asked yet: it needs all of B, of which this makes a part.
-    const bool exchanged = pipeline::exchanges < typename B::Mma, typename B::Listed,
-               B::pinned || B::general > ;
+    constexpr bool fixed = B::pinned || B::general;
+    const bool exchanged = pipeline::exchanges<typename B::Mma, typename B::Listed, fixed>;
     if (asked.warps.m == 0)
       asked.warps = Shape{asked.tile.m > 64 || exchanged ? 8 : 4, 1, 1}.transposed(exchanged);
     return asked;

@@ -113,9 +113,10 @@ struct Policies {
         if (blocks_per_sm == 2) return 96;
         // Beside a producer that gathers they take 120, and 32 for each 64 of their sums.
         if (general) return 120 + 32 * least(ceil_div(sums, 64), 3);
-        // One that drives TMA needs 24, or 56 to follow an index or groups or to bring zeros.
-        if (indexed || groups != Grouping::none || (scaled && Mma::widens)) return 224;
-        return scaled ? 232 : 240;
+        // One that drives TMA needs 24, and 40 to copy scales. It is better off with 56 to follow
+        // an index or groups or to bring zeros, but scaled sums need the registers more.
+        if (Mma::scales) return 232;
+        return indexed || groups != Grouping::none || scaled ? 224 : 240;
       }(),
       registers);
   /// Those that are left for each loading thread.

@@ -39,8 +39,10 @@ class Producer {
 
   /// The arrivals that fill a stage: each thread's, one more that comes with TMA's bytes, and any
   /// of a ScaleProducer.
-  static constexpr int arrivals =
-      P::manned ? P::loaders + (P::indexed ? 1 : 0) : 1 + (P::scaled ? scale_warps : 0);
+  static constexpr int arrivals = [] {
+    if constexpr (P::scaled) return 1 + ScaleProducer<P>::arrivals;
+    return P::manned ? P::loaders + (P::indexed ? 1 : 0) : 1;
+  }();
 
   /// This block's tile of item number @p item of @p locator.
   template <class L>

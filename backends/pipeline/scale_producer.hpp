@@ -8,20 +8,28 @@
 
 namespace heddle::backends::pipeline {
 
-/// The warps beside the one that drives TMA, in the producer's warpgroup.
-inline constexpr int scale_warps = 3;
+/// Whether @p Table, if there is one, holds its scales as they lie in memory.
+template <class Table>
+inline constexpr bool is_verbatim = !requires { requires !Table::verbatim; };
 
 /// Fills the ScaleTable%s of each stage, for the Policies @p P.
 ///
 /// TMA would need scales aligned and padded, and could not convert them. These warps follow the
-/// same tiles as the Producer, by themselves, and each is one more arrival at every stage.
+/// same tiles as the Producer, by themselves, and each arrives at every stage too.
 /// @ingroup pipeline
 template <class P>
 class ScaleProducer {
   using Second = typename P::Second;
+  static constexpr int threads = warpgroup_threads - 32;  // The first warp drives TMA.
   static constexpr int twin = Second::has_left ? 2 : 3;
+  // Scales that need no converting go by cp.async, and so as far ahead as TMA's loads.
+  static constexpr bool copies =
+      is_verbatim<typename P::A::Table> && is_verbatim<typename P::B::Table>;
 
  public:
+  /// Its arrivals at each stage: each thread's copies, or each warp's stores.
+  static constexpr int arrivals = copies ? threads : threads / 32;
+
   /// The part of this thread. All lanes of a warp construct it together.
   HEDDLE_DEVICE ScaleProducer(const typename P::Loaders& loaders, const BlockLayout& layout)
       : loaders_(loaders), ring_(layout) {}
@@ -31,11 +39,53 @@ class ScaleProducer {
   HEDDLE_DEVICE void send(const Tile<int>& tile, int k_begin, int planes) {
     if (tile.depth <= 0) return pass(1);
     const Factors walks{walk<0>(tile, planes), walk<1>(tile, planes), walk<twin>(tile, planes)};
-    const int end = k_begin + tile.depth;
+    if constexpr (copies) {
+      copy(walks, k_begin, k_begin + tile.depth);
+    } else {
+      convert(walks, k_begin, k_begin + tile.depth);
+    }
+  }
+
+  /// Passes so many @p stages that have no scales.
+  HEDDLE_DEVICE void pass(int stages) {
+    HEDDLE_NO_UNROLL
+    for (int i = 0; i < stages; ++i) {
+      ring_.wait_until_empty();
+      arrive();
+    }
+  }
+
+  /// Passes the stage which says that there are no more tiles.
+  HEDDLE_DEVICE void finish() {
+    pass(1);
+    if constexpr (copies) {
+      ptx::commit_copies();
+      ptx::wait_for_copies<0>();
+    }
+  }
+
+ private:
+  template <class Walks>
+  HEDDLE_DEVICE void copy(const Walks& walks, int begin, int end) {
+    Factors copiers{walks.a.copier(begin), walks.b.copier(begin), walks.a2.copier(begin)};
+    ptx::wait_for_earlier_kernels();
+    HEDDLE_NO_UNROLL
+    for (int k = begin; k < end; k += P::tile_k) {
+      ring_.wait_until_empty();
+      char* tables = ring_.tables(P::table_bytes);
+      copiers.a(tables + P::table_at(0));
+      copiers.b(tables + P::table_at(1));
+      copiers.a2(tables + P::table_at(twin));
+      arrive();
+    }
+  }
+
+  template <class Walks>
+  HEDDLE_DEVICE void convert(const Walks& walks, int begin, int end) {
     // A load from DRAM would queue behind all that TMA has asked for.
-    walks.a.prefetch(k_begin, end);
-    walks.b.prefetch(k_begin, end);
-    walks.a2.prefetch(k_begin, end);
+    walks.a.prefetch(begin, end);
+    walks.b.prefetch(begin, end);
+    walks.a2.prefetch(begin, end);
     ptx::wait_for_earlier_kernels();
     const auto fetch = [&](int k) {
       const int depth = inside(end - k, P::tile_k);
@@ -48,7 +98,7 @@ class ScaleProducer {
                    1),
               4);
     HEDDLE_NO_UNROLL
-    for (int k = k_begin; k < end; k += at_once * P::tile_k) {
+    for (int k = begin; k < end; k += at_once * P::tile_k) {
       Array<decltype(fetch(0)), at_once> held;
       detail::repeat<at_once>([&](int i) { held[i] = fetch(k + i * P::tile_k); });
       detail::repeat<at_once>([&](int i) {
@@ -63,22 +113,15 @@ class ScaleProducer {
     }
   }
 
-  /// Passes so many @p stages that have no scales.
-  HEDDLE_DEVICE void pass(int stages) {
-    HEDDLE_NO_UNROLL
-    for (int i = 0; i < stages; ++i) {
-      ring_.wait_until_empty();
-      arrive();
-    }
-  }
-
- private:
   // Stands for the ScaleWalk of a factor that has no scales.
   struct NoWalk {
     static constexpr int registers = 0;
     HEDDLE_DEVICE static void prefetch(int /*begin*/, int /*end*/) {}
     HEDDLE_DEVICE static Absent fetch(int /*k*/, int /*depth*/) { return {}; }
     HEDDLE_DEVICE static void store(Absent /*held*/, char* /*table*/, int /*depth*/) {}
+    HEDDLE_DEVICE static auto copier(int /*k*/) {
+      return [](char* /*table*/) {};
+    }
   };
 
   // That of factor number `I`. One that must not be read is taken to have no rows.
@@ -90,7 +133,7 @@ class ScaleProducer {
       using Table = typename std::conditional_t<I % 2 == 0, typename P::A, typename P::B>::Table;
       const bool wanted = Second::planes == 1 || (planes & Second::planes_of(I)) != 0;
       return [&]<class Blocks>(const BlockViews<Blocks>& blocks) {
-        return ScaleWalk<Blocks, Table, 32 * scale_warps>(
+        return ScaleWalk<Blocks, Table, threads>(
             blocks, tile.batch, I % 2 == 0 ? tile.row : tile.column,
             wanted ? (I % 2 == 0 ? tile.rows : tile.columns) : 0,
             ptx::thread_index() - 32 * (P::warps + 1));
@@ -101,8 +144,12 @@ class ScaleProducer {
   }
 
   HEDDLE_DEVICE void arrive() {
-    ptx::sync_warp();
-    if (ptx::lane_index() == 0) ptx::mbarrier_arrive(ring_.full());
+    if constexpr (copies) {
+      ptx::mbarrier_arrive_after_copies(ring_.full());
+    } else {
+      ptx::sync_warp();
+      if (ptx::lane_index() == 0) ptx::mbarrier_arrive(ring_.full());
+    }
     ring_.advance();
   }
 

@@ -176,7 +176,7 @@ struct SpecialisedKernel {
     };
     scheduler.template for_each<Count>(
         nullptr, false, [] {}, ptx::cluster_index(), ptx::cluster_count(), send);
-    scales.pass(1);
+    scales.finish();
   }
 
   HEDDLE_DEVICE void consume(const Producer<P, Maps>& producer) const {

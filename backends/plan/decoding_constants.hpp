@@ -10,29 +10,34 @@ namespace heddle::backends {
 struct DecodingConstants {
   /// @name Clocks of the multistage kernel
   /// @{
-  double fragment = 13.2;     ///< Of an SM, for a warp to widen 256 elements.
-  double scaled_step = 2.48;  ///< The same to add a step of 16 x 16 sums.
+  double fragment = 14.3;     ///< Of an SM, for a warp to widen 256 elements.
+  double scaled_step = 1.93;  ///< The same to add a step of 16 x 16 sums.
   /// @}
 
   /// @name Clocks of the pipeline kernel
   /// @{
-  double widen = 2.23;          ///< That a warp keeps its quarter of the SM busy, for each k.
-  double widen_step = 188;      ///< The same for each k-tile.
-  double lone_widen = 1.66;     ///< That it takes by itself, for each k.
-  double lone_step = 319;       ///< The same for each k-tile.
-  double scale_step = 191;      ///< That a warpgroup waits in each piece of scaled sums.
-  double scale_column = 0.917;  ///< That it takes to add each of a piece's columns.
-  double own_scale = 2;         ///< What that grows by, if the column has a scale of its own.
-  double lockstep = 33;         ///< What a k-tile loses if blocks share the left factor.
-  double slice = 156;           ///< What each slice of a ClusterSum adds.
+  double widen = 1.25;          ///< That a warp keeps its quarter of the SM busy, for each k.
+  double widen_step = 319;      ///< The same for each k-tile.
+  double lone_widen = 0.624;    ///< That it takes by itself, for each k.
+  double lone_step = 392;       ///< The same for each k-tile.
+  double scale_step = 43;       ///< That a warpgroup waits in each piece of scaled sums.
+  double scale_issue = 199;     ///< The least that it keeps the SM busy in a k-tile.
+  double scale_column = 0.785;  ///< That it takes to add each of a piece's columns.
+  double own_scale = 3.45;      ///< What that grows by, if the column has a scale of its own.
+  double part_block = 1.22;     ///< Or if the tile is not whole blocks.
+  double sending = 0.00688;     ///< For each byte of such a tile's results, which leave at once.
+  double lockstep = 36.6;       ///< What a k-tile loses if blocks share the left factor.
+  double sharing = 682;         ///< What a call loses if blocks share either factor.
+  double slice = 69.4;          ///< What each slice of a ClusterSum adds.
   /// @}
 
   /// @name Proportions
   /// @{
-  double beside_widening = 0.443;  ///< Of the tensor cores' time, what widening does not hide.
-  double scaled_time = 1.24;       ///< What their time grows by, beside scaling.
-  double doubled = 1.79;           ///< What widening's time grows by, beside a second block.
-  double two_stages = 0.134;       ///< What a k-tile's time grows by, with only two stages.
+  double tail = 0.321;             ///< Of a wave's time in DRAM, what idle SMs in the last add.
+  double wide_kernel = 0.0417;     ///< What a kernel for 256 columns loses on any tile.
+  double beside_widening = 0.343;  ///< Of the tensor cores' time, what widening does not hide.
+  double doubled = 1.64;           ///< What widening's time grows by, beside a second block.
+  double two_stages = 0.152;       ///< What a k-tile's time grows by, with only two stages.
   /// @}
 };
 

@@ -226,6 +226,8 @@ struct Plan {
   [[nodiscard]] constexpr int lefts() const { return a2.bits != 0 && b2.bits == 0 ? 2 : 1; }
   /// The right factors in a stage.
   [[nodiscard]] constexpr int rights() const { return b2.bits != 0 && a2.bits == 0 ? 2 : 1; }
+  /// Whether it multiplies two narrow factors as they are, and applies their scales to the sums.
+  [[nodiscard]] constexpr bool scales_sums() const { return decodes && a.bits == b.bits; }
   /// The most that it asks of any factor.
   [[nodiscard]] constexpr OperandRequirement requirement() const {
     return most(most(a.requirement, b.requirement), most(a2.requirement, b2.requirement));

@@ -46,9 +46,9 @@ struct Sm90 {
   /// blocks.
   template <class P, bool Left = Narrow<typename P::A>>
   struct NarrowTiles {
+    /// The k of 128 bytes of the narrow factor.
     static constexpr int line =
-        1024 / bits_of<std::conditional_t<Left, typename P::A, typename P::B>>;  ///< The k of 128
-                                                                                 ///< bytes of it.
+        1024 / bits_of<std::conditional_t<Left, typename P::A, typename P::B>>;
     /// The tiles.
     static constexpr TileSet set{
         {Shape{256, 128, 128}.transposed(Left), Shape{64, 128, line}.transposed(Left),

@@ -58,7 +58,7 @@ constexpr Spec gathering{.backend = Backend::sm90, .family = Family::wgmma, .til
 constexpr Scaling strips{Type::f32, 1, 128}, posts{Type::f32, 128, 1};
 constexpr Spec volta_widening{.types = {Type::f16, Type::u4, Type::f32}, .right = posts, .backend = Backend::sm70, .family = Family::mma, .tile = {32, 32, 64}, .warps = {1, 1}, .stages = 1, .split_k = 1};
 constexpr Spec ampere_scaling{.types = {Type::u4, Type::s8, Type::f32}, .left = strips, .right = posts, .backend = Backend::sm80, .family = Family::mma, .tile = {32, 32, 64}, .warps = {2, 2}, .stages = 2, .split_k = 1};
-constexpr Spec hopper_widening{.types = {Type::u4, Type::f16, Type::f32}, .left = strips, .backend = Backend::sm90, .family = Family::wgmma, .tile = {128, 16, 64}, .stages = 2, .split_k = 1};
+constexpr Spec hopper_widening{.types = {Type::u4, Type::f16, Type::f32}, .left = {Type::f16, 1, 128}, .backend = Backend::sm90, .family = Family::wgmma, .tile = {128, 16, 64}, .stages = 2, .split_k = 1};
 constexpr Spec hopper_scaling{.types = {Type::e4m3, Type::e4m3, Type::f32}, .left = strips, .right = posts, .backend = Backend::sm90, .family = Family::wgmma, .tile = {128, 32, 128}, .stages = 2, .split_k = 1};
 // clang-format on
 
