@@ -67,6 +67,7 @@ concept DeferredWriter = requires(W writer) {
   { writer.waiting() } -> std::same_as<bool>;
   { writer.all_for_tma() } -> std::same_as<bool>;
   writer.send_one();
+  writer.template send_one<true>();
   writer.flush();
 };
 

@@ -108,7 +108,8 @@ inline BlockLayout lay_out(const Plan& plan, Choice choice, const CallProfile& c
   // Room for a whole tile's results lets all its stores overlap the next tile. That is worth a
   // stage only where tiles are so short that storing is most of the work. Scaled sums leave no
   // registers for results to wait in, so for those it is worth one unless tiles are very long.
-  const bool waits_in_boxes = plan.scales_sums() && waves > 1 && choice.tile.n == plan.tile.n;
+  const bool waits_in_boxes =
+      plan.scales_sums() && call.outputs == 1 && waves > 1 && choice.tile.n == plan.tile.n;
   const bool brief = call.typical(choice).k <= (waits_in_boxes ? 64 : 4) * choice.tile.k;
   const int wanted = brief ? least(layout.stages, 3) : layout.stages;
   if (const BlockLayout roomy = fit(4);

@@ -10,7 +10,8 @@ namespace heddle::backends {
 /// The entries of a Decoder for an @p MN x @p K tile of the scaled Factor @p F.
 ///
 /// A tile need not be whole blocks, so the table has a grid of its own, whose every cell lies in
-/// one block. Cells past the end of k hold a scale of 0.
+/// one block. Cells past the end of k hold a scale of 0. Those past the tile's rows may hold
+/// anything.
 /// @ingroup stage_layouts
 template <class F, class W, int MN, int K>
 struct ScaleTable {
@@ -25,11 +26,11 @@ struct ScaleTable {
   /// Whether the entries are followed by how much of the tile's k is in the factor. Past that, an
   /// element of 0 less a zero would be a value that is not 0.
   static constexpr bool ends = has_zeros<F> && std::is_same_v<W, float>;
-  /// Whether `cp.async` can fill it: whether it is one column of plain floats, and if it has a cell
-  /// for each row, then also a scale.
+  /// Whether its entries are floats that lie evenly spaced in memory, so that `cp.async` can bring
+  /// them as they are.
   static constexpr bool verbatim = std::is_same_v<typename F::Blocks::Scales::Element, float> &&
-                                   !has_zeros<F> && grain == K &&
-                                   (alike > 1 || F::Blocks::across == 1);
+                                   has_plain_lines<typename F::Blocks::Scales> && !has_zeros<F> &&
+                                   grain == K && (alike > 1 || F::Blocks::across == 1);
   /// The size of it all.
   static constexpr int bytes = round_up(cells * entry_bytes + (ends ? 4 : 0), 16);
 

@@ -134,6 +134,7 @@ inline constexpr Table scaled_sm90 = Table{"scaled_sm90"}
     {of<Product>, {.types = {e4m3, e4m3, f32}, .left = {f32, 128, 384}, .right = squares, .tile = {128, 96, 256}, .wide = true}},
     {of<Product>, {.types = {e4m3, e4m3, f32}, .left = strips, .right = squares, .sweep = 4, .wide = true}},
     {of<Product>, {.types = {u8, s8, f32}, .left = squares, .right = {f16, 256, 1}, .sweep = 5, .wide = true}},
+    {of<Product>, {.types = {e4m3, e4m3, f32}, .left = {f32, 1, 128, "R"}, .right = squares, .tile = {64, 16}, .long_k = true}},
     // Results that wait in boxes: all of a tile's, and more than they hold. Two outputs do not.
     {of<Product>, {.types = {e4m3, e4m3, bf16}, .left = strips, .right = squares, .tile = {128, 256}, .stages = 3, .wide = true}},
     {of<Experts::Plain>, {.types = {e4m3, e4m3, f32}, .left = strips, .right = {f32, 256, 1}, .tile = {128, 192}, .wide = true}},
