@@ -123,6 +123,7 @@ class Cost {
     double own = depth * decoding_.lone_widen + decoding_.lone_step;
     double shared = groups * (depth * decoding_.widen + decoding_.widen_step) +
                     tensor * decoding_.beside_widening;
+    if (plan_.blocks_per_sm == 2) own *= decoding_.few_registers;
     if (choice_.doubled) shared *= decoding_.doubled;
     if (plan_.scales_sums()) {
       const double shared_scale = width < plan_.tile.n ? decoding_.part_block : 0;

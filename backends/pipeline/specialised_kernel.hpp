@@ -98,11 +98,12 @@ struct SpecialisedKernel {
   }
 
   // Without a cluster, the cluster's barrier would become one that waits for the helpers too.
+  // The two roles come here by different calls.
   HEDDLE_DEVICE void wait_for_set_up() const {
     if (layout.cluster() > 1) {
       ptx::cluster_wait();
     } else {
-      ptx::named_barrier_sync<all_stay ? threads : 32 * (P::warps + 1)>(start_barrier);
+      ptx::named_barrier_sync<all_stay ? threads : 32 * (P::warps + 1), false>(start_barrier);
     }
   }
 

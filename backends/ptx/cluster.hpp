@@ -54,7 +54,7 @@ HEDDLE_DEVICE void store_async_cluster(std::uint32_t address, const Array<std::u
 
 /// Waits until @p Threads threads, in whole warps, have reached the block's named barrier number
 /// @p id (1 to 15), and orders their memory accesses.
-/// @tparam Converged  whether the lanes of each warp come together
+/// @tparam Converged  whether they all come by the same call, each warp's lanes together
 template <int Threads, bool Converged = true>
 HEDDLE_DEVICE void named_barrier_sync(int id) {
   if constexpr (Converged) {
