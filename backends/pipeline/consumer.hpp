@@ -107,11 +107,9 @@ class Consumer {
     do {
       const bool first = left == k_tiles;
       const Count length = least(left, run);
-      if constexpr (Mma::widens) {
-        if (length > 0) with_width(columns, [&]<int N>() { run_widened<N>(sums, length); });
-      } else if constexpr (Mma::scales) {
+      if constexpr (decodes) {
         if (columns <= P::tile_n - Mma::n || !writer.all_for_tma()) writer.flush();
-        if (length > 0) with_width(columns, [&]<int N>() { run_scaled<N>(sums, length, writer); });
+        if (length > 0) with_width(columns, [&]<int N>() { run_decoded<N>(sums, length, writer); });
       } else if constexpr (promotes) {
         const Count low = first ? (Mma::products - 1) * k_tiles : 0;
         if (length > 0)
@@ -328,20 +326,8 @@ class Consumer {
 
   // Sums some `k_tiles`, each of which is done before the next starts. Turns at a barrier would
   // cost more than they save: the warpgroups fall out of step by themselves.
-  template <int N>
-  HEDDLE_DEVICE void run_widened(Sums& total, Count k_tiles) {
-    typename Mma::template StageSum<P, N> sum(total, ring_, layout_, {top_, warp_top_});
-    HEDDLE_NO_UNROLL
-    do {
-      ring_.wait_until_full();
-      sum.add_stage([&] { release_read(ring_.empty()); });
-      ring_.advance();
-    } while (--k_tiles > 0);
-  }
-
-  // The same for sums that are scaled, which do all that they can while a wgmma runs.
   template <int N, class Writer>
-  HEDDLE_DEVICE void run_scaled(Sums& total, Count k_tiles, Writer& writer) {
+  HEDDLE_DEVICE void run_decoded(Sums& total, Count k_tiles, Writer& writer) {
     ring_.wait_until_full();
     typename Mma::template StageSum<P, N> sum(total, ring_, layout_, {top_, warp_top_});
     HEDDLE_NO_UNROLL
@@ -356,15 +342,12 @@ class Consumer {
         ring_.advance();
         ring_.wait_until_full();
       };
-      sum.add_stage(meanwhile, move_on, [&] { release_read(empty); });
+      sum.add_stage(meanwhile, move_on, [&] {
+        ptx::sync_warp();
+        release(empty, true);
+      });
     } while (--k_tiles > 0);
     ring_.advance();
-  }
-
-  // Hands back a stage that every lane has read.
-  HEDDLE_DEVICE void release_read(std::uint32_t barrier) const {
-    ptx::sync_warp();
-    release(barrier, true);
   }
 
   HEDDLE_DEVICE void release(std::uint32_t barrier, bool wanted) const {

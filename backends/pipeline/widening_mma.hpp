@@ -32,9 +32,9 @@ class WidenedSum {
   HEDDLE_DEVICE WidenedSum(Sums& sums, const Ring& ring, const BlockLayout& layout, FirstRows top)
       : sums_(sums), ring_(ring), layout_(layout), top_(top.warp) {}
 
-  /// Adds the product of the ring's stage, and calls @p done once that is no longer read.
-  template <class Done>
-  HEDDLE_DEVICE void add_stage(Done done) {
+  /// Adds the product of the ring's stage, as a ScaledSum does. It has no time for other work.
+  template <class Meanwhile, class MoveOn, class Done>
+  HEDDLE_DEVICE void add_stage(Meanwhile /*meanwhile*/, MoveOn move_on, Done done) {
     detail::repeat<fragments / at_once>([&](int round) {
       Array<typename Reader::Fragment, at_once> decoded;
       detail::repeat<at_once>(
@@ -52,6 +52,7 @@ class WidenedSum {
       ptx::wgmma_fence_register(sums_[part / lefts][part % lefts * twin + i % (N / 2)]);
     });
     started_ = true;
+    move_on();
   }
 
  private:

@@ -10,35 +10,35 @@ namespace heddle::backends {
 struct DecodingConstants {
   /// @name Clocks of the multistage kernel
   /// @{
-  double fragment = 14;       ///< Of an SM, for a warp to widen 256 elements.
-  double scaled_step = 1.88;  ///< The same to add a step of 16 x 16 sums.
+  double fragment = 14.3;     ///< Of an SM, for a warp to widen 256 elements.
+  double scaled_step = 1.93;  ///< The same to add a step of 16 x 16 sums.
   /// @}
 
   /// @name Clocks of the pipeline kernel
   /// @{
-  double widen = 1.15;         ///< That a warp keeps its quarter of the SM busy, for each k.
-  double widen_step = 332;     ///< The same for each k-tile.
-  double lone_widen = 0.53;    ///< That it takes by itself, for each k.
-  double lone_step = 372;      ///< The same for each k-tile.
-  double scale_step = 41.7;    ///< That a warpgroup waits in each piece of scaled sums.
-  double scale_issue = 197;    ///< The least that it keeps the SM busy in a k-tile.
-  double scale_column = 0.68;  ///< That it takes to add each of a piece's columns.
-  double own_scale = 3.52;     ///< What that grows by, if the column has a scale of its own.
-  double part_block = 1.29;    ///< Or if the tile is not whole blocks.
-  double sending = 0.00605;    ///< For each byte of such a tile's results, which leave at once.
-  double lockstep = 29.4;      ///< What a k-tile loses if blocks share the left factor.
-  double sharing = 761;        ///< What a call loses if blocks share either factor.
-  double slice = 60.4;         ///< What each slice of a ClusterSum adds.
+  double widen = 1.25;          ///< That a warp keeps its quarter of the SM busy, for each k.
+  double widen_step = 319;      ///< The same for each k-tile.
+  double lone_widen = 0.624;    ///< That it takes by itself, for each k.
+  double lone_step = 392;       ///< The same for each k-tile.
+  double scale_step = 43;       ///< That a warpgroup waits in each piece of scaled sums.
+  double scale_issue = 199;     ///< The least that it keeps the SM busy in a k-tile.
+  double scale_column = 0.785;  ///< That it takes to add each of a piece's columns.
+  double own_scale = 3.45;      ///< What that grows by, if the column has a scale of its own.
+  double part_block = 1.22;     ///< Or if the tile is not whole blocks.
+  double sending = 0.00688;     ///< For each byte of such a tile's results, which leave at once.
+  double lockstep = 36.6;       ///< What a k-tile loses if blocks share the left factor.
+  double sharing = 682;         ///< What a call loses if blocks share either factor.
+  double slice = 69.4;          ///< What each slice of a ClusterSum adds.
   /// @}
 
   /// @name Proportions
   /// @{
-  double tail = 0.28;              ///< Of a wave's time in DRAM, what idle SMs in the last add.
-  double wide_kernel = 0.0518;     ///< What a kernel for 256 columns loses on any tile.
-  double beside_widening = 0.338;  ///< Of the tensor cores' time, what widening does not hide.
-  double few_registers = 1.29;  ///< What a warp's own time grows by, if it has half the registers.
-  double doubled = 1.58;        ///< What widening's time grows by, beside a second block.
-  double two_stages = 0.153;    ///< What a k-tile's time grows by, with only two stages.
+  double tail = 0.321;             ///< Of a wave's time in DRAM, what idle SMs in the last add.
+  double wide_kernel = 0.0417;     ///< What a kernel for 256 columns loses on any tile.
+  double beside_widening = 0.343;  ///< Of the tensor cores' time, what widening does not hide.
+  double few_registers = 1.29;     ///< What a warp's own time grows by, with half the registers.
+  double doubled = 1.64;           ///< What widening's time grows by, beside a second block.
+  double two_stages = 0.152;       ///< What a k-tile's time grows by, with only two stages.
   /// @}
 };
 
