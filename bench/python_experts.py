@@ -8,50 +8,29 @@ The rows run in a worker process. If one faults or hangs, a new worker goes on w
 import argparse
 import contextlib
 import functools
-import math
 import multiprocessing
-import re
-import statistics
-import sys
-from collections import defaultdict
-from collections.abc import Callable, Iterator
-from multiprocessing.connection import Connection
-from typing import NamedTuple
+from collections.abc import Callable
 
+import python_rows
 import torch
 from expert_cases import TINY, Case, Shape, Workload, workloads
+from python_rows import CACHE_MULTIPLE, filtered, objection, parser_of_rows
 from python_timing import cpu_timer, graph_timer, medians
+from python_worker import Benchmark, Outcome, Tell, time_rows
 from torch import Tensor
 
 import heddle
 
-CACHE_MULTIPLE = 3  # L2 does not evict in strict order of age.
-
-
-class Row(NamedTuple):
-    title: str  # The workload's name, and any clauses.
-    workload: Workload
-    shape: Shape
-    clauses: str
-
-    def __str__(self) -> str:
-        return f"{self.title}:{self.shape}"
-
-
-class Outcome(NamedTuple):
-    words: str
-    ratio: float | None = None  # None if the row failed.
-    fatal: bool = False  # Whether the worker has ended.
+Row = python_rows.Row[Workload, Shape]
 
 
 def rows_of(options: argparse.Namespace) -> list[Row]:
-    rows = [
-        Row(f"{name} | {clauses}" if clauses else name, workload, shape, clauses)
+    return [
+        python_rows.Row(name, workload, shape, clauses)
         for name, workload in workloads(options.seed, options.draws).items()
         for clauses in ([""] if workload.is_layer else options.clauses or [""])
         for shape in ([TINY] if options.cpu else workload.shapes)
     ]
-    return [row for row in rows if re.search(options.filter, str(row))]
 
 
 def make(row: Row, shape: Shape, options: argparse.Namespace) -> Case:
@@ -59,7 +38,7 @@ def make(row: Row, shape: Shape, options: argparse.Namespace) -> Case:
         return row.workload.make(shape, row.clauses)
 
 
-def compile_all(rows: list[Row], options: argparse.Namespace) -> None:
+def compile_all(rows: list[Row], options: argparse.Namespace) -> dict[str, heddle.CompileError]:
     """Compiles the descriptions in parallel, and meanwhile the peers. A row that cannot be
     compiled is left to fail in its turn."""
     with contextlib.suppress(heddle.CompileError), heddle.precompile():
@@ -73,18 +52,10 @@ def compile_all(rows: list[Row], options: argparse.Namespace) -> None:
             if row.workload.is_layer:
                 with contextlib.suppress(Exception):
                     make(row, row.shape, options).peer()
+    return {}
 
 
-def objection(found: Tensor, exact: Tensor) -> str:
-    """Why a result is wrong, or nothing. One wrong row would hide in the norm alone."""
-    errors, size = (found - exact).abs_(), exact.norm()
-    overall = (errors.norm() / size).item()
-    worst = errors.div_(exact.abs().add_(size / math.sqrt(exact.numel()))).max().item()
-    right = overall < 0.01 and worst < 0.1
-    return "" if right else f"wrong by {overall:.1e} in norm, and by {worst:.1e} at worst"
-
-
-def measure(row: Row, options: argparse.Namespace) -> Outcome:
+def measure(row: Row, options: argparse.Namespace, _tell: Tell) -> Outcome:
     torch.manual_seed(options.seed)
     case = make(row, row.shape, options)
     plan = "".join(f"\n    {line}" for line in case.explain().splitlines()[: options.explain])
@@ -113,89 +84,12 @@ def measure(row: Row, options: argparse.Namespace) -> Outcome:
     )
 
 
-def work(rows: list[Row], options: argparse.Namespace, pipe: Connection) -> None:
-    """Sends the device's name when all is compiled, and then an Outcome for each row."""
-    compile_all(rows, options)
-    pipe.send("the CPU" if options.cpu else torch.cuda.get_device_name())
-    uncompiled: dict[str, Outcome] = {}
-    for row in rows:
-        try:
-            pipe.send(uncompiled.get(row.title) or measure(row, options))
-        except heddle.CompileError as error:
-            print(error.log[:2000], file=sys.stderr)
-            pipe.send(uncompiled.setdefault(row.title, Outcome(f"FAILED: {error}")))
-        except Exception as error:  # The CUDA context may be lost, so this worker ends.
-            words = " ".join(str(error).split())[:400]
-            pipe.send(Outcome(f"FAILED: {type(error).__name__}: {words}", fatal=True))
-            return
-
-
-def outcomes(rows: list[Row], options: argparse.Namespace) -> Iterator[Outcome]:
-    """Those of the first rows, for as long as one worker lasts. There is at least one."""
-    context = multiprocessing.get_context("spawn")
-    pipe, workers_end = context.Pipe(duplex=False)
-    worker = context.Process(target=work, args=(rows, options, workers_end))
-    worker.start()
-    workers_end.close()
-    try:
-        device = pipe.recv()
-    except EOFError:
-        sys.exit("The worker died before its first row.")
-    print(f"On {device}, with PyTorch {torch.__version__}", flush=True)
-    try:
-        for _ in rows:
-            if not pipe.poll(options.timeout):
-                yield Outcome(f"FAILED: it took more than {options.timeout} s")
-                return
-            answer = pipe.recv()
-            yield answer
-            if answer.fatal:
-                break
-        worker.join(options.timeout)
-    except EOFError:
-        yield Outcome("FAILED: the worker died")
-    finally:
-        worker.kill()
-        worker.join()
-
-
-def parser_of_rows(description: str | None) -> argparse.ArgumentParser:
-    """The flags of a benchmark whose rows are workloads on shapes."""
-    parser = argparse.ArgumentParser(description=description)
-    add = parser.add_argument
-    add("--filter", default="", help="run the rows whose names match this regular expression")
-    add("--clauses", action="append", help="add these; if repeated, each has its rows ('' is none)")
-    add("--seed", type=int, default=1, help="picks the drawn shapes, the groups and the data")
-    add("--draws", type=int, default=4, help="how many shapes to draw")
-    add("--explain", type=int, default=2, metavar="LINES", help="how much of each plan to print")
-    add("--timeout", type=float, default=30, help="give a row up after so many seconds")
-    add("--cpu", action="store_true", help="try each workload on `host`, with one tiny shape")
-    return parser
-
-
 def main() -> None:
     parser = parser_of_rows(__doc__)
     options = parser.parse_args()
-    rows = rows_of(options)
-    if not rows:
-        parser.error("no row matches the filter")
-    if not options.cpu and not torch.cuda.is_available():
-        sys.exit("There is no GPU.")
-
-    ratios: dict[str, list[float]] = defaultdict(list)
-    failures = 0
-    while rows:
-        for outcome in outcomes(rows.copy(), options):
-            row = rows.pop(0)
-            print(f"{row!s:38} {outcome.words}", flush=True)
-            if outcome.ratio is None:
-                failures += 1
-            else:
-                ratios[row.title].append(outcome.ratio)
-    for title, each in ratios.items():
-        mean = statistics.geometric_mean(each)
-        print(f"{title}: {mean:.3f} in geometric mean of {len(each)}, {min(each):.3f} at worst")
-    sys.exit(f"{failures} failed." if failures else 0)
+    rows = filtered(rows_of(options), options.filter, parser)
+    multiprocessing.set_start_method("spawn")
+    time_rows(rows, Benchmark(compile_all, measure, options))
 
 
 if __name__ == "__main__":

@@ -15,18 +15,17 @@ import itertools
 import math
 import multiprocessing
 import os
-import re
-import statistics
 import sys
 import time
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
-from multiprocessing.connection import Connection
-from typing import Any, NamedTuple
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any
 
+import python_rows
 import torch
-from python_experts import CACHE_MULTIPLE, Outcome, objection, parser_of_rows
+from python_rows import CACHE_MULTIPLE, filtered, objection, parser_of_rows
 from python_timing import Timer, cpu_timer, graph_timer, medians
+from python_worker import Benchmark, Outcome, Tell, brief, gpu_is_lost, ready_worker, time_rows
 from quantised_cases import Case, Shape, Workload, workloads
 from quantised_peers import Operands, Way, cublaslt
 from torch import Tensor
@@ -34,18 +33,8 @@ from torch import Tensor
 import heddle
 
 SHORTEST_GRAPH = 400e-6  # In seconds, so that its own launch does not count.
-MOST_LOSSES = 2  # When a workload has ended so many workers, whoever did it is left out.
 
-
-class Row(NamedTuple):
-    title: str  # The workload's name, and any clauses.
-    workload: Workload
-    shape: Shape
-    clauses: str
-    alone: bool = False  # Whether the peer is left out.
-
-    def __str__(self) -> str:
-        return f"{self.title}:{self.shape}"
+Row = python_rows.Row[Workload, Shape]
 
 
 def tiny(shape: Shape) -> Shape:
@@ -53,13 +42,12 @@ def tiny(shape: Shape) -> Shape:
 
 
 def rows_of(options: argparse.Namespace) -> list[Row]:
-    rows = [
-        Row(f"{name} | {clauses}" if clauses else name, workload, shape, clauses)
+    return [
+        python_rows.Row(name, workload, shape, clauses)
         for name, workload in workloads(options.seed, options.draws).items()
         for clauses in options.clauses or [""]
         for shape in (map(tiny, workload.shapes[:1]) if options.cpu else workload.shapes)
     ]
-    return [row for row in rows if re.search(options.filter, str(row))]
 
 
 def make(row: Row, shape: Shape, options: argparse.Namespace) -> tuple[heddle.Description, Case]:
@@ -71,7 +59,7 @@ def make(row: Row, shape: Shape, options: argparse.Namespace) -> tuple[heddle.De
     return heddle.gemm(case.text, clauses, **case.declared), case
 
 
-def compile_ours(rows: list[Row], options: argparse.Namespace) -> dict[str, Outcome]:
+def compile_ours(rows: list[Row], options: argparse.Namespace) -> dict[str, heddle.CompileError]:
     """Compiles the descriptions in parallel, and gives the failures by title."""
     failures = {}
     cases = {row.title: make(row, tiny(row.shape), options) for row in rows}
@@ -82,26 +70,8 @@ def compile_ours(rows: list[Row], options: argparse.Namespace) -> dict[str, Outc
         try:
             description.explain(**case.shared, **case.rotated)
         except heddle.CompileError as error:
-            print(error.log[:2000], file=sys.stderr)
-            failures[title] = Outcome(f"FAILED: {error}")
+            failures[title] = error
     return failures
-
-
-def brief(error: Exception) -> str:
-    return f"{type(error).__name__}: {' '.join(str(error).split())[:400]}"
-
-
-def gpu_is_lost(options: argparse.Namespace) -> bool:
-    """Whether this process is of no more use. A fault spoils the context, and a broken capture
-    leaves PyTorch's stream and generator capturing."""
-    if options.cpu:
-        return False
-    try:
-        torch.cuda.synchronize()
-        torch.rand(1, device="cuda").item()
-        return torch.cuda.current_stream() != torch.cuda.default_stream()
-    except Exception:
-        return True
 
 
 def start_method(options: argparse.Namespace) -> str:
@@ -200,7 +170,7 @@ def peer_ways(row: Row, case: Case, copies: list[Operands], exact: Tensor) -> di
     return {name: checked(way) for name, way in ways.items()}
 
 
-def measure(row: Row, options: argparse.Namespace, tell: Callable[[str], None]) -> Outcome:
+def measure(row: Row, options: argparse.Namespace, tell: Tell) -> Outcome:
     """It tells Heddle's own time before it calls the peer, which may end the process."""
     description, case = make(row, row.shape, options)
     operands = case.shared | case.rotated
@@ -253,103 +223,6 @@ def measure(row: Row, options: argparse.Namespace, tell: Callable[[str], None]) 
     return Outcome("; ".join(words) + notes + complaints, ratio)
 
 
-def work(rows: list[Row], options: argparse.Namespace, pipe: Connection) -> None:
-    """Says when all is compiled, waits for a word, and then sends for each row Heddle's own time,
-    if it gets so far, and an Outcome."""
-    start = time.monotonic()
-    if not options.cpu and not torch.cuda.is_available():
-        sys.exit("There is no GPU.")
-    failures = compile_ours(rows, options)
-    device = "the CPU" if options.cpu else torch.cuda.get_device_name()
-    print(f"On {device}, with PyTorch {torch.__version__}")
-    print(f"Compiling or loading Heddle took {time.monotonic() - start:.1f} s", flush=True)
-    pipe.send([*failures])
-    pipe.recv()
-    for row in rows:
-        try:
-            outcome = failures.get(row.title) or measure(row, options, pipe.send)
-        except Exception as error:
-            outcome = Outcome(f"FAILED: {brief(error)}", fatal=gpu_is_lost(options))
-        pipe.send(outcome)
-        if outcome.fatal:
-            return
-
-
-@contextlib.contextmanager
-def ready_worker(
-    rows: list[Row], options: argparse.Namespace, wait: Callable[[], None]
-) -> Iterator[Connection]:
-    """The pipe to a new worker, once all compiling is over."""
-    pipe, workers_end = multiprocessing.Pipe()
-    worker = multiprocessing.Process(target=work, args=(rows, options, workers_end))
-    worker.start()
-    workers_end.close()
-    try:
-        try:
-            for title in pipe.recv():
-                print(f"{title} does not compile.", flush=True)
-        except EOFError:
-            sys.exit("The worker died before its first row.")
-        finally:
-            wait()
-        yield pipe
-    finally:
-        worker.kill()
-        worker.join()
-
-
-def next_outcome(pipe: Connection, timeout: float) -> tuple[Outcome, bool]:
-    """That of the worker's next row, and whether Heddle got through it alone."""
-
-    def receive() -> Outcome | str:
-        try:
-            if pipe.poll(timeout):
-                answer: Outcome | str = pipe.recv()
-                return answer
-            return Outcome(f"FAILED: it took more than {timeout} s", fatal=True)
-        except (EOFError, ConnectionError):
-            return Outcome("FAILED: the worker died", fatal=True)
-
-    alone = ""
-    while isinstance(answer := receive(), str):
-        alone = answer
-    if alone and answer.words.startswith("FAILED"):
-        answer = answer._replace(words=f"{alone} alone; with the peer, {answer.words}")
-    return answer, bool(alone)
-
-
-def time_rows(rows: list[Row], options: argparse.Namespace, wait: Callable[[], None]) -> int:
-    """Prints each row, and each workload as soon as it ends. Gives how many rows have a ratio."""
-    ratios: dict[str, list[float]] = defaultdict(list)
-    our_losses: Counter[str] = Counter()
-    peer_losses: Counter[str] = Counter()
-    while rows:
-        with ready_worker(rows, options, wait) as pipe:
-            pipe.send("go")
-            began = time.monotonic()
-            while rows:
-                start = time.monotonic()
-                outcome, blameless = next_outcome(pipe, options.timeout)
-                row, *rows = rows
-                print(f"{row!s:42} [{time.monotonic() - start:4.1f} s] {outcome.words}", flush=True)
-                if outcome.ratio is not None:
-                    ratios[row.title].append(outcome.ratio)
-                (peer_losses if blameless else our_losses)[row.title] += outcome.fatal
-                rows = [
-                    each._replace(alone=peer_losses[each.title] >= MOST_LOSSES)
-                    for each in rows
-                    if our_losses[each.title] < MOST_LOSSES
-                ]
-                if (found := ratios[row.title]) and all(each.title != row.title for each in rows):
-                    mean = statistics.geometric_mean(found)
-                    words = f"{mean:.3f} in geometric mean of {len(found)}"
-                    print(f"{row.title}: {words}, {min(found):.3f} at worst", flush=True)
-                if outcome.fatal:
-                    break
-            print(f"Timing took {time.monotonic() - began:.1f} s", flush=True)
-    return sum(map(len, ratios.values()))
-
-
 def main() -> None:
     parser = parser_of_rows(__doc__)
     parser.set_defaults(draws=3, explain=1, timeout=20)
@@ -359,18 +232,15 @@ def main() -> None:
     add("--warming", type=float, default=150, help="the most seconds for peers to compile ahead")
     add("--warm", action="store_true", help="only compile, and time nothing")
     options = parser.parse_args()
-    rows = rows_of(options)
-    if not rows:
-        parser.error("no row matches the filter")
+    rows = filtered(rows_of(options), options.filter, parser)
 
     print(f"Importing took {time.process_time():.1f} s of processor time", flush=True)
     multiprocessing.set_start_method(start_method(options))
-    wait = start_compiling_peers(rows, options)
+    benchmark = Benchmark(compile_ours, measure, options, start_compiling_peers(rows, options))
     if options.warm:
-        with ready_worker(rows, options, wait):
+        with ready_worker(rows, benchmark):
             return
-    missing = len(rows) - time_rows(rows, options, wait)
-    sys.exit(f"{missing} of {len(rows)} rows have no ratio." if missing else 0)
+    time_rows(rows, benchmark)
 
 
 if __name__ == "__main__":
