@@ -11,7 +11,7 @@ function(heddle_add_front_door_test name source on_gpu)
   endif()
 endfunction()
 
-heddle_add_front_door_test(blas_host host_test.cu false)
+heddle_add_front_door_test(blas_host host_test.cpp false)
 heddle_add_front_door_test(blas_cublas cublas_test.cu false)
 heddle_add_front_door_test(blas_gpu gpu_test.cu true)
 target_link_libraries(blas_gpu PRIVATE CUDA::cublas)
@@ -40,10 +40,15 @@ find_path(HEDDLE_NETLIB_DIR xblat3s PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}
 
 # add_netlib_tests(SHIM ON_GPU LETTER...): a shim for those of s, d, c and z, and a test of each.
 function(add_netlib_tests shim on_gpu)
-  add_library(${shim} MODULE netlib_shim.cu)
+  set(source netlib_shim.cpp)
+  if(on_gpu) # Only a .cu file has kernels, and nvcc takes twice as long over it.
+    set(source ${CMAKE_CURRENT_BINARY_DIR}/netlib_shim.cu)
+    configure_file(netlib_shim.cpp ${source} COPYONLY)
+  endif()
+  add_library(${shim} MODULE ${source})
   target_compile_definitions(${shim} PRIVATE ON_GPU=${on_gpu})
-  target_compile_options(${shim} PRIVATE -Xcompiler=-Og)
-  target_link_libraries(${shim} PRIVATE heddle::heddle heddle_warnings)
+  target_compile_options(${shim} PRIVATE $<IF:$<COMPILE_LANGUAGE:CUDA>,-Xcompiler=-Og,-Og>)
+  target_link_libraries(${shim} PRIVATE heddle::heddle heddle_warnings CUDA::cudart_static)
   foreach(letter IN LISTS ARGN)
     target_compile_definitions(${shim} PRIVATE SHIM_${letter})
     add_test(NAME ${shim}.${letter}gemm COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/netlib.sh

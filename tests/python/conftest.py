@@ -1,10 +1,14 @@
 """All tests of a run share one new cache, so each description is compiled once, and really is."""
 
 import os
+import shutil
+import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+
+from heddle import compiler
 
 ROOT = Path(__file__).parents[2]
 
@@ -16,6 +20,18 @@ def environment(tmp_path_factory):
     # Inductor's cache does not know when an operator's backward pass has changed.
     os.environ["TORCHINDUCTOR_CACHE_DIR"] = str(folder / "inductor")
     os.environ["PYTHONPATH"] = str(ROOT / "python")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def precompiled_header(tmp_path_factory):
+    """To read the library's headers is about half of each build for `host`, so it is done once."""
+    folder, package = tmp_path_factory.mktemp("precompiled"), compiler.PACKAGE
+    flags = [*compiler.flags_for(compiler.HOST), "-c", "-Xcompiler=-xc++-header,-w"]
+    files = [f"-I{package}/include", package / "bridge.hpp", "-o", folder / "bridge.hpp.gch"]
+    subprocess.run([compiler.find_nvcc(), *flags, *files], check=True)
+    os.environ["NVCC_PREPEND_FLAGS"] = f"-I{folder} {os.environ.get('NVCC_PREPEND_FLAGS', '')}"
+    yield
+    shutil.rmtree(folder)
 
 
 @pytest.fixture(params=["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])

@@ -24,6 +24,7 @@ X = np.ones((2, 3), np.float32)
 @pytest.fixture(autouse=True)
 def cache(tmp_path, monkeypatch):
     monkeypatch.setenv("HEDDLE_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.delenv("NVCC_PREPEND_FLAGS")  # The precompiled header would hide the real ones.
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     return tmp_path / "cache"
 

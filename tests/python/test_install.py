@@ -47,6 +47,7 @@ def test_it_installs_and_runs(source, tmp_path):
     environment = os.environ | {
         "PYTHONPATH": str(site),
         "HEDDLE_CACHE_DIR": str(tmp_path / "cache"),
+        "NVCC_PREPEND_FLAGS": "",  # The precompiled header would hide the installed ones.
     }
     output = run(sys.executable, "-c", PROGRAM, cwd=tmp_path, env=environment)
     assert output == f"{site}/heddle/__init__.py 52.0\n"

@@ -1,4 +1,4 @@
-heddle_add_front_door_test(shgemm_host host_test.cu false)
+heddle_add_front_door_test(shgemm_host host_test.cpp false)
 
 # add_gpu_test(TYPE_A MODE OP_A OP_B OP_C): `shgemm` if TYPE_A is float, `hsgemm` if it is f16.
 function(add_gpu_test a mode op_a op_b op_c)
