@@ -79,7 +79,9 @@ class MainLoop {
     ptx::sync_block();
   }
 
-  HEDDLE_DEVICE static char* stage(int offset) { return ptx::shared_memory() + offset; }
+  HEDDLE_DEVICE static char* stage(int offset) {
+    return P::slim ? ptx::shared_memory_at(offset) : ptx::shared_memory() + offset;
+  }
 
   // Loads the first tiles. Unless the order matters, the one at the end of k, which may be short,
   // goes before the others.

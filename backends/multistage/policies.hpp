@@ -10,6 +10,7 @@
 #include <heddle/backends/multistage/gemm_kernel.hpp>
 #include <heddle/backends/plan/choices.hpp>
 #include <heddle/backends/plan/kernel.hpp>
+#include <heddle/backends/tile/quad_mma.hpp>
 
 namespace heddle::backends::multistage {
 
@@ -102,7 +103,15 @@ template <class Backend, class MmaPolicy, class P, class Tile, class Warps, int 
           bool General, Family F, bool InOrder, int FoldRoom>
 struct Policies {
   static_assert(backends::Mma<MmaPolicy>);
-  using Mma = MmaPolicy;                                            ///< The instruction.
+  /// Whether each warp widens a long strip of weights for a single step of sums, as for a few
+  /// tokens. Its time then goes by the count of its instructions, so it spends as few as it can on
+  /// loads and addresses, and an SM takes a fourth block to keep issuing.
+  static constexpr bool slim = !std::is_same_v<typename Deepened<MmaPolicy>::type, MmaPolicy> &&
+                               Backend::asynchronous && !General &&
+                               Tile::m * Tile::n == Warps::m * Warps::n * 16 * 16 &&
+                               Tile::k % (Warps::k * 128) == 0;
+  /// The instruction.
+  using Mma = std::conditional_t<slim, typename Deepened<MmaPolicy>::type, MmaPolicy>;
   static constexpr int tile_m = Tile::m;                            ///< Rows of the block's tile.
   static constexpr int tile_n = Tile::n;                            ///< Its columns.
   static constexpr int tile_k = Tile::k;                            ///< Its depth.
@@ -112,6 +121,8 @@ struct Policies {
   static constexpr int stages = Stages;                             ///< Tiles in shared memory.
   static constexpr int threads = 32 * warps_m * warps_n * warps_k;  ///< Threads in a block.
   static constexpr int k_steps = tile_k / (warps_k * Mma::k);  ///< A warp's steps along a tile.
+  /// The steps over which a tile's copies are spread. Each batch of them costs three instructions.
+  static constexpr int copying_steps = slim ? 1 : k_steps;
   static constexpr bool in_order = InOrder;  ///< Whether it adds k from start to end.
 
   using Second = typename P::Second;  ///< The SecondProduct.
@@ -119,12 +130,12 @@ struct Policies {
   template <class Given>
   using LeftOf =
       FactorPolicies<Given, typename Mma::ReaderA, tile_m, tile_k, threads, Backend::asynchronous,
-                     Stages, k_steps, General, P::groups == Grouping::depth>;
+                     Stages, copying_steps, General, P::groups == Grouping::depth>;
   /// Those of a right one.
   template <class Given>
   using RightOf =
       FactorPolicies<Given, typename Mma::ReaderB, tile_n, tile_k, threads, Backend::asynchronous,
-                     Stages, k_steps, General, P::groups == Grouping::depth>;
+                     Stages, copying_steps, General, P::groups == Grouping::depth>;
   using Left = LeftOf<typename P::Left>;           ///< The left factor's policies.
   using Right = RightOf<typename P::Right>;        ///< The right factor's.
   using Left2 = LeftOf<typename Second::Left>;     ///< Those of a second product's left factor.
@@ -154,10 +165,10 @@ struct Policies {
               {Second::lefts * tile_m, Second::rights * tile_n, tile_k}, shape_of<Warps>) +
       Left::registers + Right::registers + Left2::registers + Right2::registers +
       (General && !(Left::by_pairs && Right::by_pairs) ? 96 : 72);
-  /// Blocks that must fit an SM's 65536 registers. A thread gets 160 at least, as its epilogue
-  /// would otherwise spill.
+  /// Blocks that must fit an SM's 65536 registers. Unless it is `slim`, a thread gets 160 at
+  /// least, as its epilogue would otherwise spill.
   static constexpr int blocks_per_sm =
-      least(most(65536 / (threads * least(most(registers, 160), 256)), 1), 12);
+      least(most(65536 / (threads * least(most(registers, slim ? 128 : 160), 256)), 1), 12);
 
   /// Whether its main loop needs nearly all the registers that it has.
   static constexpr bool crowded = registers - (General ? 48 : 24) >

@@ -38,6 +38,14 @@ HEDDLE_DEVICE std::uint32_t shared_address(const void* pointer) {
   return static_cast<std::uint32_t>(__cvta_generic_to_shared(pointer));
 }
 
+/// The place at @p offset in the block's shared memory, as one address that nvcc cannot take apart.
+/// A load adds a warp's uniform register to a lane's own for nothing, but not two of them.
+HEDDLE_DEVICE char* shared_memory_at(int offset) {
+  std::uint32_t address = shared_address(shared_memory()) + offset;
+  asm("" : "+r"(address));
+  return static_cast<char*>(__cvta_shared_to_generic(address));
+}
+
 /// Reads shared memory.
 template <class Value>
 HEDDLE_DEVICE Value load_shared(const char* from) {

@@ -13,19 +13,20 @@ namespace heddle::backends {
 /// Covers a 16 x 16 step with instructions of one form. Models Mma.
 ///
 /// The step is what one `ldmatrix` of each factor feeds: two instructions of 16 rows, or four of 8.
-/// @tparam Form  the MmaForm
-/// @tparam P     the Product. If its factors are not the form's, its readers widen them, or a
-///               wrapper converts the fragments
+/// @tparam Form   the MmaForm
+/// @tparam P      the Product. If its factors are not the form's, its readers widen them, or a
+///                wrapper converts the fragments
+/// @tparam Depth  the instructions along k in a step
 /// @ingroup tile
-template <class Form, class P>
+template <class Form, class P, int Depth = 1>
 class QuadMma {
   using Element = typename Form::A;
   using Register = std::conditional_t<std::is_same_v<Element, double>, double, std::uint32_t>;
   static constexpr int run = ceil_div(32, bits_of<Element>);  // Elements in a register.
   static constexpr int form_halves = Form::m / 8;
   static constexpr int form_blocks = Form::k / (4 * run);
-  // A step is one instruction deep, unless a wrapper has work to do after each.
-  static constexpr int blocks = P::precision == Precision::split_f16 ? 2 : form_blocks;
+  // A wrapper that has work to do after each step wants it 16 deep.
+  static constexpr int blocks = P::precision == Precision::split_f16 ? 2 : Depth * form_blocks;
 
   // Elements of less than 16 bits must lie along k. `ldmatrix` reads what fills a register exactly,
   // and can transpose only 16-bit values.
@@ -108,6 +109,16 @@ class QuadMma {
     }
   }
 };
+
+/// The Mma @p M with steps twice as deep, if it is a QuadMma that widens a factor. Each load then
+/// brings a lane twice the narrow elements.
+template <class M>
+struct Deepened : std::type_identity<M> {};
+/// @cond
+template <class Form, class P>
+  requires(Float16<typename Form::A> && (is_coded<typename P::Left> || is_coded<typename P::Right>))
+struct Deepened<QuadMma<Form, P>> : std::type_identity<QuadMma<Form, P, 2>> {};
+/// @endcond
 
 /// The QuadMma of shape @p M x 8 x @p K on the product's own types.
 template <int M, int K, class P>

@@ -19,7 +19,7 @@ HEDDLE_HOST_DEVICE constexpr int register_of(int half, int block) {
   return Left ? half + 2 * block : Blocks * half + block;
 }
 
-/// Reads 16 rows x @p Blocks of 16 bytes with one `ldmatrix`. Models Reader.
+/// Reads 16 rows x @p Blocks of 16 bytes, with one `ldmatrix` for up to two. Models Reader.
 ///
 /// The instruction can transpose 16-bit values only, so other types must lie along k.
 /// @tparam Left  whether it reads the left factor
@@ -38,6 +38,26 @@ struct MatrixReader {
   /// The fragment at (@p mn, @p k) of @p stage.
   template <class Layout>
   HEDDLE_DEVICE static Fragment read(const char* stage, int mn, int k) {
+    if constexpr (Blocks <= 2) {
+      return read_at_once<Layout>(stage, mn, k);
+    } else {
+      Fragment all;
+      HEDDLE_UNROLL
+      for (int first = 0; first < Blocks; first += 2) {
+        const auto two = MatrixReader<T, Left, AlongK, 2>::template read<Layout>(
+            stage, mn, k + first * per_chunk<T>);
+        HEDDLE_UNROLL
+        for (int i = 0; i < 4; ++i)
+          all[register_of<Left, Blocks>(i % 2, first + i / 2)] =
+              two[register_of<Left, 2>(i % 2, i / 2)];
+      }
+      return all;
+    }
+  }
+
+ private:
+  template <class Layout>
+  HEDDLE_DEVICE static Fragment read_at_once(const char* stage, int mn, int k) {
     const int lane = ptx::lane_index();
     const int half = lane >> (Left || Blocks == 1 ? 3 : 4) & 1;
     const int block = Blocks == 1 ? 0 : lane >> (Left ? 4 : 3) & 1;

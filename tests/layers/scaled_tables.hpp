@@ -103,6 +103,11 @@ inline constexpr Table scaled_sm80 = Table{"scaled_sm80"}
     {of<Product>, {.types = {f16, u4, f32}, .right = gptq, .sweep = 1, .wide = true}},
     {of<Product>, {.types = {bf16, e4m3, f32}, .right = {f32, 64, 128}, .sweep = 2, .wide = true}},
     {of<Product>, {.types = {s8, e5m2, f32}, .left = {f32, 128, 32}, .right = {f32, 256, 1}, .sweep = 3, .wide = true}},
+    // Warps with one step of sums, whose steps are twice as deep.
+    {of<Product>, {.types = {u4, f16, f32}, .layouts = "rrr", .left = {f16, 1, 32, "r", u4}, .tile = {32, 16, 256}, .warps = {2, 1, 2}, .wide = true}},
+    {of<Product>, {.types = {bf16, s8, f32}, .layouts = "ccr", .right = {f32, 32, 1}, .tile = {16, 32, 128}, .warps = {1, 2}, .long_k = true, .wide = true}},
+    {of<Gated>, {.types = {bf16, e2m1, bf16}, .right = mx, .tile = {16, 64, 256}, .warps = {1, 4}, .split_k = 2, .wide = true}},
+    {of<Product>, {.types = {bf16, bf16, f32}, .left = strips, .right = {bf16, 64, 1}, .tile = {16, 32, 128}, .warps = {1, 2}, .stages = 1, .wide = true}},
     // With the other words.
     {of<GatedSaved>, {.types = {f16, u4, f32}, .right = gptq, .split_k = 2, .serial = true, .wide = true}},
     {of<SharedRight>, {.types = {s8, bf16, f32}, .left = strips, .wide = true}},

@@ -13,6 +13,8 @@ inline std::uint32_t shared_address(const void* pointer) {
   return emulator::shared_address(pointer);
 }
 
+inline char* shared_memory_at(int offset) { return shared_memory() + offset; }
+
 template <class Value>
 Value load_shared(const char* from) {
   Value value;
