@@ -156,10 +156,11 @@ class Consumer {
   }
 
  private:
-  // Left alone, two warpgroups that promote finish their runs together, and then both add while the
-  // tensor cores stand idle. Taking turns, one adds while the other multiplies.
+  // Left alone, two warpgroups that promote or widen finish their wgmmas together, and then both do
+  // that while the tensor cores stand idle. Taking turns, one does it while the other multiplies.
+  // Those that scale their sums fall out of step by themselves, and would only pay for the barrier.
   [[nodiscard]] HEDDLE_DEVICE bool takes_turns() const {
-    return promotes && !decodes && cooperate(layout_);
+    return (promotes || Mma::widens) && !Mma::scales && cooperate(layout_);
   }
 
   // Visits the registers of `N` columns of each plane, which follow each other if they are `Fused`.
@@ -324,8 +325,7 @@ class Consumer {
     } while (left > 0);
   }
 
-  // Sums some `k_tiles`, each of which is done before the next starts. Turns at a barrier would
-  // cost more than they save: the warpgroups fall out of step by themselves.
+  // Sums some `k_tiles`, each of which is done before the next starts.
   template <int N, class Writer>
   HEDDLE_DEVICE void run_decoded(Sums& total, Count k_tiles, Writer& writer) {
     ring_.wait_until_full();
@@ -342,10 +342,20 @@ class Consumer {
         ring_.advance();
         ring_.wait_until_full();
       };
-      sum.add_stage(meanwhile, move_on, [&] {
+      const auto done = [&] {
         ptx::sync_warp();
         release(empty, true);
-      });
+      };
+      const auto in_turn = [&](auto issue) {
+        if (takes_turns()) wait_for_turn(group_);
+        issue();
+        if (takes_turns()) pass_turn(group_ ^ 1);
+      };
+      if constexpr (Mma::widens) {
+        sum.add_stage(in_turn, move_on, done);
+      } else {
+        sum.add_stage(meanwhile, move_on, done);
+      }
     } while (--k_tiles > 0);
     ring_.advance();
   }

@@ -18,15 +18,16 @@ struct PanelDescriptor {
   /// What the descriptor grows by, from one instruction's 32 bytes of k to the next's.
   static constexpr int step = (AlongK ? 32 : 16 * line_bytes) / 16;
 
-  /// The descriptor of the panel at the shared @p address.
-  HEDDLE_DEVICE static std::uint64_t at(std::uint32_t address) {
+  /// The descriptor of the panel at the shared @p address, from so many @p steps on. Added to the
+  /// whole of it, those would cost each wgmma the instructions for a carry that never comes.
+  HEDDLE_DEVICE static std::uint64_t at(std::uint32_t address, int steps = 0) {
     // Its fields count 16 bytes: the address, at bit 16 the distance between squares, at bit 32
     // that between groups of eight lines, and at bit 62 the swizzle.
     constexpr std::uint32_t square = AlongK ? 16 : 64 * line_bytes;
     constexpr std::uint32_t eight_lines = 8 * line_bytes;
     constexpr std::uint32_t swizzle_128 = 1U << 30;
     return std::uint64_t{swizzle_128 | eight_lines >> 4} << 32 |
-           ((address >> 4) + (square >> 4 << 16));
+           ((address >> 4) + (square >> 4 << 16) + steps * step);
   }
 };
 

@@ -32,18 +32,30 @@ class WidenedSum {
   HEDDLE_DEVICE WidenedSum(Sums& sums, const Ring& ring, const BlockLayout& layout, FirstRows top)
       : sums_(sums), ring_(ring), layout_(layout), top_(top.warp) {}
 
-  /// Adds the product of the ring's stage, as a ScaledSum does. It has no time for other work.
-  template <class Meanwhile, class MoveOn, class Done>
-  HEDDLE_DEVICE void add_stage(Meanwhile /*meanwhile*/, MoveOn move_on, Done done) {
-    detail::repeat<fragments / at_once>([&](int round) {
+  /// Adds the product of the ring's stage.
+  /// @param in_turn  calls what issues wgmmas, once the other warpgroup has issued its own
+  /// @param move_on  moves the ring to this sum's next stage, if it has one, and waits for that
+  /// @param done     hands this stage back
+  template <class InTurn, class MoveOn, class Done>
+  HEDDLE_DEVICE void add_stage(InTurn in_turn, MoveOn move_on, Done done) {
+    // Beside narrow wgmmas, to ask for the next stage is a good part of the time, so it is done
+    // while they run. That holds this stage until the next is there, which a short ring of large
+    // stages cannot afford.
+    const bool early = N <= 32 || (N <= 64 && layout_.stages > 3);
+    constexpr int rounds = fragments / at_once;
+    detail::repeat<rounds>([&](int round) {
       Array<typename Reader::Fragment, at_once> decoded;
       detail::repeat<at_once>(
           [&](int i) { decoded[i] = Reader::decode(load(round * at_once + i)); });
-      // Nothing else may be decoded until these are done: ptxas would give it their registers.
+      // Nothing is decoded while these run. It would gain little, as a wgmma keeps its warp from
+      // issuing while it reads registers, and ptxas has been seen to give it those very ones.
       detail::repeat<8 * at_once>([&](int i) { ptx::wgmma_fence_register(decoded[i / 8][i % 8]); });
-      ptx::wgmma_fence();
-      detail::repeat<at_once>([&](int i) { multiply(round * at_once + i, decoded[i]); });
-      ptx::wgmma_commit();
+      in_turn([&] {
+        ptx::wgmma_fence();
+        detail::repeat<at_once>([&](int i) { multiply(round * at_once + i, decoded[i]); });
+        ptx::wgmma_commit();
+      });
+      if (early && round == rounds - 1) move_on();
       ptx::wgmma_wait<0>();
     });
     done();
@@ -52,7 +64,7 @@ class WidenedSum {
       ptx::wgmma_fence_register(sums_[part / lefts][part % lefts * twin + i % (N / 2)]);
     });
     started_ = true;
-    move_on();
+    if (!early) move_on();
   }
 
  private:
@@ -78,9 +90,10 @@ class WidenedSum {
   HEDDLE_DEVICE void multiply(int i, const typename Reader::Fragment& fragment) {
     using Descriptor = PanelDescriptor<Plain::b_along_k>;
     const int k = i / each * step;
-    const std::uint64_t b = Descriptor::at(ring_.local_address() + layout_.a_bytes +
-                                           k / Plain::k * layout_.panel_bytes) +
-                            k % Plain::k / 16 * Descriptor::step;
+    const std::uint32_t panel =
+        ring_.local_address() + layout_.a_bytes + k / Plain::k * layout_.panel_bytes;
+    const int steps = k % Plain::k / 16;
+    const Array<std::uint64_t, 2> b{Descriptor::at(panel, steps), Descriptor::at(panel, steps + 1)};
     auto& own = sums_[i % each / lefts];
     if (i % lefts == 0) {
       ptx::wgmma_from_registers<Form>(own, fragment, b, started_ || k > 0);

@@ -87,10 +87,11 @@ HEDDLE_DEVICE void wgmma([[maybe_unused]] Array<std::uint32_t, Words>& d,
 
 /// The same for a chain of two, whose left factors are in registers: the first four of @p a, and
 /// then the others. Each warp has its own 16 rows there, laid out as for `mma.sync`.
+/// @param b  the descriptor of each one's right factor
 template <class Form, int First = 0, int Words>
 HEDDLE_DEVICE void wgmma_from_registers([[maybe_unused]] Array<std::uint32_t, Words>& d,
                                         [[maybe_unused]] const Array<std::uint32_t, 8>& a,
-                                        [[maybe_unused]] std::uint64_t b,
+                                        [[maybe_unused]] const Array<std::uint64_t, 2>& b,
                                         [[maybe_unused]] bool add) {
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
   using Opcode = WordOf<Form::opcode>;
@@ -109,8 +110,8 @@ HEDDLE_DEVICE void wgmma_from_registers([[maybe_unused]] Array<std::uint32_t, Wo
                  HEDDLE_ONE(n, HEDDLE_4(HEDDLE_4(n)), HEDDLE_4(HEDDLE_4(HEDDLE_4(n))), "1") " }"   \
                  : BOOST_PP_REPEAT(BOOST_PP_DEC(n), HEDDLE_WORD, ~) "+r"(d[First + n - 1])         \
                  : "C"(Opcode::letters), "C"(Options::letters), "r"(static_cast<int>(add)),        \
-                   "l"(b), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]),       \
-                   "r"(a[6]), "r"(a[7]), "l"(b + Form::b_step));                                   \
+                   "l"(b[0]), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]),    \
+                   "r"(a[6]), "r"(a[7]), "l"(b[1]));                                               \
   }
   HEDDLE_WGMMA(8) HEDDLE_WGMMA(16) HEDDLE_WGMMA(24) HEDDLE_WGMMA(32) HEDDLE_WGMMA(40) HEDDLE_WGMMA(48)
   HEDDLE_WGMMA(56) HEDDLE_WGMMA(64) HEDDLE_WGMMA(72) HEDDLE_WGMMA(80) HEDDLE_WGMMA(88) HEDDLE_WGMMA(96)

@@ -12,7 +12,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-Kernel = collections.namedtuple("Kernel", "architecture label backend name instructions")
+Kernel = collections.namedtuple("Kernel", "architecture label backend name instructions code")
 
 TENSOR_CORES = ("HMMA", "IMMA", "BMMA", "DMMA", "HGMMA", "IGMMA", "QGMMA")
 
@@ -92,11 +92,27 @@ def kernels(architectures, *defines):
                     backend and backend[1],
                     f"{label[1]} {shapes}",
                     instructions,
+                    code,
                 )
 
 
 def starting_with(prefix, kernel):
     return {name for name in kernel.instructions if name.startswith(prefix)}
+
+
+def writes_to_running_factors(kernel):
+    """The instructions that write a register from which a wgmma may still be reading its factor."""
+    running = set()
+    for name, operands in re.findall(r"\*/\s+(?:@\S+ )?([A-Z][\w.]*) ([^;]*);", kernel.code):
+        if name.startswith("WARPGROUP.DEPBAR"):
+            running.clear()
+        elif "GMMA" in name:
+            if left := re.match(r"R\d+, R(\d+)", operands):
+                running |= set(range(int(left[1]), int(left[1]) + 4))
+        elif written := re.match(r"R(\d+),", operands):
+            width = 4 if ".128" in name else 2 if re.search(r"\.(64|WIDE)", name) else 1
+            if running & set(range(int(written[1]), int(written[1]) + width)):
+                yield f"{name} {operands}"
 
 
 class MachineCode(unittest.TestCase):
@@ -108,6 +124,7 @@ class MachineCode(unittest.TestCase):
                 floats = kernel.backend and not re.search("S8|S4|B1$|64", kernel.label)
                 totals = {"STL.128", "LDL.128"} if floats else set()
                 self.assertLessEqual(starting_with(("STL", "LDL"), kernel), totals)
+                self.assertEqual(list(writes_to_running_factors(kernel)), [])
         for label, (product, *loads) in INSTRUCTIONS[architecture].items():
             gemms = [kernel for kernel in built if kernel.label == label and kernel.backend]
             with self.subTest(label):

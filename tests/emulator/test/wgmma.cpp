@@ -285,7 +285,8 @@ void expect_product_from_registers(const Layout& b) {
     ptx::sync_block();
     Sums sums{1, 2, 3};
     ptx::wgmma_fence();
-    ptx::wgmma_from_registers<Form>(sums, left_registers(), b.descriptor(), false);
+    ptx::wgmma_from_registers<Form>(sums, left_registers(),
+                                    {b.descriptor(), b.descriptor() + Form::b_step}, false);
     ptx::wgmma_commit();
     ptx::wgmma_wait<0>();
     for (int i = 0; i < 16; ++i) {
@@ -305,7 +306,8 @@ TEST(Wgmma, TakesItsLeftFactorFromRegisters) {
 
 template <class Form = FromRegisters<false>>
 void chain(Sums& sums) {
-  ptx::wgmma_from_registers<Form>(sums, {}, Layout{b_start}.descriptor(), true);
+  const std::uint64_t b = Layout{b_start}.descriptor();
+  ptx::wgmma_from_registers<Form>(sums, {}, {b, b + Form::b_step}, true);
 }
 
 TEST(Wgmma, NeedsAFenceInEachGroupThatReadsRegisters) {

@@ -35,14 +35,14 @@ void wgmma(Array<std::uint32_t, Words>& d, std::uint64_t a, std::uint64_t b, boo
 
 template <class Form, int First = 0, int Words>
 void wgmma_from_registers(Array<std::uint32_t, Words>& d, const Array<std::uint32_t, 8>& a,
-                          std::uint64_t b, bool add) {
+                          const Array<std::uint64_t, 2>& b, bool add) {
   static_assert(First + Form::words <= Words);
   thread_local const emulator::GroupProduct* product = nullptr;
   if (product == nullptr) {
     product = &emulator::decode_wgmma(Form::opcode.letters, Form::options.letters, Form::words);
   }
-  emulator::wgmma_from_registers(*product, &d[First], &a[0], b, add);
-  emulator::wgmma_from_registers(*product, &d[First], &a[4], b + Form::b_step, true);
+  emulator::wgmma_from_registers(*product, &d[First], &a[0], b[0], add);
+  emulator::wgmma_from_registers(*product, &d[First], &a[4], b[1], true);
 }
 
 }  // namespace heddle::backends::ptx
