@@ -154,6 +154,12 @@ void quantised_u4(auto add) {
   quantised(add, "bf16xu4", matmul(matrix<"x", bf16, R>, w));
 }
 
+void quantised_sm80(auto add) {
+  constexpr auto w = (matrix<"q", u4, C> - 8) * per_block<"s", f16, 128, 1, C>;
+  add("quantised/sm80/f16xu4", gemm(matrix<"y", f16, R> = matmul(matrix<"x", f16, R>, w)) | sm80,
+      "serving", "sm80/f16/rcr");
+}
+
 void quantised_u8(auto add) {
   constexpr auto w = (matrix<"q", uint8_t, C> - 128) * per_block<"s", bf16, 128, 1, C>;
   quantised(add, "bf16xu8", matmul(matrix<"x", bf16, R>, w));

@@ -41,7 +41,8 @@ class Cost : CallCost {
     const double storing = (tile.m * tile.n * plan_.warps.k + rows * columns) * plan_.sum_bytes /
                                2 / gpu_.staged_rate +
                            finishing(rows * columns);
-    const double busy = steps * working + storing + warps * gpu_.tile_warp;
+    const double starting = gpu_.tile_warp + (plan_.decodes ? gpu_.decoding.tile_warp : 0);
+    const double busy = steps * working + storing + warps * starting;
     const double alone = steps * (working + most(waiting, 0)) + storing + gpu_.tile +
                          gpu_.band * tile.m / plan_.warps.m / 16;
     return copying() + gpu_.start + overheads() +

@@ -93,8 +93,12 @@ inline BlockLayout lay_out(const Plan& plan, Choice choice, const CallProfile& c
     const BlockLayout bare = layout_of(plan, choice, m, boxes, inputs);
     const int fitting = (call.shared_bytes - bare.bytes()) /
                         (bare.stage_bytes + BlockLayout::label_bytes + plan.table_bytes);
-    choice.stages =
-        plan.stages != 0 ? plan.stages : most(least(fitting, BlockLayout::most_stages), 2);
+    // With narrow factors, a few rows wait for DRAM, and a longer ring only delays its first
+    // stages.
+    const int useful = plan.decodes ? most(96 * 1024 / bare.stage_bytes, 6) : fitting;
+    choice.stages = plan.stages != 0
+                        ? plan.stages
+                        : most(least(least(fitting, useful), BlockLayout::most_stages), 2);
     return layout_of(plan, choice, m, boxes, inputs);
   };
   // The expression's matrices come through the ring, which a ClusterSum takes for itself. Beside a
