@@ -93,8 +93,7 @@ inline BlockLayout lay_out(const Plan& plan, Choice choice, const CallProfile& c
     const BlockLayout bare = layout_of(plan, choice, m, boxes, inputs);
     const int fitting = (call.shared_bytes - bare.bytes()) /
                         (bare.stage_bytes + BlockLayout::label_bytes + plan.table_bytes);
-    // With narrow factors, a few rows wait for DRAM, and a longer ring only delays its first
-    // stages.
+    // A few rows of narrow factors wait for DRAM, where a longer ring only delays its first stages.
     const int useful = plan.decodes ? most(96 * 1024 / bare.stage_bytes, 6) : fitting;
     choice.stages = plan.stages != 0
                         ? plan.stages
