@@ -93,8 +93,9 @@ inline BlockLayout lay_out(const Plan& plan, Choice choice, const CallProfile& c
     const BlockLayout bare = layout_of(plan, choice, m, boxes, inputs);
     const int fitting = (call.shared_bytes - bare.bytes()) /
                         (bare.stage_bytes + BlockLayout::label_bytes + plan.table_bytes);
-    // A few rows of narrow factors wait for DRAM, where a longer ring only delays its first stages.
-    const int useful = plan.decodes ? most(96 * 1024 / bare.stage_bytes, 6) : fitting;
+    // Narrow weights wait for DRAM, where a longer ring would only delay its first stages.
+    const bool widens = plan.a.bits != plan.b.bits;
+    const int useful = widens ? most(96 * 1024 / bare.stage_bytes, 6) : fitting;
     choice.stages = plan.stages != 0
                         ? plan.stages
                         : most(least(least(fitting, useful), BlockLayout::most_stages), 2);
