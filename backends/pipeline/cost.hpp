@@ -100,8 +100,8 @@ class Cost {
     const double into_sm = (a + b) / gpu_.port_rate;
     const double boxes = lefts_ * (a_.along_k ? 1 : choice_.tile.m / 64.0) +
                          rights_ * (b_.along_k ? 1 : std::ceil(width / 64));
-    const double latency = gpu_.latency * (plan_.decodes ? decoding_.latency : 1);
-    const double waiting = passes * most(latency / layout_.stages, gpu_.step + gpu_.box * boxes);
+    const double waiting =
+        passes * most(gpu_.latency / layout_.stages, gpu_.step + gpu_.box * boxes);
 
     const int fused = plan_.planes == 2 && b_.along_k ? rights_ : 1;  // Products in each wgmma.
     const double columns = side_by_side(width, gpu_.least_columns / fused) +
